@@ -1,0 +1,134 @@
+"""A character folder, loaded and checked against its model."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import mujoco
+import numpy as np
+
+from olaf_core import Array
+from olaf_core.documents import read_document
+from olaf_core.errors import OlafError, unknown_name
+from olaf_core.mjcf import check_tree, names_of, read_model
+from olaf_core.schema import Actuator, CharacterFile, Leg, Thermal
+
+CHARACTER_FILE = "character.yaml"
+
+
+class JointGroup:
+    """Some of a character's joints, with their properties as arrays in the order of `names`."""
+
+    def __init__(self, names: Sequence[str], file: CharacterFile, model: mujoco.MjModel) -> None:
+        joints = [file.joints[name] for name in names]
+        self.names = tuple(names)
+        self.lower: Array = np.array([model.joint(name).range[0] for name in names])
+        self.upper: Array = np.array([model.joint(name).range[1] for name in names])
+        self.home: Array = np.array([joint.home for joint in joints])
+        self.kp: Array = np.array([joint.kp for joint in joints])
+        self.kd: Array = np.array([joint.kd for joint in joints])
+        self.max_torque: Array = np.array([joint.max_torque for joint in joints])
+        self.max_speed: Array = np.array([joint.max_speed for joint in joints])
+        self.actuators: tuple[Actuator, ...] = tuple(file.actuators[j.actuator] for j in joints)
+        self.thermal: tuple[Thermal, ...] = tuple(file.thermal[j.thermal] for j in joints)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+
+@dataclass(frozen=True)
+class CommandRanges:
+    """Rows of (lowest, highest)."""
+
+    velocity: Array  # forward and left in m/s, turn in rad/s
+    torso: Array  # roll, pitch and yaw in rad, height in m
+    neck: Array  # rad, a row for each neck joint
+
+
+class Character:
+    """One robot. Joints are always ordered left leg, right leg, neck, show functions."""
+
+    def __init__(self, folder: Path, file: CharacterFile, spec: mujoco.MjSpec) -> None:
+        self.folder = folder
+        self.file = file
+        self.name = file.name
+        self.standing_height = file.stance.height
+        self._spec = spec
+        self.model: mujoco.MjModel = spec.copy().compile()
+        self.sides: tuple[Leg, Leg] = (file.legs.left, file.legs.right)
+        legs = file.legs.left.joints + file.legs.right.joints
+        try:
+            _check_names(file, self.model, legs + file.neck + file.show)
+            check_tree(file, self.model)
+            self.legs = JointGroup(legs, file, self.model)
+            self.neck = JointGroup(file.neck, file, self.model)
+            self.body = JointGroup(legs + file.neck, file, self.model)
+            self.show = JointGroup(file.show, file, self.model)
+            self.joints = JointGroup(legs + file.neck + file.show, file, self.model)
+            _check_ranges(file, self.joints)
+        except ValueError as error:
+            raise OlafError(f"{folder / CHARACTER_FILE}: {error}") from None
+        self.commands = CommandRanges(
+            velocity=np.array(list(file.commands.velocity.model_dump().values())),
+            torso=np.array(list(file.commands.torso.model_dump().values())),
+            neck=np.array([file.commands.neck[name] for name in file.neck]).reshape(-1, 2),
+        )
+
+    @property
+    def mass(self) -> float:
+        return float(self.model.body_mass.sum())
+
+    def spec(self) -> mujoco.MjSpec:
+        """An editable copy of the model: the robot alone, with the torso as its one root."""
+        return self._spec.copy()
+
+
+def load_character(folder: Path | str) -> Character:
+    """Load a character folder, or raise an `OlafError` that names what is wrong with it."""
+    folder = Path(folder)
+    if not folder.is_dir():
+        raise OlafError(f"{folder}: no such folder; a character is a folder with {CHARACTER_FILE}")
+    file = read_document(folder / CHARACTER_FILE, CharacterFile)
+    return Character(folder, file, read_model(folder / file.model))
+
+
+def _require(place: str, kind: str, names: Iterable[str], valid: Iterable[str]) -> None:
+    choices = list(valid)
+    for name in names:
+        if name not in choices:
+            raise ValueError(f"{place}: {unknown_name(kind, name, choices)}")
+
+
+def _check_names(file: CharacterFile, model: mujoco.MjModel, roles: tuple[str, ...]) -> None:
+    hinges = names_of(model, "joint")
+    _require("legs, neck or show", "joint", roles, hinges)
+    _require("joints", "joint", file.joints, hinges)
+    for name in hinges:
+        if roles.count(name) != 1:
+            raise ValueError(f"joint '{name}' must be listed once under legs, neck or show")
+        if name not in file.joints:
+            raise ValueError(f"joints.{name}: is missing")
+        joint = file.joints[name]
+        _require(f"joints.{name}.actuator", "actuator", [joint.actuator], file.actuators)
+        _require(f"joints.{name}.thermal", "thermal model", [joint.thermal], file.thermal)
+    _require("commands.neck", "neck joint", file.commands.neck, file.neck)
+    for name in file.neck:
+        if name not in file.commands.neck:
+            raise ValueError(f"commands.neck.{name}: is missing")
+    _require("imu", "site", [file.imu], names_of(model, "site"))
+    _require("gaze", "site", [file.gaze] if file.gaze else [], names_of(model, "site"))
+    _require("legs", "sole", [file.legs.left.sole, file.legs.right.sole], names_of(model, "geom"))
+
+
+def _check_ranges(file: CharacterFile, joints: JointGroup) -> None:
+    for name, lower, upper in zip(joints.names, joints.lower, joints.upper, strict=True):
+        joint = file.joints[name]
+        beyond = f"is beyond the joint's range [{lower:g}, {upper:g}]"
+        if not lower <= joint.home <= upper:
+            raise ValueError(f"joints.{name}.home: {joint.home:g} {beyond}")
+        low, high = file.commands.neck.get(name, (lower, upper))
+        if low < lower or high > upper:
+            raise ValueError(f"commands.neck.{name}: [{low:g}, {high:g}] {beyond}")
+        peak = file.actuators[joint.actuator].peak_torque
+        if joint.max_torque > peak:
+            raise ValueError(f"joints.{name}.max_torque: above the actuator's peak of {peak:g}")

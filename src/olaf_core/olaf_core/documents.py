@@ -1,0 +1,122 @@
+"""YAML documents, validated into typed sections with one clear message for a mistake."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from olaf_core.errors import OlafError, unknown_name
+from olaf_core.files import read_text
+
+MAX_BYTES = 1_000_000
+MAX_VALUES = 200_000  # counted with aliases expanded, which a small file can multiply
+
+
+class Section(BaseModel):
+    """A mapping with fixed keys, in any letter case. An unknown key lists the valid ones."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        folded = {}
+        for key, value in data.items():
+            name = str(key).strip().lower()
+            if name not in cls.model_fields:
+                raise ValueError(unknown_name("key", key, cls.model_fields))
+            if name in folded:
+                raise ValueError(f"key '{name}' is given twice")
+            folded[name] = value
+        return folded
+
+
+class Document(Section):
+    """The top section of a stored file."""
+
+    FORMAT: ClassVar[int] = 1
+    format: int
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_format(cls, data: Any) -> Any:
+        # Checked before the keys, since a newer format explains any unknown ones.
+        found = data.get("format", cls.FORMAT) if isinstance(data, dict) else cls.FORMAT
+        if str(found) != str(cls.FORMAT):
+            raise ValueError(f"format {found} is not supported; this release reads {cls.FORMAT}")
+        return data
+
+
+S = TypeVar("S", bound=Section)
+
+
+class _Loader(yaml.SafeLoader):
+    """Safe YAML that refuses what the plain loader would silently misread."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    problem = f"key '{key.value}' is given twice"
+                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+    def construct_decimal(self, node: yaml.ScalarNode) -> int:
+        # YAML 1.1 reads 010 as eight.
+        digits = re.fullmatch(r"[-+]?\d+", node.value)
+        return int(node.value) if digits else self.construct_yaml_int(node)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_decimal)
+
+
+def read_document(path: Path, kind: type[S]) -> S:
+    """Read and validate a YAML file."""
+    try:
+        data = yaml.load(read_text(path, MAX_BYTES), _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise OlafError(f"{path}: {line}{error.problem}") from None
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        raise OlafError(f"{path}: not readable as YAML: {str(error).splitlines()[0]}") from None
+    pending, count = [data], 0
+    while pending:
+        value = pending.pop()
+        if isinstance(value, dict | list):
+            count += len(value)
+            pending.extend(value.values() if isinstance(value, dict) else value)
+        if count > MAX_VALUES:
+            raise OlafError(f"{path}: more than the limit of {MAX_VALUES} values")
+    return validate(data, kind, str(path))
+
+
+def validate(data: object, kind: type[S], source: str) -> S:
+    """Check parsed data against `kind`; `source` names its origin in the message."""
+    if not isinstance(data, dict):
+        raise OlafError(f"{source}: expected the keys {', '.join(kind.model_fields)}")
+    try:
+        return kind.model_validate(data)
+    except ValidationError as error:
+        raise OlafError(f"{source}: {_explain(error.errors()[0])}") from None
+
+
+def _explain(problem: Mapping[str, Any]) -> str:
+    place = ".".join(str(part) for part in problem["loc"])
+    message = problem["msg"].removeprefix("Value error, ")
+    found = problem["input"]
+    if problem["type"] == "missing":
+        message = "is missing"
+    elif problem["type"] != "value_error" and not isinstance(found, dict):
+        message += f", found {repr(found)[:60]}"
+    # Inside braces or brackets, YAML splits 1,5 into two entries.
+    split = re.match(r"unknown key '\d+'", message) or problem["type"] == "too_long"
+    if split or (isinstance(found, str) and re.fullmatch(r"-?\d+,\d+", found)):
+        message += " (write decimals with a point, not a comma)"
+    return f"{place}: {message}" if place else message

@@ -1,0 +1,118 @@
+"""The keys of `character.yaml`."""
+
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, model_validator
+
+from olaf_core.documents import Document, Section
+
+
+def _ordered(bounds: tuple[float, float]) -> tuple[float, float]:
+    if bounds[0] > bounds[1]:
+        raise ValueError(f"a range is [lowest, highest], found {list(bounds)}")
+    return bounds
+
+
+def _around_zero(bounds: tuple[float, float]) -> tuple[float, float]:
+    if not bounds[0] <= 0 <= bounds[1]:
+        raise ValueError(f"a command range must include 0, found {list(bounds)}")
+    return bounds
+
+
+Range = Annotated[tuple[float, float], AfterValidator(_ordered)]
+CommandRange = Annotated[Range, AfterValidator(_around_zero)]
+
+
+class Actuator(Section):
+    """A type of actuator, seen from the joint."""
+
+    peak_torque: PositiveFloat  # N·m
+    corner_speed: PositiveFloat  # rad/s, where torque starts to fall
+    top_speed: PositiveFloat  # rad/s, where it reaches zero
+    static_friction: NonNegativeFloat  # N·m
+    viscous_friction: NonNegativeFloat  # N·m·s/rad
+    backlash: Range  # rad
+    armature: PositiveFloat  # kg·m²
+
+    @model_validator(mode="after")
+    def _corner_below_top(self) -> Self:
+        if self.corner_speed >= self.top_speed:
+            raise ValueError("corner_speed must be below top_speed")
+        return self
+
+
+class Thermal(Section):
+    """How an actuator heats where it is mounted, and its three limits."""
+
+    cooling: PositiveFloat  # 1/s, the paper's α
+    heating: PositiveFloat  # °C/s per (N·m)², the paper's β
+    ambient: float  # °C
+    hold_below: float  # °C
+    rest_at: float  # °C
+    cut_off: float  # °C, the drive's own
+
+    @model_validator(mode="after")
+    def _limits_rise(self) -> Self:
+        if not self.ambient < self.hold_below < self.rest_at < self.cut_off:
+            raise ValueError("ambient, hold_below, rest_at and cut_off must rise in that order")
+        return self
+
+
+class Joint(Section):
+    actuator: str  # a key of `actuators`
+    thermal: str  # a key of `thermal`
+    kp: PositiveFloat  # N·m/rad
+    kd: PositiveFloat  # N·m·s/rad
+    max_torque: PositiveFloat  # N·m, enforced by the gate
+    max_speed: PositiveFloat  # rad/s, of the target, enforced by the gate
+    home: float = 0.0  # rad; for a leg it also tells inverse kinematics which way the knee bends
+
+
+class Leg(Section):
+    joints: Annotated[tuple[str, ...], Field(min_length=5, max_length=6)]  # from hip to foot
+    sole: str  # a box geom, whose bottom face meets the floor
+
+
+class Legs(Section):
+    left: Leg
+    right: Leg
+
+
+class Velocities(Section):
+    forward: CommandRange  # m/s
+    left: CommandRange  # m/s
+    turn: CommandRange  # rad/s
+
+
+class Postures(Section):
+    roll: CommandRange  # rad
+    pitch: CommandRange  # rad
+    yaw: CommandRange  # rad
+    height: CommandRange  # m, from the standing height
+
+
+class Stance(Section):
+    height: PositiveFloat  # m, of the torso's origin above the floor
+    width: PositiveFloat  # m, between the centres of the soles
+
+
+class Commands(Section):
+    velocity: Velocities
+    torso: Postures
+    neck: dict[str, CommandRange] = {}  # rad, by joint name
+
+
+class CharacterFile(Document):
+    name: str
+    model: str  # MJCF file, relative to the folder
+    gait: str  # gait file, relative to the folder
+    imu: str  # a site on the torso
+    gaze: str | None = None  # a site on the head, looking along its x axis
+    legs: Legs
+    neck: tuple[str, ...] = ()  # joints, from torso to head
+    show: tuple[str, ...] = ()  # joints that no policy drives
+    stance: Stance
+    commands: Commands
+    actuators: dict[str, Actuator]
+    thermal: dict[str, Thermal]
+    joints: dict[str, Joint]

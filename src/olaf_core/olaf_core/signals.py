@@ -1,0 +1,77 @@
+"""What flows through the control loop. Every array has a leading axis of robots."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from olaf_core import Array
+from olaf_core.character import Character
+
+
+@dataclass
+class Measurement:
+    """All that a real robot can sense in one tick."""
+
+    position: Array  # rad
+    velocity: Array  # rad/s
+    torque: Array  # N·m, as the drives report it
+    temperature: Array  # °C
+    orientation: Array  # rotation matrix of the IMU, in a level frame of any heading
+    gyro: Array  # rad/s, IMU frame
+    acceleration: Array  # m/s², IMU frame, mean over the tick; +g on z at rest
+
+    def of(self, joints: slice) -> "Measurement":
+        """The same, with only some of the joints."""
+        return replace(
+            self,
+            position=self.position[:, joints],
+            velocity=self.velocity[:, joints],
+            torque=self.torque[:, joints],
+            temperature=self.temperature[:, joints],
+        )
+
+
+@dataclass
+class Targets:
+    """Set points for the drives' PD loops. A `kp` of zero is damping."""
+
+    position: Array  # rad
+    kp: Array  # N·m/rad
+    kd: Array  # N·m·s/rad
+
+
+@dataclass
+class Command:
+    """What the animation asks of the policies."""
+
+    walk: Array  # bool
+    velocity: Array  # forward and left in m/s, turn in rad/s; used while walking
+    neck: Array  # rad
+    torso: Array  # roll, pitch and yaw in rad, height offset in m; used while standing
+
+    @classmethod
+    def still(cls, character: Character, count: int = 1) -> "Command":
+        """Stand upright and look ahead."""
+        return cls(
+            walk=np.zeros(count, dtype=bool),
+            velocity=np.zeros((count, 3)),
+            neck=np.zeros((count, len(character.neck))),
+            torso=np.zeros((count, 4)),
+        )
+
+
+@dataclass
+class TorsoState:
+    position: Array  # m
+    rotation: Array  # matrix
+    velocity: Array  # m/s, world frame
+    angular_velocity: Array  # rad/s, torso frame
+
+
+@dataclass
+class Pose:
+    """A configuration of the body."""
+
+    position: Array  # m, of the torso
+    attitude: Array  # roll, pitch and yaw of the torso, rad
+    joints: Array  # rad, legs then neck

@@ -1,0 +1,7 @@
+"""The Olaf character folder."""
+
+from importlib.resources import files
+from pathlib import Path
+
+# Named through a file, since an editable install spreads a package over several folders.
+OLAF = Path(str(files(__name__) / "olaf" / "character.yaml")).parent
