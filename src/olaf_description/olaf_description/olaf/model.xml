@@ -12,7 +12,10 @@ geoms of group 3 only collide. Armature and friction come from character.yaml.
     <default class="collision"><geom group="3"/></default>
     <default class="visual">
       <geom group="2" contype="0" conaffinity="0"/>
-      <default class="snow"><geom rgba="0.96 0.97 1 1"/></default>
+      <default class="snow"><geom rgba="0.93 0.95 0.99 1"/></default>
+      <default class="white"><geom rgba="1 1 1 1"/></default>
+      <default class="ice"><geom rgba="0.66 0.77 0.92 1"/></default>
+      <default class="mouth"><geom rgba="0.13 0.12 0.22 1"/></default>
       <default class="coal"><geom rgba="0.08 0.08 0.09 1"/></default>
       <default class="twig"><geom rgba="0.35 0.22 0.12 1"/></default>
       <default class="carrot"><geom rgba="0.95 0.45 0.08 1"/></default>
@@ -25,8 +28,12 @@ geoms of group 3 only collide. Armature and friction come from character.yaml.
       <site name="imu_link" pos="0 0 0.05"/>
       <geom name="skirt" class="collision" type="cylinder" pos="0 0 -0.045" size="0.16 0.125"/>
       <geom name="chest" class="collision" type="sphere" pos="0 0 0.19" size="0.12"/>
-      <geom class="snow" type="sphere" pos="0 0 0" size="0.19"/>
-      <geom class="snow" type="sphere" pos="0 0 0.19" size="0.12"/>
+      <!-- The lowest snowball is the soft skirt: it hangs below what collides, and hides the legs. -->
+      <geom class="snow" type="sphere" pos="0 0 -0.03" size="0.19"/>
+      <geom class="snow" type="sphere" pos="0 0 0.19" size="0.118"/>
+      <geom class="coal" type="sphere" pos="0.1099 0 0.2054" size="0.022"/>
+      <geom class="coal" type="sphere" pos="0.1552 0 0.067" size="0.022"/>
+      <geom class="coal" type="sphere" pos="0.182 0 -0.0109" size="0.022"/>
 
       <body name="left_hip_yaw_link" pos="0 0.085 0">
         <joint name="left_hip_yaw" axis="0 0 1" range="-0.7 0.7"/>
@@ -93,7 +100,13 @@ geoms of group 3 only collide. Armature and friction come from character.yaml.
           <joint name="left_arm_pitch" axis="1 0 0" range="-0.6 1.4"/>
           <inertial pos="0 0.1 -0.035" mass="0.06" diaginertia="0.0003 0.00004 0.0003"/>
           <geom name="left_arm" class="collision" type="capsule" fromto="0 0 0 0 0.2 -0.07" size="0.008"/>
-          <geom class="twig" type="capsule" fromto="0 0 0 0 0.2 -0.07" size="0.008"/>
+          <geom class="twig" type="capsule" fromto="0 0 0 -0.008 0.095 -0.027" size="0.0085"/>
+          <geom class="twig" type="capsule" fromto="-0.008 0.095 -0.027 0 0.175 -0.0615" size="0.0075"/>
+          <geom class="twig" type="capsule" fromto="-0.008 0.095 -0.027 -0.014 0.109 -0.011" size="0.004"/>
+          <geom class="twig" type="capsule" fromto="0 0.175 -0.0615 0.012 0.187 -0.0315" size="0.005"/>
+          <geom class="twig" type="capsule" fromto="0 0.175 -0.0615 0.004 0.221 -0.0515" size="0.005"/>
+          <geom class="twig" type="capsule" fromto="0 0.175 -0.0615 0 0.222 -0.0815" size="0.005"/>
+          <geom class="twig" type="capsule" fromto="0 0.175 -0.0615 0.004 0.197 -0.0995" size="0.005"/>
         </body>
       </body>
 
@@ -104,7 +117,13 @@ geoms of group 3 only collide. Armature and friction come from character.yaml.
           <joint name="right_arm_pitch" axis="-1 0 0" range="-0.6 1.4"/>
           <inertial pos="0 -0.1 -0.035" mass="0.06" diaginertia="0.0003 0.00004 0.0003"/>
           <geom name="right_arm" class="collision" type="capsule" fromto="0 0 0 0 -0.2 -0.07" size="0.008"/>
-          <geom class="twig" type="capsule" fromto="0 0 0 0 -0.2 -0.07" size="0.008"/>
+          <geom class="twig" type="capsule" fromto="0 0 0 -0.008 -0.095 -0.027" size="0.0085"/>
+          <geom class="twig" type="capsule" fromto="-0.008 -0.095 -0.027 0 -0.175 -0.0615" size="0.0075"/>
+          <geom class="twig" type="capsule" fromto="-0.008 -0.095 -0.027 -0.014 -0.109 -0.011" size="0.004"/>
+          <geom class="twig" type="capsule" fromto="0 -0.175 -0.0615 0.012 -0.187 -0.0315" size="0.005"/>
+          <geom class="twig" type="capsule" fromto="0 -0.175 -0.0615 0.004 -0.221 -0.0515" size="0.005"/>
+          <geom class="twig" type="capsule" fromto="0 -0.175 -0.0615 0 -0.222 -0.0815" size="0.005"/>
+          <geom class="twig" type="capsule" fromto="0 -0.175 -0.0615 0.004 -0.197 -0.0995" size="0.005"/>
         </body>
       </body>
 
@@ -119,35 +138,65 @@ geoms of group 3 only collide. Armature and friction come from character.yaml.
             <inertial pos="0.0147 0 0.161" mass="2.22" diaginertia="0.017 0.018 0.013"/>
             <site name="gaze" pos="0.11 0 0.2"/>
             <geom name="head" class="collision" type="sphere" pos="0.02 0 0.15" size="0.12"/>
-            <geom class="snow" type="sphere" pos="0.02 0 0.15" size="0.12"/>
-            <geom class="twig" type="capsule" fromto="0.01 0 0.26 0.01 0 0.298" size="0.004"/>
+            <!-- Skull, upper lip and cheeks. Their lower edge is the top of the smile. -->
+            <geom class="snow" type="sphere" pos="0.016 0 0.155" size="0.112"/>
+            <geom class="snow" type="sphere" pos="0.06 0 0.138" size="0.081"/>
+            <geom class="snow" type="sphere" pos="0.078 0.05 0.143" size="0.044"/>
+            <geom class="snow" type="sphere" pos="0.078 -0.05 0.143" size="0.044"/>
+            <geom class="carrot" type="capsule" fromto="0.134 0 0.154 0.148 0 0.1547" size="0.021"/>
+            <geom class="carrot" type="capsule" fromto="0.148 0 0.1547 0.166 0 0.1557" size="0.018"/>
+            <geom class="carrot" type="capsule" fromto="0.166 0 0.1557 0.1819 0 0.1565" size="0.0148"/>
+            <geom class="carrot" type="capsule" fromto="0.1819 0 0.1565 0.1969 0 0.1573" size="0.0115"/>
+            <geom class="carrot" type="capsule" fromto="0.1969 0 0.1573 0.2109 0 0.158" size="0.0082"/>
+            <geom class="carrot" type="capsule" fromto="0.2109 0 0.158 0.2229 0 0.1587" size="0.005"/>
+            <!-- The tip of the middle hair makes him 0.887 m tall. -->
+            <geom class="twig" type="capsule" fromto="0.015 0 0.26 0.01 0 0.2985" size="0.0035"/>
+            <geom class="twig" type="capsule" fromto="0.0125 0 0.279 0.022 0.011 0.294" size="0.0025"/>
+            <geom class="twig" type="capsule" fromto="0.012 0.01 0.26 0.004 0.026 0.284" size="0.0033"/>
+            <geom class="twig" type="capsule" fromto="0.004 0.026 0.284 -0.004 0.046 0.292" size="0.0028"/>
+            <geom class="twig" type="capsule" fromto="0.012 -0.01 0.26 0.002 -0.024 0.283" size="0.0033"/>
+            <geom class="twig" type="capsule" fromto="0.002 -0.024 0.283 -0.01 -0.04 0.295" size="0.0028"/>
             <body name="eyes" pos="0.11 0 0.2">
               <joint name="eye_pitch" axis="0 1 0" range="-0.45 0.45"/>
               <inertial pos="0 0 0" mass="0.02" diaginertia="0.00002 0.00001 0.00002"/>
               <body name="left_eye" pos="0 0.032 0">
                 <joint name="left_eye_yaw" axis="0 0 1" range="-0.6 0.6"/>
                 <inertial pos="0 0 0" mass="0.02" diaginertia="0.00001 0.00001 0.00001"/>
-                <geom class="snow" type="sphere" size="0.028"/>
-                <geom class="coal" type="sphere" pos="0.018 0 0" size="0.013"/>
+                <geom class="white" type="sphere" size="0.028"/>
+                <geom class="coal" type="sphere" pos="0.007 -0.0004 0.0002" size="0.0223"/>
+                <geom class="white" type="sphere" pos="0.0259 0.0032 0.006" size="0.0032"/>
               </body>
               <body name="right_eye" pos="0 -0.032 0">
                 <joint name="right_eye_yaw" axis="0 0 1" range="-0.6 0.6"/>
                 <inertial pos="0 0 0" mass="0.02" diaginertia="0.00001 0.00001 0.00001"/>
-                <geom class="snow" type="sphere" size="0.028"/>
-                <geom class="coal" type="sphere" pos="0.018 0 0" size="0.013"/>
+                <geom class="white" type="sphere" size="0.028"/>
+                <geom class="coal" type="sphere" pos="0.007 0.0004 0.0002" size="0.0223"/>
+                <geom class="white" type="sphere" pos="0.0254 0.0059 0.006" size="0.0032"/>
               </body>
             </body>
             <body name="eyelids" pos="0.11 0 0.2">
               <joint name="eyelid" axis="0 1 0" range="-0.3 1.4"/>
               <inertial pos="0 0 0" mass="0.02" diaginertia="0.00002 0.00001 0.00002"/>
+              <!-- A lid is a ball just off the eye's centre, so it covers half; a disc draws its lash. -->
+              <geom class="ice" type="sphere" pos="-0.0038 0.032 0.0032" size="0.029"/>
+              <geom class="coal" type="cylinder" fromto="0.0008 0.032 -0.0006 -0.0008 0.032 0.0006" size="0.0298"/>
+              <geom class="ice" type="sphere" pos="-0.0038 -0.032 0.0032" size="0.029"/>
+              <geom class="coal" type="cylinder" fromto="0.0008 -0.032 -0.0006 -0.0008 -0.032 0.0006" size="0.0298"/>
             </body>
             <body name="eyebrows" pos="0.05 0 0.2">
               <joint name="eyebrow" axis="0 -1 0" range="-0.2 0.3"/>
               <inertial pos="0.04 0 0.04" mass="0.02" diaginertia="0.00002 0.00001 0.00002"/>
+              <geom class="twig" type="capsule" fromto="0.049 0.017 0.046 0.043 0.036 0.046" size="0.0045"/>
+              <geom class="twig" type="capsule" fromto="0.043 0.036 0.046 0.038 0.055 0.035" size="0.004"/>
+              <geom class="twig" type="capsule" fromto="0.049 -0.017 0.046 0.043 -0.036 0.046" size="0.0045"/>
+              <geom class="twig" type="capsule" fromto="0.043 -0.036 0.046 0.038 -0.055 0.035" size="0.004"/>
             </body>
             <body name="jaw_link" pos="0.02 0 0.11">
               <joint name="jaw" axis="0 1 0" range="-0.05 0.6"/>
               <inertial pos="0.04 0 -0.03" mass="0.08" diaginertia="0.0001 0.0001 0.00015"/>
+              <!-- The mouth is a dark ball just proud of the chin; opening draws it out from under the lip. -->
+              <geom class="snow" type="sphere" pos="0.01 0 -0.005" size="0.098"/>
+              <geom class="mouth" type="sphere" pos="0.0306 0 0.0033" size="0.0838"/>
             </body>
           </body>
         </body>
