@@ -1,0 +1,27 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>olaf_bringup</name>
+  <version>0.1.0</version>
+  <description>The node graph, launch files, lifecycle manager and the olaf command.</description>
+  <maintainer email="maintainers@example.org">The Olaf project</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>olaf_animation</exec_depend>
+  <exec_depend>olaf_console</exec_depend>
+  <exec_depend>olaf_core</exec_depend>
+  <exec_depend>olaf_description</exec_depend>
+  <exec_depend>olaf_policy</exec_depend>
+  <exec_depend>olaf_ros</exec_depend>
+  <exec_depend>olaf_safety</exec_depend>
+  <exec_depend>olaf_sim</exec_depend>
+  <exec_depend>olaf_teleop</exec_depend>
+  <exec_depend>olaf_training</exec_depend>
+  <exec_depend>launch</exec_depend>
+  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>lifecycle_msgs</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

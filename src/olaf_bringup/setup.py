@@ -1,0 +1,20 @@
+from setuptools import find_packages, setup
+
+NAME = "olaf_bringup"
+
+setup(
+    name=NAME,
+    version="0.1.0",
+    packages=find_packages(exclude=["test"]),
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
+        (f"share/{NAME}", ["package.xml"]),
+        (f"share/{NAME}/launch", ["launch/sim.launch.py"]),
+    ],
+    entry_points={
+        "console_scripts": [
+            "lifecycle_manager = olaf_bringup.manager:main",
+            "olaf = olaf_bringup.cli:main",
+        ]
+    },
+)

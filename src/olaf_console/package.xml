@@ -1,0 +1,25 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>olaf_console</name>
+  <version>0.1.0</version>
+  <description>The browser view, and films of the simulation.</description>
+  <maintainer email="maintainers@example.org">The Olaf project</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>olaf_core</exec_depend>
+  <exec_depend>olaf_description</exec_depend>
+  <exec_depend>olaf_motion</exec_depend>
+  <exec_depend>olaf_msgs</exec_depend>
+  <exec_depend>olaf_policy</exec_depend>
+  <exec_depend>olaf_ros</exec_depend>
+  <exec_depend>olaf_sim</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>nav_msgs</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

@@ -1,0 +1,12 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>olaf_description</name>
+  <version>0.1.0</version>
+  <description>The Olaf character folder.</description>
+  <maintainer email="maintainers@example.org">The Olaf project</maintainer>
+  <license>Apache-2.0</license>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

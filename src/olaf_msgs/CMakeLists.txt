@@ -1,0 +1,14 @@
+cmake_minimum_required(VERSION 3.20)
+project(olaf_msgs)
+
+include(cmake/wheels.cmake)
+
+find_package(ament_cmake REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+find_package(std_msgs REQUIRED)
+
+file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" msg/*.msg)
+rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES std_msgs)
+
+ament_export_dependencies(rosidl_default_runtime)
+ament_package()

@@ -1,0 +1,20 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>olaf_training</name>
+  <version>0.1.0</version>
+  <description>Batched environment, rewards, PPO, export and evaluation.</description>
+  <maintainer email="maintainers@example.org">The Olaf project</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>olaf_core</exec_depend>
+  <exec_depend>olaf_description</exec_depend>
+  <exec_depend>olaf_motion</exec_depend>
+  <exec_depend>olaf_policy</exec_depend>
+  <exec_depend>olaf_sim</exec_depend>
+  <exec_depend>olaf_thermal</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

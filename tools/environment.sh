@@ -1,0 +1,136 @@
+# Sourced by the scripts beside it. `prepare EXTRA...` makes .venv current and activates it.
+# Progress goes to standard error, which leaves standard output to the command that follows.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+venv=$root/.venv
+
+refuse() {
+    echo "olaf: $*" >&2
+    exit 2
+}
+
+on_jazzy() {
+    [ "${ROS_DISTRO:-}" = jazzy ]
+}
+
+find_python() {
+    local candidate
+    for candidate in ${PYTHON:-python3 python3.12 python3.11}; do
+        if "$candidate" -c 'import sys; sys.exit(sys.version_info[:2] not in [(3, 11), (3, 12)])' \
+            2>/dev/null; then
+            echo "$candidate"
+            return
+        fi
+    done
+    refuse "needs Python 3.11 or 3.12, and tried ${PYTHON:-python3}; set PYTHON to one of them"
+}
+
+check_build_tools() {
+    command -v g++ >/dev/null || refuse "needs g++ to build its messages (apt install g++)"
+    "$1" -c 'import os, sys, sysconfig as s; sys.exit(not os.path.exists(s.get_path("include") + "/Python.h"))' ||
+        refuse "needs Python's headers to build its messages (apt install python3-dev)"
+}
+
+create_venv() {
+    local python options=()
+    python=$(find_python)
+    if on_jazzy; then
+        options=(--system-site-packages)
+    elif [ "$(uname -sm)" != "Linux x86_64" ]; then
+        refuse "ROS 2 wheels exist for x86-64 Linux only; install ROS 2 Jazzy and source it first"
+    fi
+    if ! "$python" -m venv "${options[@]}" "$venv"; then
+        rm -f "$venv/bin/pip"
+        refuse "could not create $venv (apt install python3-venv)"
+    fi
+    on_jazzy && touch "$venv/uses-jazzy" || true
+}
+
+pip_install() {
+    # Given as variables, the constraints also reach pip's isolated build.
+    (cd "$root" && PIP_CONSTRAINT=constraints.txt PIP_BUILD_CONSTRAINT=constraints.txt \
+        "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "$@")
+}
+
+# requirements base|build|EXTRA: one a line, from pyproject.toml.
+requirements() {
+    "$venv/bin/python" - "$root/pyproject.toml" "$1" <<'PY'
+import sys, tomllib
+with open(sys.argv[1], "rb") as stream:
+    file = tomllib.load(stream)
+groups = {"base": file["project"]["dependencies"], "build": file["build-system"]["requires"]}
+print(*(groups | file["project"]["optional-dependencies"])[sys.argv[2]], sep="\n")
+PY
+}
+
+install_base() {
+    if on_jazzy; then
+        pip_install -r <(requirements base | grep -v '^ros-jazzy-')
+    else
+        pip_install -r <(requirements base)
+    fi
+}
+
+install_workspace() {
+    check_build_tools "$venv/bin/python"
+    if on_jazzy; then
+        # Run by this Python, colcon writes executables that see the packages of .venv.
+        (cd "$root" && "$venv/bin/python" -m colcon build --base-paths src --symlink-install)
+    else
+        pip_install --no-deps --editable .
+    fi
+}
+
+install_dev() {
+    pip_install -r <(requirements dev)
+}
+
+install_train() {
+    # PyPI's PyTorch brings several GB of CUDA that training never uses, so it is the last resort.
+    local cpu
+    cpu=$(requirements train | grep '^torch==')+cpu
+    pip_install --no-deps "$cpu" 2>/dev/null ||
+        pip_install --no-deps --index-url https://download.pytorch.org/whl/cpu "$cpu" ||
+        echo "olaf: found no CPU build of PyTorch, so taking the default one"
+    pip_install -r <(requirements train)
+}
+
+# refresh PART MESSAGE: run install_PART if standard input differs from the last time it ran.
+refresh() {
+    local stamp=$venv/installed-$1 digest
+    digest=$(sha256sum)
+    if [ "$(cat "$stamp" 2>/dev/null)" != "$digest" ]; then
+        echo "olaf: $2"
+        "install_$1"
+        echo "$digest" >"$stamp"
+    fi
+}
+
+update() {
+    [ -x "$venv/bin/pip" ] || create_venv
+    if [ "$(on_jazzy && echo yes)" != "$([ -e "$venv/uses-jazzy" ] && echo yes)" ]; then
+        refuse "$venv was made for the other kind of ROS 2 (wheels or a sourced Jazzy); delete it"
+    fi
+    local pins=("$root/pyproject.toml" "$root/constraints.txt") extra
+    refresh base "installing dependencies into .venv" < <(cat "${pins[@]}")
+    refresh workspace "building the messages, which takes about a minute" < <(
+        echo "$root"
+        cat "$root"/pyproject.toml "$root"/src/olaf_msgs/{CMakeLists.txt,*/*}
+        if on_jazzy; then cat "$root"/src/*/{package.xml,setup.py}; fi
+    )
+    for extra in "$@"; do
+        refresh "$extra" "installing the $extra extra" < <(cat "${pins[@]}")
+    done
+}
+
+prepare() {
+    # A shell or test that already runs under the wheels must not hide them from a new Python.
+    unset _ROS_WHEELS_BOOTSTRAP_COMPLETE
+    (flock 9; update "$@") 9<"$root/tools/environment.sh" >&2
+    export PATH=$venv/bin:$PATH
+    if on_jazzy; then
+        set +u
+        source "$root/install/local_setup.bash"
+        set -u
+    fi
+}
