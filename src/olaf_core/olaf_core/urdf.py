@@ -11,7 +11,7 @@ from olaf_core import Array, rotations
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
 from olaf_core.mjcf import TORSO
-from olaf_core.shapes import colour_of, collides, is_visible
+from olaf_core.shapes import collides, colour_of, is_visible
 
 ROOT = "base_link"
 Geom = mujoco.mjtGeom

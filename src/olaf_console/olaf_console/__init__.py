@@ -1,0 +1,1 @@
+"""The browser view, and films of the simulation."""

@@ -1,0 +1,102 @@
+"""A film set: the character on a floor, lit, and a camera that tracks him."""
+
+import mujoco
+import numpy as np
+
+from olaf_console.stage import FLOOR, LINES, SKY, TILE, Follower, Puppet
+from olaf_core import Array, rotations
+from olaf_core.character import Character
+
+BEARING = 62.0  # degrees to his left: enough of a side view to show the feet roll
+ELEVATION = 9.0  # degrees
+FIELD_OF_VIEW = 24.0  # degrees
+MARGIN = 1.2  # the picture's height over his
+FLOOR_SIZE = 12.0  # m, from the centre; the floor moves with him
+
+
+class Camera:
+    """Needs a current OpenGL context from its creation until `close`."""
+
+    def __init__(self, character: Character, width: int, height: int) -> None:
+        self._model = _film_set(character, width, height)
+        self._puppet = Puppet(character, self._model)
+        self._follower = Follower()
+        self._scene = mujoco.MjvScene(self._model, self._model.ngeom + 100)
+        self._scene.flags[mujoco.mjtRndFlag.mjRND_FOG] = True
+        self._options = mujoco.MjvOption()
+        self._options.sitegroup[:] = 0
+        self._context = mujoco.MjrContext(self._model, mujoco.mjtFontScale.mjFONTSCALE_50)
+        mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
+        self._viewport = mujoco.MjrRect(0, 0, width, height)
+        self._view = mujoco.MjvCamera()
+        self._view.elevation = -ELEVATION
+        self._view.distance = (
+            MARGIN * self._puppet.height / 2 / np.tan(np.radians(FIELD_OF_VIEW / 2))
+        )
+        self.cut(0.0)
+
+    def cut(self, heading: float) -> None:
+        """Take up position beside a character who faces `heading`, in rad."""
+        self._view.azimuth = 180 + BEARING + np.degrees(heading)
+        light = rotations.turn(np.array([-0.6, -0.25, -0.9]), np.array(heading))
+        self._model.light_dir[0] = light / np.linalg.norm(light)
+
+    def shoot(self, position: Array, rotation: Array, angles: Array, elapsed: float) -> Array:
+        """An RGB picture of this torso pose and these joint angles, `elapsed` s after the last."""
+        model, centre = self._model, self._follower.follow(position, elapsed)
+        self._view.lookat[:] = centre[0], centre[1], 0.48 * self._puppet.height
+        model.body("film_floor").pos = centre - centre % TILE
+        model.light_pos[0] = centre - 2 * self._puppet.height * model.light_dir[0]
+        data = self._puppet.pose(position, rotations.to_quaternion(rotation), angles)
+        mujoco.mj_camlight(model, data)
+        everything = mujoco.mjtCatBit.mjCAT_ALL
+        mujoco.mjv_updateScene(
+            model, data, self._options, None, self._view, everything, self._scene
+        )
+        mujoco.mjr_render(self._viewport, self._scene, self._context)
+        picture = np.empty((self._viewport.height, self._viewport.width, 3), dtype=np.uint8)
+        mujoco.mjr_readPixels(picture, None, self._viewport, self._context)
+        return picture[::-1]
+
+    def close(self) -> None:
+        self._context.free()
+
+
+def _film_set(character: Character, width: int, height: int) -> mujoco.MjModel:
+    spec = character.spec()
+    for light in spec.lights:
+        spec.delete(light)
+    look = spec.visual
+    look.global_.offwidth, look.global_.offheight, look.global_.fovy = width, height, FIELD_OF_VIEW
+    look.quality.numslices, look.quality.numstacks, look.quality.shadowsize = 40, 24, 2048
+    look.headlight.ambient, look.headlight.diffuse = [0.52, 0.55, 0.6], [0.24] * 3
+    look.headlight.specular = [0] * 3
+    spec.stat.extent = 3 * character.standing_height  # the unit of the distances below
+    look.map.shadowclip, look.map.fogstart, look.map.fogend, look.map.znear = 1.0, 3.2, 7.0, 0.2
+    sky = np.divide(SKY, 255)
+    look.rgba.fog = [*sky, 1]
+    spec.add_texture(
+        name="film_sky",
+        type=mujoco.mjtTexture.mjTEXTURE_SKYBOX,
+        builtin=mujoco.mjtBuiltin.mjBUILTIN_FLAT,
+        rgb1=sky,
+        rgb2=sky,
+        width=8,
+        height=48,
+    )
+    spec.worldbody.add_light(
+        type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL, diffuse=[0.36, 0.33, 0.27], specular=[0] * 3
+    )
+    # Sparse dots show his speed and that his feet do not slide, and cost a GIF very little.
+    y, x = np.mgrid[-1:1:128j, -1:1:128j]
+    tile = np.where((np.hypot(x, y) < 0.09)[..., None], LINES, FLOOR).astype(np.uint8)
+    texture = spec.add_texture(
+        name="film_floor", type=mujoco.mjtTexture.mjTEXTURE_2D, width=128, height=128, nchannel=3
+    )
+    texture.data = tile.tobytes()
+    material = spec.add_material(name="film_floor", texrepeat=[2 * FLOOR_SIZE / TILE] * 2)
+    material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = "film_floor"
+    spec.worldbody.add_body(name="film_floor").add_geom(
+        type=mujoco.mjtGeom.mjGEOM_PLANE, size=[FLOOR_SIZE, FLOOR_SIZE, 1], material="film_floor"
+    )
+    return spec.compile()
