@@ -1,0 +1,1 @@
+"""Kinematics, the path frame, standing poses and the gait generator."""

@@ -1,0 +1,54 @@
+"""The gait generator: from a style and velocities to whole-body walking cycles."""
+
+import numpy as np
+
+from olaf_core import Array
+from olaf_core.character import Character
+from olaf_core.errors import OlafError
+from olaf_core.signals import Pose
+from olaf_motion.blending import blend
+from olaf_motion.footsteps import plan_footsteps
+from olaf_motion.inverse_kinematics import MAX_MISS, balance
+from olaf_motion.kinematics import Kinematics, Soles
+from olaf_motion.pendulum import periodic_centre_of_mass
+from olaf_motion.phase import to_seconds
+from olaf_motion.standing import neutral_pose
+from olaf_motion.style import Style, style_path
+
+
+def generate_cycles(
+    character: Character, style: Style, velocity: Array, phase: Array
+) -> tuple[Pose, Array]:
+    """Poses [V, P, ...] in the path frame, and the seconds [V, 4] between contact events.
+
+    `phase` must rise from 0 and cover the cycle.
+    """
+    kinematics, standing = Kinematics(character), neutral_pose(character)
+    gait = blend(style, character.neck.names, velocity, phase)
+    steps = plan_footsteps(gait, kinematics)
+    centre_of_mass = periodic_centre_of_mass(
+        steps.pressure,
+        to_seconds(phase, gait.durations[:, None]),
+        gait.durations.sum(-1),
+        velocity,
+        character.standing_height + kinematics.centre_of_mass(standing.joints)[0, 2],
+    )
+    position = np.dstack([centre_of_mass, character.standing_height + gait.pelvis_height])
+    legs = np.tile(standing.joints[0, : len(character.legs)], (len(velocity), len(phase), 1))
+    start = Pose(_rows(position), _rows(gait.attitude), _rows(np.dstack([legs, gait.neck])))
+    soles = Soles(_rows(steps.soles.position), _rows(steps.soles.rotation))
+    pose, miss = balance(character, start, soles, _rows(centre_of_mass))
+    if miss.max() > MAX_MISS:
+        forward, left, turn = velocity[miss.argmax() // len(phase)]
+        raise OlafError(
+            f"{style_path(character)}: a foot is {miss.max():.3f} m out of reach at forward"
+            f" {forward:.2f} m/s, left {left:.2f} m/s and turn {turn:.2f} rad/s;"
+            " lower the pelvis, shorten the cycle or narrow commands.velocity"
+        )
+    shape = (len(velocity), len(phase), -1)
+    cycles = Pose(pose.position.reshape(shape), gait.attitude, pose.joints.reshape(shape))
+    return cycles, gait.durations
+
+
+def _rows(array: Array) -> Array:
+    return array.reshape(-1, *array.shape[2:])

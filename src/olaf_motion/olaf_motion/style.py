@@ -1,0 +1,95 @@
+"""The gait file: a walking style as authored samples."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
+
+from olaf_core import TICK, Array
+from olaf_core.character import Character
+from olaf_core.documents import Document, Section, read_document
+from olaf_core.errors import OlafError, unknown_name
+
+MAX_SAMPLES = 9
+
+# Evenly spaced knots of a periodic spline over the cycle, from the right foot's touch-down.
+Curve = Annotated[tuple[float, ...], Field(min_length=1, max_length=32)]
+Roll = Annotated[float, Field(ge=-0.8, le=0.8)]
+
+
+class Events(Section):
+    """Seconds since the right foot landed."""
+
+    left_off: float
+    left_on: float
+    right_off: float
+    right_on: float  # the length of the cycle
+
+    @property
+    def durations(self) -> Array:
+        return np.diff([0.0, self.left_off, self.left_on, self.right_off, self.right_on])
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.durations.min() < TICK - 1e-9:
+            raise ValueError(
+                f"left_off, left_on, right_off, right_on must rise by {TICK} s or more"
+            )
+        return self
+
+
+class Sample(Section):
+    """One two-step cycle at one velocity."""
+
+    velocity: tuple[float, float, float]  # forward and left in m/s, turn in rad/s
+    events: Events
+    stance_width: PositiveFloat  # m
+    splay: Roll = 0.0  # rad, toes outwards
+    toe_off: Roll = 0.0  # rad of heel lift as the foot leaves; negative lifts the toe
+    heel_strike: Roll = 0.0  # rad of toe lift as it lands; negative lands on the toe
+    # m, of the sole's lowest edge: evenly spaced knots between lift-off and touch-down
+    swing_height: Annotated[tuple[NonNegativeFloat, ...], Field(min_length=1, max_length=32)]
+    pelvis_height: Curve = (0.0,)  # m, from the standing height
+    pelvis_roll: Curve = (0.0,)  # rad
+    pelvis_pitch: Curve = (0.0,)
+    pelvis_yaw: Curve = (0.0,)
+    neck: dict[str, Curve] = {}  # rad, by joint name, added to the neck command
+
+    @model_validator(mode="after")
+    def _on_an_axis(self) -> Self:
+        if np.count_nonzero(self.velocity) > 1:
+            raise ValueError("velocity may have only one component that is not zero")
+        return self
+
+
+class Style(Document):
+    samples: Annotated[dict[str, Sample], Field(min_length=1, max_length=MAX_SAMPLES)]
+
+    @model_validator(mode="after")
+    def _distinct_velocities(self) -> Self:
+        velocities = [sample.velocity for sample in self.samples.values()]
+        if (0, 0, 0) not in velocities:
+            raise ValueError("samples: one must walk in place, at velocity [0, 0, 0]")
+        if len(set(velocities)) < len(velocities):
+            raise ValueError("samples: two have the same velocity")
+        return self
+
+    def contents(self) -> list[dict[str, Any]]:
+        """What decides the motion, without the samples' names and order."""
+        return [s.model_dump() for s in sorted(self.samples.values(), key=lambda s: s.velocity)]
+
+
+def style_path(character: Character) -> Path:
+    return character.folder / character.file.gait
+
+
+def load_style(character: Character) -> Style:
+    path = style_path(character)
+    style = read_document(path, Style)
+    for name, sample in style.samples.items():
+        for joint in sample.neck:
+            if joint not in character.neck.names:
+                problem = unknown_name("neck joint", joint, character.neck.names)
+                raise OlafError(f"{path}: samples.{name}.neck: {problem}")
+    return style
