@@ -1,0 +1,1 @@
+"""What stands between targets and motors, real or simulated."""

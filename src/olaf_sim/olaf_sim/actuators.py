@@ -1,0 +1,56 @@
+"""BDX's actuator model: PD, a speed-dependent torque limit, friction, backlash, encoder offset."""
+
+import numpy as np
+
+from olaf_core import Array
+from olaf_core.character import JointGroup
+from olaf_sim.variation import Variation
+
+_FRICTION_SPEED = 0.1  # rad/s at which static friction is mostly there (BDX)
+_BACKLASH_TORQUE = 0.5  # N·m that takes up most of the play (ours)
+
+
+class Actuators:
+    def __init__(
+        self, joints: JointGroup, count: int, variation: Variation, random: np.random.Generator
+    ) -> None:
+        self._variation, self._random = variation, random
+        types = joints.actuators
+        self._peak = np.array([a.peak_torque for a in types])
+        self._top = np.array([a.top_speed for a in types])
+        self._droop = self._peak / (self._top - [a.corner_speed for a in types])
+        self._friction = np.array([[a.static_friction, a.viscous_friction] for a in types]).T
+        self._play = np.array([a.backlash for a in types]).T
+        shape = (count, len(joints))
+        self.torque = np.zeros(shape)  # N·m, of the motor, before friction
+        self.offset = np.zeros(shape)  # rad
+        self._half_play, self._gain = np.zeros(shape), np.ones(shape)
+        self._static, self._viscous = np.zeros(shape), np.zeros(shape)
+
+    def reset(self, ids: Array) -> None:
+        """Draw new actuators."""
+        variation, shape = self._variation, (len(ids), len(self._peak))
+
+        def spread(half_width: float) -> Array:
+            return self._random.uniform(-half_width, half_width, shape)
+
+        self.torque[ids] = 0
+        self.offset[ids] = spread(variation.encoder_offset)
+        self._half_play[ids] = self._random.uniform(self._play[0], self._play[1], shape) / 2
+        self._gain[ids] = 1 + spread(variation.gain)
+        self._static[ids] = self._friction[0] * (1 + spread(variation.joint_friction))
+        self._viscous[ids] = self._friction[1] * (1 + spread(variation.joint_friction))
+
+    def encoder(self, position: Array) -> Array:
+        """The encoder is on the motor, which leads the joint by the play that its torque takes up."""
+        return position + self.offset + self._half_play * np.tanh(self.torque / _BACKLASH_TORQUE)
+
+    def drive(self, error: Array, velocity: Array, kp: Array, kd: Array) -> Array:
+        """The torque on the joint, for an `error` of set point minus encoder."""
+        demand = self._gain * (kp * error - kd * velocity)
+        # Back EMF limits only the torque that drives the motion; braking keeps the peak.
+        along = np.sign(demand) * velocity
+        available = np.minimum(np.maximum((self._top - along) * self._droop, 0), self._peak)
+        self.torque = np.copysign(np.minimum(np.abs(demand), available), demand)
+        friction = self._static * np.tanh(velocity / _FRICTION_SPEED) + self._viscous * velocity
+        return self.torque - friction

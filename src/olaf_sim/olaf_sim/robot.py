@@ -1,0 +1,119 @@
+"""Simulated robots as the rest of the stack sees real ones: targets in, measurements out."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from olaf_core import TICK, Array
+from olaf_core.character import Character
+from olaf_core.rotations import from_quaternion
+from olaf_core.signals import Measurement, Pose, Targets, TorsoState
+from olaf_hardware.gate import Gate
+from olaf_sim.actuators import Actuators
+from olaf_sim.delay import DelayLine
+from olaf_sim.imu import Imu
+from olaf_sim.physics import Physics
+from olaf_sim.variation import Variation
+from olaf_thermal.model import ThermalModel
+
+
+class SimulatedRobot:
+    """`count` robots, each with its own draw of `variation`. Call `reset` before the first step.
+
+    With `body_only` the show functions are welded and only the soles meet the floor.
+    """
+
+    def __init__(
+        self,
+        character: Character,
+        seed: int = 0,
+        *,
+        count: int = 1,
+        timestep: float = 0.002,
+        variation: Variation | None = None,
+        body_only: bool = False,
+        threads: int = 1,
+    ) -> None:
+        self._substeps = round(TICK / timestep)
+        if not np.isclose(self._substeps * timestep, TICK):
+            raise ValueError(f"a timestep of {timestep} s does not divide the tick of {TICK} s")
+        self.count, self.timestep = count, timestep
+        self.joints = joints = character.body if body_only else character.joints
+        self._variation = variation = variation or Variation()
+        self._random = random = np.random.default_rng(seed)
+        self.physics = Physics(character, joints, count, timestep, threads)
+        self.physics.vary(variation, random)
+        self.gate = Gate(joints, count)
+        self.actuators = Actuators(joints, count, variation, random)
+        self._imu = Imu(character, self.physics.gravity, timestep, variation, random)
+        self._wire = DelayLine(count, len(joints), variation.target_delay[1] + timestep, timestep)
+        self.delay = np.zeros(count)  # s
+        self.thermal = ThermalModel.of(joints.thermal)
+        self.temperature = np.tile(self.thermal.ambient, (count, 1))  # °C, true
+        self.rms_torque = np.zeros((count, len(joints)))  # N·m, over the last tick
+
+    def reset(self, pose: Pose, ids: Array | None = None, velocity: Array | None = None) -> None:
+        """Put robots (all, or the sorted `ids`) in a pose, with fresh drives and sensors.
+
+        Joints that the pose leaves out go to their home. For `velocity`, see `Physics.place`.
+        """
+        ids = np.arange(self.count) if ids is None else ids
+        angles = np.tile(self.joints.home, (len(ids), 1))
+        angles[:, : pose.joints.shape[1]] = pose.joints
+        self.physics.place(ids, replace(pose, joints=angles), velocity)
+        self.actuators.reset(ids)
+        self._imu.reset(ids, self.physics.torso_motion[ids])
+        encoder = angles + self.actuators.offset[ids]
+        self.gate.reset(ids, encoder)
+        self.delay[ids] = self._random.uniform(*self._variation.target_delay, len(ids))
+        # The gate gives the set point for the end of a step; its middle is half a step earlier.
+        self._wire.reset(ids, encoder, self.delay[ids] + self.timestep / 2)
+        self.temperature[ids] = self.thermal.ambient
+        self.rms_torque[ids] = 0
+
+    def step(self, targets: Targets, watch: Callable[[], None] | None = None) -> None:
+        """Advance one tick, calling `watch` after every physics step."""
+        gate, physics, actuators = self.gate, self.physics, self.actuators
+        gate.accept(targets)
+        squared = np.zeros_like(self.rms_torque)
+        for _ in range(self._substeps):
+            encoder, velocity = actuators.encoder(physics.position), physics.velocity
+            self._wire.write(gate.advance(self.timestep))
+            set_point = gate.limit(self._wire.read(), encoder, velocity)
+            physics.step(actuators.drive(set_point - encoder, velocity, gate.kp, gate.kd))
+            squared += np.square(actuators.torque)
+            self._imu.record(physics.torso_motion)
+            if watch:
+                watch()
+        self._imu.sample()
+        self.rms_torque = np.sqrt(squared / self._substeps)
+        self.temperature = self.thermal.advance(self.temperature, self.rms_torque, TICK)
+
+    def measure(self) -> Measurement:
+        variation, imu = self._variation, self._imu
+        noise = self._random.standard_normal((3, *self.rms_torque.shape), dtype=np.float32)
+        return Measurement(
+            position=self.actuators.encoder(self.position) + variation.position_noise * noise[0],
+            velocity=self.physics.velocity + variation.velocity_noise * noise[1],
+            torque=self.actuators.torque + variation.torque_noise * noise[2],
+            temperature=np.round(self.temperature),  # drives report whole degrees
+            orientation=imu.orientation.copy(),
+            gyro=imu.gyro.copy(),
+            acceleration=imu.acceleration.copy(),
+        )
+
+    @property
+    def position(self) -> Array:
+        """The true joint angles."""
+        return self.physics.position
+
+    def torso(self) -> TorsoState:
+        """The true state, which no controller may read."""
+        qpos, qvel = self.physics.qpos, self.physics.qvel
+        rotation = from_quaternion(qpos[:, 3:7])
+        return TorsoState(qpos[:, :3].copy(), rotation, qvel[:, :3].copy(), qvel[:, 3:6].copy())
+
+    def push(self, velocity: Array) -> None:
+        """Add a velocity, in the world frame, to the torso and all that hangs on it."""
+        self.physics.qvel[:, :3] += velocity

@@ -1,0 +1,37 @@
+"""How far one simulated robot may differ from its description. All values are ours unless marked."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Variation:
+    """Half-widths of uniform draws, except where a range or a deviation is named.
+
+    The defaults are a robot that is built as drawn, with real drives and sensors.
+    """
+
+    # Drives
+    target_delay: tuple[float, float] = (0.0, 0.01)  # s, after the gate's hold and filter
+    encoder_offset: float = 0.02  # rad (BDX)
+    armature: float = 0.2  # share (BDX)
+    gain: float = 0.05  # share
+    joint_friction: float = 0.2  # share
+    position_noise: float = 2e-4  # rad, deviation
+    velocity_noise: float = 0.05  # rad/s, deviation
+    torque_noise: float = 0.1  # N·m, deviation
+    # IMU
+    imu_delay: tuple[float, float] = (0.0, 0.01)  # s
+    imu_mounting: float = 0.01  # rad about each axis
+    tilt_bias: float = 0.005  # rad, of the IMU's own fusion
+    heading_drift: float = 0.001  # rad/s
+    gyro_bias: float = 0.01  # rad/s
+    accelerometer_bias: float = 0.1  # m/s²
+    orientation_noise: float = 5e-4  # rad, deviation
+    gyro_noise: float = 0.01  # rad/s, deviation
+    accelerometer_noise: float = 0.05  # m/s², deviation
+    # Body and floor
+    mass: float = 0.0  # share, for each link
+    centre_of_mass: float = 0.0  # m, of the torso
+    floor_friction: tuple[float, float] = (0.8, 0.8)
+    floor_softness: tuple[float, float] = (0.012, 0.012)  # s, time constant of a contact
+    floor_slope: float = 0.0  # rad about each axis
