@@ -1,0 +1,1 @@
+"""From measurements and a command to targets for the body."""

@@ -1,0 +1,51 @@
+"""The robot's controller: the tracker, driven by whichever policy is in charge."""
+
+from pathlib import Path
+
+import numpy as np
+
+from olaf_core import Array
+from olaf_core.character import Character
+from olaf_core.signals import Command, Measurement, Targets, TorsoState
+from olaf_policy.policy import load_policies
+from olaf_policy.reference import Motions
+from olaf_policy.tracker import Tracker
+
+
+class Controller:
+    """It starts standing. Pass `motions` to share them between controllers."""
+
+    def __init__(
+        self,
+        character: Character,
+        policies: Path | None = None,
+        *,
+        count: int = 1,
+        motions: Motions | None = None,
+    ) -> None:
+        self._character, self._count = character, count
+        self.policies = load_policies(character, policies)
+        self.tracker = Tracker(motions or Motions(character), count)
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget everything: he is standing still, at the origin of `odom`."""
+        self.tracker.reset(np.arange(self._count), Command.still(self._character, self._count))
+
+    def step(self, measured: Measurement, command: Command) -> Targets:
+        """One tick. `measured` and the result hold the body joints."""
+        self.tracker.sense(measured, command)
+        action = np.zeros_like(measured.position)
+        for kind, policy in self.policies.items():
+            rows = self.walking == (kind == "walk")
+            if rows.any():
+                action[rows] = policy(self.tracker.observation(kind)[rows])
+        return self.tracker.targets(action)
+
+    @property
+    def walking(self) -> Array:
+        return self.tracker.reference.walking
+
+    @property
+    def estimate(self) -> TorsoState:
+        return self.tracker.estimator.state

@@ -1,0 +1,75 @@
+"""What a policy sees, as named blocks in a fixed order."""
+
+from typing import Literal
+
+import numpy as np
+
+from olaf_core import Array
+from olaf_core.character import Character
+from olaf_core.rotations import to_euler, unrotate
+from olaf_core.signals import Measurement, TorsoState
+from olaf_motion import path_frame
+from olaf_policy.reference import Reference
+
+Kind = Literal["stand", "walk"]
+KINDS: tuple[Kind, Kind] = ("stand", "walk")
+
+# °C around an actuator's limit; 70 to 85 for a limit of 80, as in the paper.
+TEMPERATURE_WINDOW = (-10.0, 5.0)
+
+_HARMONICS = 2 * np.pi * np.array([1, 2])
+
+
+def layout(character: Character, kind: Kind) -> dict[str, int]:
+    """The size of each block, in order."""
+    body, neck = len(character.body), len(character.neck)
+    shared = {
+        "torso_position_error": 3,
+        "torso_attitude_error": 3,
+        "torso_velocity": 3,
+        "torso_angular_velocity": 3,
+        "joint_position_error": body,
+        "joint_velocity_error": body,
+        "last_two_actions": 2 * body,
+        "neck_temperature": neck,
+        "neck_command": neck,
+    }
+    return shared | (
+        {"velocity_command": 3, "phase": 4} if kind == "walk" else {"torso_command": 4}
+    )
+
+
+def torso_error(reference: Reference, torso: TorsoState) -> tuple[Array, Array]:
+    """Position and attitude in the path frame, less the reference's."""
+    position, attitude = torso.position.copy(), to_euler(torso.rotation)
+    seen = path_frame.relative(reference.path, np.hstack([position[:, :2], attitude[:, 2:]]))
+    position[:, :2], attitude[:, 2] = seen[:, :2], seen[:, 2]
+    return position - reference.pose.position, attitude - reference.pose.attitude
+
+
+def blocks(
+    character: Character,
+    measured: Measurement,
+    torso: TorsoState,
+    reference: Reference,
+    actions: Array,
+) -> dict[str, Array]:
+    """Every block of either policy. `actions` is [n, 2, joints], newest first."""
+    position_error, attitude_error = torso_error(reference, torso)
+    limits = [thermal.hold_below for thermal in character.neck.thermal]
+    above_limit = measured.temperature[:, len(character.legs) :] - limits
+    angles = reference.phase[:, None] * _HARMONICS
+    return {
+        "torso_position_error": position_error,
+        "torso_attitude_error": attitude_error,
+        "torso_velocity": unrotate(torso.rotation, torso.velocity),
+        "torso_angular_velocity": torso.angular_velocity,
+        "joint_position_error": measured.position - reference.pose.joints,
+        "joint_velocity_error": measured.velocity - reference.rate.joints,
+        "last_two_actions": actions.reshape(len(actions), -1),
+        "neck_temperature": np.clip(above_limit, *TEMPERATURE_WINDOW),
+        "neck_command": reference.command.neck,
+        "velocity_command": reference.command.velocity,
+        "phase": np.hstack([np.sin(angles), np.cos(angles)]),
+        "torso_command": reference.command.torso,
+    }
