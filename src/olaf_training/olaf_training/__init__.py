@@ -1,0 +1,1 @@
+"""Training the policies, and measuring them."""

@@ -1,0 +1,66 @@
+"""Pushes, and the slow forces that stand in for a costume."""
+
+import numpy as np
+
+from olaf_core import GRAVITY, TICK, Array
+from olaf_core.character import Character
+from olaf_core.mjcf import TORSO
+from olaf_sim.robot import SimulatedRobot
+
+RECOVERY_TIME = 0.9  # s after a push
+
+_PUSH_INTERVAL = (1.5, 4.5)  # s
+_NOTICEABLE = 0.25  # m/s; a weaker push is no excuse for anything
+_FORCE = 0.025  # of the weight, on torso and head
+_FOOT_SHARE = 0.4  # of that, on the feet
+_LEVER = 0.05  # m, torque per force (BDX: 0.25 N·m to 5 N)
+_FORCE_TIME = (0.25, 6.0)  # s
+
+
+class Disturbances:
+    def __init__(
+        self, character: Character, robot: SimulatedRobot, random: np.random.Generator
+    ) -> None:
+        self._robot, self._random = robot, random
+        model = robot.physics.model
+        ends = [leg.joints[-1] for leg in character.sides] + list(character.neck.names[-1:])
+        self._bodies = np.array([TORSO, *(model.joint(name).bodyid[0] for name in ends)])
+        shares = np.array([1, _FOOT_SHARE, _FOOT_SHARE, 1][: len(self._bodies)])
+        self._largest = np.outer(
+            shares * _FORCE * character.mass * GRAVITY, np.repeat([1, _LEVER], 3)
+        )
+        self._wrench = robot.physics.batch.bind("xfrc_applied")
+        self._until_push, self._until_force = np.zeros(robot.count), np.zeros(robot.count)
+        self.recovering = np.zeros(robot.count)  # s left
+
+    def reset(self, ids: Array) -> None:
+        self._until_push[ids] = self._random.uniform(0.5, _PUSH_INTERVAL[1], len(ids))
+        self._until_force[ids] = self.recovering[ids] = 0
+
+    def apply(self, hardest_push: float) -> None:
+        """Once a tick. Pushes are of up to `hardest_push` m/s, and mostly near it."""
+        random, count = self._random, self._robot.count
+        self._until_push -= TICK
+        self._until_force -= TICK
+        self.recovering = np.maximum(self.recovering - TICK, 0)
+
+        ids = np.flatnonzero(self._until_push <= 0)
+        speed = hardest_push * np.sqrt(random.random(len(ids)))
+        angle = random.uniform(0, 2 * np.pi, len(ids))
+        push = np.zeros((count, 3))
+        push[ids, 0], push[ids, 1] = speed * np.cos(angle), speed * np.sin(angle)
+        self._robot.push(push)
+        self.recovering[ids[speed > _NOTICEABLE]] = RECOVERY_TIME
+        self._until_push[ids] = random.uniform(*_PUSH_INTERVAL, len(ids))
+
+        ids = np.flatnonzero(self._until_force <= 0)
+        draw = random.uniform(-1, 1, (len(ids), *self._largest.shape))
+        self._wrench[ids[:, None], self._bodies] = (
+            draw * self._largest * random.random((len(ids), 1, 1))
+        )
+        self._until_force[ids] = random.uniform(*_FORCE_TIME, len(ids))
+
+    @property
+    def force(self) -> Array:
+        """N, the sum over the body, in the world frame."""
+        return self._wrench[:, self._bodies, :3].sum(1)

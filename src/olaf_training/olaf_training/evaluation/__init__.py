@@ -1,0 +1,1 @@
+"""Measuring the policies through the code that the robot runs."""

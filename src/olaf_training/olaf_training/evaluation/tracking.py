@@ -1,0 +1,192 @@
+"""`olaf eval tracking`: how well the policies follow their references and commands."""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from olaf_core import TICK, Array
+from olaf_core.character import Character
+from olaf_core.rotations import heading, turn, wrap
+from olaf_policy.policy import load_policies
+from olaf_policy.reference import Motions
+from olaf_training.evaluation.bars import Bar
+from olaf_training.evaluation.steps import find_steps
+from olaf_training.evaluation.trial import Bench, ticks
+from olaf_training.sampling import assign, uniform_commands
+
+BARS = {
+    "stand_error_deg": Bar("≤", 2.5),
+    "walk_error_deg": Bar("≤", 3.0),
+    "falls": Bar("≤", 0),
+    "contact_match": Bar("≥", 0.85),
+    "foot_lift_m": Bar("≥", 0.02),
+    "heel_first": Bar("≥", 0.8),
+    "speed_error": Bar("≤", 0.15),
+    "push_survival": Bar("≥", 0.85),
+    "velocity_estimate_rms": Bar("≤", 0.06),
+}
+AXES = ("forward", "left", "turn")
+SPEEDS = (
+    (0, 0.05),
+    (0, 0.3),
+    (0, -0.15),
+    (1, 0.12),
+    (1, -0.12),
+    (2, 0.7),
+    (2, -0.7),
+)  # axis, value
+STRIDE_SPEED = 0.3  # m/s
+SETTLE = 2.0  # s from standing to a steady walk
+
+
+@dataclass
+class Following:
+    error_deg: float
+    contact_match: float
+    estimate_rms: float
+    falls: int
+
+
+def follow_random_commands(
+    bench: Bench, walk: bool, count: int = 10, seconds: float = 30
+) -> Following:
+    """Each robot gets a new command every 1 to 4 s."""
+    trial, body = bench.trial(count), len(bench.motions.character.body)
+    due, rows = np.zeros(count), []
+    for _ in ticks(seconds):
+        due -= TICK
+        ids = np.flatnonzero(due <= 0)
+        assign(trial.command, ids, uniform_commands(trial.character, walk, len(ids), trial.random))
+        due[ids] = trial.random.uniform(1, 4, len(ids))
+        trial.step()
+        robot, estimate, truth = trial.robot, trial.controller.estimate, trial.robot.torso()
+        # Each in its own heading, since the heading of `odom` is arbitrary.
+        estimated = turn(estimate.velocity, -heading(estimate.rotation))
+        miss = estimated - turn(truth.velocity, -heading(truth.rotation))
+        error = np.abs(robot.position[:, :body] - trial.reference.pose.joints).mean()
+        match = (robot.physics.feet_down == trial.reference.contact).mean()
+        rows.append((error, match, np.square(miss).sum(1).mean()))
+    error, match, squared = np.mean(rows, axis=0)
+    return Following(
+        float(np.degrees(error)), float(match), float(squared**0.5), int(trial.fell.sum())
+    )
+
+
+def switch(bench: Bench, count: int = 20, times: int = 5) -> int:
+    """Stand, walk and stand again, with random commands. A switch that never comes counts as a fall."""
+    trial = bench.trial(count)
+    for _ in range(times):
+        assign(
+            trial.command,
+            np.arange(count),
+            uniform_commands(trial.character, False, count, trial.random),
+        )
+        trial.run(1.0)
+        stop, walked = trial.random.integers(50, 125, count), np.zeros(count, dtype=bool)
+        for tick in ticks(5.0):
+            trial.command.walk = tick < stop
+            trial.step()
+            walked |= trial.controller.walking
+        trial.fell |= ~walked | trial.controller.walking
+    return int(trial.fell.sum())
+
+
+def hold_speeds(bench: Bench, each: int = 4, seconds: float = 10) -> tuple[Array, int]:
+    """The mean true speed, along the robot's own axes, at each of `SPEEDS`; and the falls."""
+    axes, asked = (np.repeat(column, each) for column in zip(*SPEEDS, strict=True))
+    trial, robots = bench.trial(len(axes)), np.arange(len(axes))
+    trial.command.walk[:] = True
+    trial.command.velocity[robots, axes] = asked
+    trial.run(SETTLE)
+    travel = np.zeros((len(axes), 3))
+    for _ in ticks(seconds):
+        before = trial.robot.torso()
+        trial.step()
+        after = trial.robot.torso()
+        travel[:, :2] += turn(after.position - before.position, -heading(before.rotation))[:, :2]
+        travel[:, 2] += wrap(heading(after.rotation) - heading(before.rotation))
+    return travel[robots, axes].reshape(-1, each).mean(1) / seconds, int(trial.fell.sum())
+
+
+def stride(bench: Bench, count: int = 8, seconds: float = 8) -> tuple[float, float, int]:
+    """Mean foot lift, the share of heel-first landings, and the falls."""
+    trial = bench.trial(count)
+    trial.command.walk[:] = True
+    trial.command.velocity[:, 0] = STRIDE_SPEED
+    trial.run(SETTLE)
+    physics, down, heights = trial.robot.physics, [], []
+
+    def watch() -> None:
+        down.append(physics.feet_down)
+        heights.append(physics.corner_heights)
+
+    for _ in ticks(seconds):
+        trial.step(watch)
+    steps = find_steps(np.array(down), np.array(heights), trial.robot.timestep)
+    # Steps that he should have taken and did not count as flat, with no lift.
+    due = (
+        2
+        * count
+        * (int(seconds / bench.motions.gait.at(trial.command.velocity).durations[0].sum()) - 1)
+    )
+    total = max(len(steps.lift), due)
+    return (
+        float(steps.lift.sum() / total),
+        float(steps.heel_first.sum() / total),
+        int(trial.fell.sum()),
+    )
+
+
+def survive_pushes(bench: Bench, speed: float = 0.5, each: int = 4) -> float:
+    """Walking at 0.1 m/s, kicked from 16 directions at 4 phases: the share still up 3 s later."""
+    angles, phases = (
+        grid.ravel() for grid in np.meshgrid(np.arange(16) * np.pi / 8, np.arange(4) / 4)
+    )
+    angles, phases = np.tile(angles, each), np.tile(phases, each)
+    trial = bench.trial(len(angles))
+    trial.command.walk[:] = True
+    trial.command.velocity[:, 0] = 0.1
+    trial.run(SETTLE)
+    waiting = np.ones(len(angles), dtype=bool)
+    while (waiting & ~trial.fell).any():
+        before = trial.reference.phase
+        trial.step()
+        now = waiting & ((phases - before) % 1 <= (trial.reference.phase - before) % 1)
+        kick = np.outer(now * speed, [1, 0, 0])
+        trial.robot.push(turn(kick, angles + heading(trial.robot.torso().rotation)))
+        waiting &= ~now
+    trial.run(3.0)
+    return float(1 - trial.fell.mean())
+
+
+def measure_tracking(character: Character, policies: Path | None, seed: int) -> dict[str, Any]:
+    loaded = load_policies(character, policies)
+    bench = Bench(Motions(character), policies, seed)
+    print("Following random commands...", file=sys.stderr)
+    stand, walk = follow_random_commands(bench, False), follow_random_commands(bench, True)
+    print("Switching between standing and walking...", file=sys.stderr)
+    switch_falls = switch(bench)
+    print("Holding speeds...", file=sys.stderr)
+    speeds, speed_falls = hold_speeds(bench)
+    lift, heel_first, stride_falls = stride(bench)
+    print("Pushing...", file=sys.stderr)
+    return {
+        "stand_error_deg": stand.error_deg,
+        "walk_error_deg": walk.error_deg,
+        "falls": stand.falls + walk.falls + switch_falls + speed_falls + stride_falls,
+        "contact_match": min(stand.contact_match, walk.contact_match),
+        "foot_lift_m": lift,
+        "heel_first": heel_first,
+        "speed_error": float(np.abs(speeds / [value for _, value in SPEEDS] - 1).max()),
+        "push_survival": survive_pushes(bench),
+        "velocity_estimate_rms": max(stand.estimate_rms, walk.estimate_rms),
+        "speeds": {
+            f"{AXES[a]} {v:g}": float(got) for (a, v), got in zip(SPEEDS, speeds, strict=True)
+        },
+        "policies": {
+            kind: policy.metadata.provenance.model_dump() for kind, policy in loaded.items()
+        },
+    }

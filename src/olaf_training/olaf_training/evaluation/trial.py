@@ -1,0 +1,75 @@
+"""Full simulated robots under the robot's own controller, watched through ground truth."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from olaf_core import TICK
+from olaf_core.signals import Command, Targets
+from olaf_motion.standing import neutral_pose
+from olaf_policy.controller import Controller
+from olaf_policy.reference import Motions
+from olaf_sim.robot import SimulatedRobot
+from olaf_training.falls import fallen
+
+TIMESTEP = 0.002  # s
+
+
+def ticks(seconds: float) -> range:
+    return range(round(seconds / TICK))
+
+
+@dataclass
+class Bench:
+    """What a series of trials has in common."""
+
+    motions: Motions
+    policies: Path | None = None
+    seed: int = 0
+    trials: int = 0
+
+    def trial(self, count: int, timestep: float = TIMESTEP) -> "Trial":
+        self.trials += 1
+        # Training seeds are the numbers s + 10⁶ n with far smaller n, so none equals this.
+        return Trial(self, count, timestep, 2**100 + self.seed * 1000 + self.trials)
+
+
+class Trial:
+    """The robots start standing. Change `command`, and call `step`."""
+
+    def __init__(self, bench: Bench, count: int, timestep: float, seed: int) -> None:
+        self.character = character = bench.motions.character
+        self.random = np.random.default_rng([seed, 1])
+        threads = max(min(len(os.sched_getaffinity(0)), count // 32), 1)
+        self.robot = SimulatedRobot(
+            character, seed, count=count, timestep=timestep, threads=threads
+        )
+        self.robot.reset(neutral_pose(character))
+        self.controller = Controller(character, bench.policies, count=count, motions=bench.motions)
+        self.reference = self.controller.tracker.reference
+        self.command = Command.still(character, count)
+        self.fell = np.zeros(count, dtype=bool)
+        self._body = slice(0, len(character.body))
+        self._decide()
+
+    def step(self, watch: Callable[[], None] | None = None) -> None:
+        """One tick. Afterwards the reference and the estimate are of the same moment as the truth."""
+        self.robot.step(self._targets, watch)
+        self.fell |= fallen(self.character, self.robot.torso())
+        self._decide()
+
+    def run(self, seconds: float) -> None:
+        for _ in ticks(seconds):
+            self.step()
+
+    def _decide(self) -> None:
+        body = self.controller.step(self.robot.measure().of(self._body), self.command)
+        show, shape = self.character.show, (self.robot.count, len(self.character.show))
+        self._targets = Targets(
+            np.hstack([body.position, np.broadcast_to(show.home, shape)]),
+            np.hstack([body.kp, np.broadcast_to(show.kp, shape)]),
+            np.hstack([body.kd, np.broadcast_to(show.kd, shape)]),
+        )

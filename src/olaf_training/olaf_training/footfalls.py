@@ -1,0 +1,44 @@
+"""How hard the feet come down, measured between physics steps."""
+
+import numpy as np
+
+from olaf_core import Array
+from olaf_sim.physics import Physics
+
+_MAX_SPEED_CHANGE = 1.0  # m/s; the paper's cap is unpublished, so this is ours
+_NEAR_FLOOR = 0.004  # m
+
+
+class Footfalls:
+    """Call `watch` after every physics step, and `collect` after every tick."""
+
+    def __init__(self, physics: Physics, timestep: float) -> None:
+        self._physics, self._timestep = physics, timestep
+        self._heights = physics.corner_heights
+        self._speeds = np.zeros_like(self._heights)
+        self._impact = np.zeros(len(self._heights))
+        self._landing = np.zeros(len(self._heights))
+
+    def reset(self, ids: Array) -> None:
+        self._heights[ids] = self._physics.corner_heights[ids]
+        self._speeds[ids] = 0
+
+    def watch(self) -> None:
+        heights = self._physics.corner_heights
+        speeds = (heights - self._heights) / self._timestep
+        change = (speeds - self._speeds).mean(-1)
+        self._impact += np.minimum(change**2, _MAX_SPEED_CHANGE**2).sum(1)
+        nearness = np.exp(-np.maximum(heights, 0) / _NEAR_FLOOR)
+        falling = np.clip(speeds, -_MAX_SPEED_CHANGE, 0)
+        self._landing += np.einsum("nfc,nfc->n", falling**2, nearness) / 2  # two corners an edge
+        self._heights, self._speeds = heights, speeds
+
+    def collect(self) -> tuple[Array, Array]:
+        """Sums over the tick, in m²/s².
+
+        First the paper's impact, each sole's change of vertical speed. Then our landing, the
+        downward speed of heel and toe as they near the floor.
+        """
+        sums = self._impact, self._landing
+        self._impact, self._landing = np.zeros_like(self._impact), np.zeros_like(self._landing)
+        return sums

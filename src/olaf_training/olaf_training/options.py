@@ -1,0 +1,56 @@
+"""The options of `olaf train` and `olaf eval`. They load without PyTorch."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Literal
+
+import tyro
+
+from olaf_description import OLAF
+from olaf_policy.observation import Kind
+from olaf_training.rewards import Preset
+
+CharacterFolder = Annotated[
+    Path, tyro.conf.arg(metavar="DIR", help_behavior_hint="(default: Olaf)")
+]
+
+
+@dataclass(frozen=True)
+class Train:
+    """Train a policy on the CPU. Ctrl-C saves it, and --resume carries on."""
+
+    kind: tyro.conf.Positional[Kind]
+    """Train walk first: stand also learns from its hand-overs."""
+    minutes: float | None = None
+    """How long to train; 30 by default. With --resume, how much longer; by default the rest."""
+    out: Annotated[Path, tyro.conf.arg(metavar="DIR")] = Path("runs")
+    """Where KIND.onnx, its checkpoint and its curves go."""
+    resume: bool = False
+    """Carry on from the checkpoint in --out."""
+    character: CharacterFolder = OLAF
+    """The character folder."""
+    seed: int | None = None
+    """From 0 to 999999; 0 by default, or that of the resumed run."""
+    rewards: Preset | None = None
+    """Our reward weights, or the paper's; ours by default, or those of the resumed run."""
+    weight: dict[str, float] = field(default_factory=dict)
+    """Single reward weights, as NAME VALUE pairs."""
+    robots: int = 512
+    """How many robots are simulated side by side."""
+    threads: int = 0
+    """How many cores to use; 0 is all."""
+
+
+@dataclass(frozen=True)
+class Evaluate:
+    """Measure the policies in simulation. Exits 1 if a figure misses its bar."""
+
+    suite: tyro.conf.Positional[Literal["tracking"]]
+    json: bool = False
+    """Print one JSON object instead of a table."""
+    character: CharacterFolder = OLAF
+    """The character folder."""
+    policies: Annotated[Path | None, tyro.conf.arg(metavar="DIR")] = None
+    """A folder with stand.onnx or walk.onnx; by default the character's own."""
+    seed: int = 0
+    """From 0 to 999999. No seed here gives the draws of any training seed."""
