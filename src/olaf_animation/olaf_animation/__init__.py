@@ -1,0 +1,1 @@
+"""Turns puppet input into a policy command and a show pose."""

@@ -1,0 +1,1 @@
+"""The node graph, the two ways to start it, and the `olaf` command."""

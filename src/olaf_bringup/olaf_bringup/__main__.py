@@ -1,0 +1,3 @@
+from olaf_bringup.cli import main
+
+raise SystemExit(main())

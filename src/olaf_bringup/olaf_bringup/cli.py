@@ -1,0 +1,32 @@
+"""The `olaf` command."""
+
+import sys
+from importlib import import_module
+
+from olaf_core.errors import OlafError, unknown_name
+
+# Each is a function from arguments to an exit status, imported only when it is asked for.
+COMMANDS = {
+    "sim": ("olaf_bringup.sim:main", "Run the robot in simulation, or film it"),
+    "train": ("olaf_training.commands:train", "Train the standing or the walking policy"),
+    "eval": ("olaf_training.commands:evaluate", "Score the policies"),
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    name, *arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    if name in ("-h", "--help"):
+        print("usage: olaf COMMAND [--help] ...\n")
+        for command, (_, summary) in COMMANDS.items():
+            print(f"  {command:10}{summary}")
+        return 0
+    try:
+        if name not in COMMANDS:
+            raise OlafError(unknown_name("command", name, COMMANDS))
+        module, function = COMMANDS[name][0].split(":")
+        return getattr(import_module(module), function)(arguments)
+    except OlafError as error:
+        print(f"olaf: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

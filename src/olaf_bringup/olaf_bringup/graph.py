@@ -1,0 +1,60 @@
+"""The nodes, their parameters and their order: written once, for `olaf` and for `ros2 launch`."""
+
+from dataclasses import dataclass, field
+
+from olaf_bringup.options import SimOptions
+from olaf_sim.pacer import LOCKSTEP_PATIENCE, REAL_TIME_PATIENCE
+
+Parameters = dict[str, bool | int | float | str]
+
+
+@dataclass(frozen=True)
+class NodeSpec:
+    package: str  # whose `node.main` this is
+    name: str  # of the node, and of its executable
+    parameters: Parameters
+    ends_run: bool = False  # when it exits, the rest are taken down
+
+
+@dataclass(frozen=True)
+class Graph:
+    nodes: list[NodeSpec]  # in the order of activation
+    namespace: str = "/"
+    environment: dict[str, str] = field(default_factory=dict)
+
+
+def sim_graph(options: SimOptions) -> Graph:
+    character: Parameters = {"character": str(options.character.resolve())}
+    simulated = character | {"use_sim_time": True}
+    # A simulator that waits for a slow node is not a dead one.
+    state_timeout = (LOCKSTEP_PATIENCE if options.lockstep else REAL_TIME_PATIENCE) + 3.0
+    policies = str(options.policies.resolve()) if options.policies else ""
+    view = NodeSpec(
+        "olaf_console", "console", character | {"host": options.host, "port": options.port}
+    )
+    nodes = [
+        NodeSpec(
+            "olaf_safety",
+            "supervisor",
+            simulated | {"starts_standing": True, "state_timeout": state_timeout},
+        ),
+        NodeSpec("olaf_teleop", "teleop", simulated),
+        NodeSpec("olaf_animation", "animation", simulated),
+        NodeSpec("olaf_policy", "policy", simulated | {"policies": policies}),
+        *([] if options.headless else [view]),
+        # Last, since its first state starts the loop.
+        NodeSpec(
+            "olaf_sim",
+            "simulator",
+            character | {"lockstep": options.lockstep, "duration": options.duration or 0.0},
+            ends_run=True,
+        ),
+    ]
+    environment = {
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": options.discovery.upper(),
+        # The arrays are tiny, and idle worker threads spin on cores that other nodes need.
+        "OMP_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+        "MKL_NUM_THREADS": "1",
+    }
+    return Graph(nodes, "/" + options.namespace.lstrip("/"), environment)

@@ -1,0 +1,34 @@
+"""`olaf sim`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import tyro
+
+from olaf_bringup.graph import sim_graph
+from olaf_bringup.options import SimOptions
+from olaf_bringup.runner import run_graph
+from olaf_core.character import load_character
+
+
+@dataclass(frozen=True)
+class Arguments(SimOptions):
+    """Run the robot in simulation. He starts standing; Ctrl-C ends the run."""
+
+    video: Path | None = None
+    """Start no nodes, and film a scripted walk into this GIF or MP4 file."""
+
+
+def main(argv: list[str]) -> int:
+    arguments = tyro.cli(
+        Arguments, args=argv, prog="olaf sim", config=(tyro.conf.FlagCreatePairsOff,)
+    )
+    arguments.check()
+    if arguments.video is None:
+        return run_graph(sim_graph(arguments))
+
+    from olaf_console.video import record  # graphics load only for those who ask for them
+
+    character = load_character(arguments.character)
+    record(character, arguments.video, arguments.duration, arguments.policies)
+    return 0

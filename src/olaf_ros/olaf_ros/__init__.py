@@ -1,0 +1,1 @@
+"""What all nodes share: lifecycle base, ticks, QoS, spinning and message conversions."""

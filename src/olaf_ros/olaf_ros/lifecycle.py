@@ -1,0 +1,192 @@
+"""The base of every node."""
+
+import math
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any, TypeVar
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from lifecycle_msgs.srv import ChangeState
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.clock import Clock, ClockType
+from rclpy.exceptions import InvalidParameterTypeException
+from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from rclpy.publisher import Publisher
+from rclpy.qos import QoSProfile
+from std_srvs.srv import Trigger
+
+from olaf_core.character import Character, load_character
+from olaf_core.errors import OlafError
+from olaf_description import OLAF
+from olaf_ros import qos
+
+Value = TypeVar("Value", bool, int, float, str)
+
+IDLE = 0.1  # s, the longest wait between polls, and so the longest that a signal goes unseen
+COMPLAINT_PERIOD = 2.0  # s, between two warnings about one subject
+
+
+class OlafNode(LifecycleNode):
+    """A lifecycle node about one character.
+
+    A subclass declares parameters in `__init__` and builds everything else in `configure`.
+    What it makes with `publisher`, `subscribe` and `serve` is destroyed on cleanup, and its
+    callbacks run only while the node is active.
+    """
+
+    character: Character
+
+    def __init__(self, name: str, **options: Any) -> None:
+        super().__init__(name, **options)
+        self.active = False
+        self.finished = False  # set by a node that has done its work, to end its process
+        self._folder = self.parameter("character", str(OLAF), "The character's folder")
+        self._configured = ExitStack()
+        self._complained: dict[str, float] = {}
+        self._complaint = ""
+        self._guard_change_state()
+
+    def configure(self) -> None:
+        """Build the node's core and its topics. `self.character` is loaded."""
+
+    def activate(self) -> None:
+        """Start work."""
+
+    def deactivate(self) -> None:
+        """Stop work."""
+
+    def poll(self, now: float) -> float:
+        """Called between callbacks with the steady time; returns the seconds that it can wait."""
+        return IDLE
+
+    def figures(self) -> dict[str, str]:
+        """Values for this node's entry in `diagnostics`."""
+        return {}
+
+    def parameter(self, name: str, default: Value, description: str) -> Value:
+        """Declare a parameter that is fixed at start-up, and return its value."""
+        descriptor = ParameterDescriptor(description=description, read_only=True)
+        try:
+            return self.declare_parameter(name, default, descriptor).value
+        except InvalidParameterTypeException:
+            kind = type(default).__name__
+            raise OlafError(f"parameter '{name}' must be a {kind}, such as {default!r}") from None
+
+    def seconds_parameter(self, name: str, default: float, description: str) -> float:
+        """The same for a length of time, which cannot be negative."""
+        value = self.parameter(name, default, f"{description}, s")
+        if not 0 <= value < math.inf:
+            raise OlafError(f"parameter '{name}' must be zero or more seconds, found {value}")
+        return value
+
+    def publisher(self, kind: type, topic: str, profile: QoSProfile = qos.STREAM) -> Publisher:
+        publisher = self.create_publisher(kind, topic, profile)
+        self._configured.callback(self.destroy_publisher, publisher)
+        return publisher
+
+    def subscribe(
+        self,
+        kind: type,
+        topic: str,
+        callback: Callable[[Any], None],
+        profile: QoSProfile = qos.STREAM,
+    ) -> None:
+        # A latched message comes only once, and may do so before activation.
+        always = profile is qos.LATCHED
+
+        def deliver(message: Any) -> None:
+            if self.active or always:
+                callback(message)
+
+        subscription = self.create_subscription(kind, topic, deliver, profile)
+        self._configured.callback(self.destroy_subscription, subscription)
+
+    def serve(self, name: str, handler: Callable[[], tuple[bool, str]]) -> None:
+        """Offer a `Trigger` service, whose handler returns success and a message."""
+
+        def answer(_: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+            refusal = (False, f"{self.get_name()} is not active")
+            response.success, response.message = handler() if self.active else refusal
+            return response
+
+        self._configured.callback(self.destroy_service, self.create_service(Trigger, name, answer))
+
+    def complain(self, subject: str, reason: str) -> None:
+        """Warn in the log, at a limited rate for each subject, and in the next diagnostics."""
+        now = time.monotonic()
+        self._complaint = f"{subject}: {reason}"
+        if now - self._complained.get(subject, -math.inf) >= COMPLAINT_PERIOD:
+            self._complained[subject] = now
+            self.get_logger().warning(self._complaint)
+
+    def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
+        result = self._attempt(self._configure)
+        if result != TransitionCallbackReturn.SUCCESS:
+            self._configured.close()
+        return result
+
+    def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        result = self._attempt(self.activate)
+        self.active = result == TransitionCallbackReturn.SUCCESS
+        return result
+
+    def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self.active = False
+        return self._attempt(self.deactivate)
+
+    def on_cleanup(self, state: LifecycleState) -> TransitionCallbackReturn:
+        return self._attempt(self._configured.close)
+
+    def on_shutdown(self, state: LifecycleState) -> TransitionCallbackReturn:
+        if self.active:
+            self.on_deactivate(state)
+        return self.on_cleanup(state)
+
+    def _configure(self) -> None:
+        self.character = load_character(self._folder or OLAF)
+        self._diagnostics = self.publisher(DiagnosticArray, "diagnostics")
+        timer = self.create_timer(1.0, self._report, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        self._configured.callback(self.destroy_timer, timer)
+        self.configure()
+
+    def _attempt(self, step: Callable[[], None]) -> TransitionCallbackReturn:
+        # rclpy would swallow the exception, and leave the failure unexplained.
+        try:
+            step()
+        except Exception as error:
+            mistake = isinstance(error, OlafError)
+            self.get_logger().error(str(error) if mistake else traceback.format_exc())
+            return TransitionCallbackReturn.FAILURE
+        return TransitionCallbackReturn.SUCCESS
+
+    def _report(self) -> None:
+        if not self.active:
+            return
+        status = DiagnosticStatus(
+            level=DiagnosticStatus.WARN if self._complaint else DiagnosticStatus.OK,
+            name=f"{self.get_name()}: node",
+            message=self._complaint or "active",
+            hardware_id=self.character.name,
+            values=[KeyValue(key=key, value=value) for key, value in self.figures().items()],
+        )
+        self._complaint = ""
+        report = DiagnosticArray(status=[status])
+        report.header.stamp = self.get_clock().now().to_msg()
+        self._diagnostics.publish(report)
+
+    def _guard_change_state(self) -> None:
+        """rclpy raises out of the executor when asked for a transition that does not exist."""
+        change_state = self._service_change_state.callback
+
+        def guarded(request: ChangeState.Request, response: ChangeState.Response) -> Any:
+            valid = {row[0]: row[1] for row in self._state_machine.available_transitions}
+            asked = request.transition.label or request.transition.id
+            if asked in valid or asked in valid.values():
+                return change_state(request, response)
+            self.complain("change_state", f"no transition {asked!r}; valid: {valid}")
+            response.success = False
+            return response
+
+        self._service_change_state.callback = guarded

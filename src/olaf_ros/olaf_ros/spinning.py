@@ -1,0 +1,61 @@
+"""Running a node as a process."""
+
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import Event
+
+import rclpy
+from rclpy.executors import Executor, SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+
+from olaf_core.errors import OlafError
+from olaf_ros.lifecycle import IDLE, OlafNode
+
+
+def make_executor() -> Executor:
+    """The events executor takes a third of the CPU, but early Jazzy releases lack it."""
+    try:
+        from rclpy.experimental import EventsExecutor
+    except ImportError:
+        return SingleThreadedExecutor()
+    return EventsExecutor()
+
+
+@contextmanager
+def ros_session(arguments: list[str] | None = None) -> Iterator[Event]:
+    """Initialise ROS, and yield an event that a signal to stop will set.
+
+    rclpy's own handlers would close the context at once, and leave no way to end in order.
+    """
+    stop = Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: stop.set())
+    rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        yield stop
+    finally:
+        rclpy.shutdown()
+
+
+def run(make_node: Callable[[], OlafNode]) -> None:
+    """The `main` of a node: spin until a signal comes or the node has finished."""
+    with ros_session() as stop:
+        try:
+            node = make_node()
+        except OlafError as error:
+            print(error, file=sys.stderr)
+            sys.exit(2)
+        executor = make_executor()
+        executor.add_node(node)
+        try:
+            while not (stop.is_set() or node.finished):
+                wait = node.poll(time.monotonic()) if node.active else IDLE
+                executor.spin_once(timeout_sec=min(wait, IDLE))
+        finally:
+            if node.active:
+                node.trigger_shutdown()
+            executor.shutdown()
+            node.destroy_node()

@@ -1,0 +1,1 @@
+"""The supervisor, which decides whether the robot may move."""

@@ -1,0 +1,132 @@
+"""The supervisor node: `status`, `permit`, and the `stop`, `estop` and `reset` services."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from nav_msgs.msg import Odometry
+from sensor_msgs.msg import Imu
+
+from olaf_core import rotations
+from olaf_msgs.msg import Permit, PolicyCommand, PolicyState, PuppetInput, RobotStatus
+from olaf_ros import qos
+from olaf_ros.joints import BadMessage
+from olaf_ros.sensors import read_rotation
+from olaf_ros.spinning import run
+from olaf_ros.stamps import header_at
+from olaf_ros.tick_node import TickNode
+from olaf_ros.ticks import Inbox, Tick
+from olaf_safety.supervisor import Mode, Signs, Source, Supervisor
+
+
+class SupervisorNode(TickNode):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("supervisor", **options)
+        self._starts_standing = self.parameter(
+            "starts_standing", False, "The driver starts the robot on its feet, as a simulator does"
+        )
+        self._state_timeout = self.seconds_parameter(
+            "state_timeout", 0.1, "Steady time without a body state that is a fault"
+        )
+
+    def configure(self) -> None:
+        self._supervisor = Supervisor(self._starts_standing)
+        mounting = self.character.model.site(self.character.file.imu).quat
+        self._torso_up = rotations.from_quaternion(mounting)[2]  # in the IMU's frame
+        self._stamp = 0
+        self._ticked = 0.0  # s, steady time
+        self._published: tuple[Mode, str] | None = None
+
+        self._status = self.publisher(RobotStatus, "status", qos.LATCHED)
+        self._permit = self.publisher(Permit, "permit")
+        self._imu = Inbox()
+        self.subscribe(Imu, "imu/data", self._on_imu, qos.SENSOR)
+        self._odom = self.inbox(Odometry, "odom")
+        self._policy = self.inbox(PolicyState, "policy_state")
+        self._command = self.inbox(PolicyCommand, "policy_command")
+        self._puppet = self.inbox(PuppetInput, "puppet")
+        self.serve("stop", partial(self._request, self._supervisor.stop))
+        self.serve("estop", partial(self._request, self._supervisor.estop))
+        self.serve("reset", partial(self._request, self._supervisor.reset))
+        super().configure()
+
+    def activate(self) -> None:
+        self._publish_status()
+
+    def deactivate(self) -> None:
+        self._supervisor.switch_off("the supervisor is not active")
+        self._publish()
+
+    def tick(self, tick: Tick) -> None:
+        self._stamp, self._ticked = tick.stamp, time.monotonic()
+        if tick.restarted:
+            self._supervisor.driver_restarted()
+        self._supervisor.observe(self._signs(tick))
+        self._publish()
+
+    def poll(self, now: float) -> float:
+        left = self._ticked + self._state_timeout - now
+        if left <= 0 and self._supervisor.may_drive:
+            self._supervisor.states_lost(self._state_timeout)
+            self._publish()
+        return left if left > 0 else super().poll(now)
+
+    def figures(self) -> dict[str, str]:
+        return {"mode": self._supervisor.mode.value, "reason": self._supervisor.reason}
+
+    def _on_imu(self, imu: Imu) -> None:
+        try:
+            read_rotation(imu.orientation)
+        except BadMessage as error:
+            self.complain("imu/data", f"dropped, because {error}")
+        else:
+            self._imu.put(imu)
+
+    def _signs(self, tick: Tick) -> Signs:
+        imu, odom = self._imu.current(tick), self._odom.previous(tick)
+        policy, command = self._policy.previous(tick), self._command.previous(tick)
+        heard = {
+            Source.IMU: imu,
+            Source.POLICY: policy,
+            Source.ANIMATION: command,
+            Source.TELEOP: self._puppet.previous(tick),
+        }
+        upright = read_rotation(imu.orientation)[0, 2] @ self._torso_up if imu else 1.0
+        return Signs(
+            silent=frozenset(source for source, message in heard.items() if message is None),
+            tilt=float(np.arccos(np.clip(upright, -1, 1))),
+            height=odom.pose.pose.position.z / self.character.standing_height if odom else 1.0,
+            walking=bool(policy and policy.walking),
+            asked_to_walk=bool(command and command.walk),
+        )
+
+    def _request(self, service: Callable[[], tuple[bool, str]]) -> tuple[bool, str]:
+        reply = service()
+        self._publish()  # an emergency stop does not wait for the next tick
+        return reply
+
+    def _publish(self) -> None:
+        drive, walk = self._supervisor.may_drive, self._supervisor.may_walk
+        self._permit.publish(Permit(header=header_at(self._stamp), drive=drive, walk=walk))
+        self._publish_status()
+
+    def _publish_status(self) -> None:
+        mode, reason = self._supervisor.mode, self._supervisor.reason
+        if (mode, reason) == self._published:
+            return
+        self._published = (mode, reason)
+        header = header_at(self._stamp)
+        self._status.publish(RobotStatus(header=header, mode=mode.value, reason=reason))
+        line = f"{mode}: {reason}" if reason else mode.value
+        if mode == Mode.FAULT:
+            self.get_logger().error(line)
+        elif mode == Mode.OFF:
+            self.get_logger().debug(line)  # routine, while nodes start and stop
+        else:
+            self.get_logger().info(line)
+
+
+def main() -> None:
+    run(SupervisorNode)

@@ -1,0 +1,200 @@
+"""The simulator node: a driver's topics, with a simulated robot behind them."""
+
+import math
+import time
+from functools import partial
+from typing import Any
+
+import numpy as np
+from geometry_msgs.msg import Vector3
+from nav_msgs.msg import Odometry
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import Imu, JointState
+from std_msgs.msg import String
+
+from olaf_core import TICK
+from olaf_core.signals import Targets
+from olaf_core.urdf import to_urdf
+from olaf_motion.standing import neutral_pose
+from olaf_msgs.msg import ActuatorStates, JointTargets, Permit, PuppetInput
+from olaf_ros import qos
+from olaf_ros.intake import TargetIntake
+from olaf_ros.joints import BadMessage
+from olaf_ros.lifecycle import OlafNode
+from olaf_ros.sensors import imu_message, odometry_message, read_vector, states_message
+from olaf_ros.spinning import run
+from olaf_ros.stamps import SECOND, header_at, stamp_of
+from olaf_sim.pacer import LOCKSTEP_PATIENCE, Pacer
+from olaf_sim.robot import SimulatedRobot
+
+STEP = round(TICK * SECOND)  # ns
+ASK_AGAIN = 0.05  # s, between repeats of the first tick
+MAX_PUSH = 10.0  # m/s on each axis; far more would throw the physics off
+
+# Who answers a tick, and on which topic.
+ANSWERS = {
+    "body/targets": "policy",
+    "show/targets": "animation",
+    "puppet": "teleop",
+    "permit": "supervisor",
+}
+
+
+class SimulatorNode(OlafNode):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("simulator", **options)
+        self._lockstep = self.parameter(
+            "lockstep", False, "Take each tick as soon as the last is answered, not in real time"
+        )
+        self._duration = self.seconds_parameter(
+            "duration", 0.0, "Simulated time after which the node exits, or 0 for never"
+        )
+        self._stamp = 0  # ns
+
+    def configure(self) -> None:
+        self._robot = SimulatedRobot(self.character)
+        self._pose = neutral_pose(self.character)
+        self._pacer = Pacer(ANSWERS.values(), self._lockstep)
+        self._epoch = time.time_ns() // 1_000_000 % 2**31  # unlike that of any earlier process
+
+        self._clock_topic = self.publisher(Clock, "/clock")
+        self._imu = self.publisher(Imu, "imu/data")
+        self._body_states = self.publisher(ActuatorStates, "body/states")
+        self._show_states = self.publisher(ActuatorStates, "show/states")
+        self._joint_states = self.publisher(JointState, "joint_states")
+        self._truth = self.publisher(Odometry, "sim/ground_truth")
+        description = self.publisher(String, "robot_description", qos.LATCHED)
+        description.publish(String(data=to_urdf(self.character)))
+
+        for topic in ("body/targets", "show/targets"):
+            self.subscribe(JointTargets, topic, partial(self._on_targets, topic))
+        self.subscribe(PuppetInput, "puppet", partial(self._on_answer, "puppet"))
+        self.subscribe(Permit, "permit", self._on_permit)
+        self.subscribe(Vector3, "sim/push", self._on_push)
+        self.serve("sim/reset", self._on_reset)
+
+    def activate(self) -> None:
+        self._stand_at_origin()
+
+    def deactivate(self) -> None:
+        pacer = self._pacer
+        self.get_logger().info(
+            f"simulated {pacer.ticks * TICK:.2f} s in {pacer.elapsed:.2f} s: real-time factor "
+            f"{pacer.real_time_factor:.2f}, {pacer.late} of {pacer.ticks} ticks answered late"
+        )
+
+    def poll(self, now: float) -> float:
+        if self._held_since is not None:
+            return self._hold(now, now - self._held_since)
+        if self._pacer.wait(now) == 0:
+            self._advance(now)
+        return self._pacer.wait(time.monotonic())
+
+    def figures(self) -> dict[str, str]:
+        pacer = self._pacer
+        return {"real_time_factor": f"{pacer.real_time_factor:.2f}", "late_ticks": str(pacer.late)}
+
+    def _stand_at_origin(self) -> None:
+        self._robot.reset(self._pose)
+        self._measurement = self._robot.measure()
+        self._epoch += 1
+        self._stamp += STEP  # so that no answer to the last epoch passes for one to this
+        self._intakes = {
+            "body/targets": TargetIntake(self.character.body, self._stamp, latch=True),
+            "show/targets": TargetIntake(self.character.show, self._stamp, latch=False),
+        }
+        self._pacer.restart()
+        self._held_since: float | None = time.monotonic()
+        self._asked = -math.inf
+
+    def _hold(self, now: float, held: float) -> float:
+        """Repeat the first tick, with time stopped, until everyone is ready to balance him."""
+        ready = not self._pacer.missing and self._intakes["body/targets"].permitted
+        if ready or held > LOCKSTEP_PATIENCE:
+            self._held_since = None
+            self._pacer.start_clock(now)
+            return 0.0
+        if now - self._asked >= ASK_AGAIN:
+            self._asked = now
+            self._publish()
+        return ASK_AGAIN
+
+    def _advance(self, now: float) -> None:
+        for node in self._pacer.advance(now):
+            self.complain(node, f"no answer within {self._pacer.patience:g} s; going on without it")
+        parts = [self._targets(topic) for topic in self._intakes]
+        self._robot.step(
+            Targets(
+                position=np.hstack([part.position for part in parts]),
+                kp=np.hstack([part.kp for part in parts]),
+                kd=np.hstack([part.kd for part in parts]),
+            )
+        )
+        self._measurement = self._robot.measure()
+        self._stamp += STEP
+        self._publish()
+        self.finished = 0 < self._duration <= (self._pacer.ticks + 0.5) * TICK
+
+    def _targets(self, topic: str) -> Targets:
+        intake = self._intakes[topic]
+        was_lost = intake.lost
+        targets = intake.targets(self._stamp)
+        if intake.lost and not was_lost:
+            self.complain(f"damping {topic}", intake.lost)
+        return targets
+
+    def _publish(self) -> None:
+        stamp, character, measured = self._stamp, self.character, self._measurement
+        header = header_at(stamp)
+        body, show = slice(len(character.body)), slice(len(character.body), None)
+        self._clock_topic.publish(Clock(clock=header.stamp))
+        # The body state starts the tick, so what the tick reads goes before it.
+        self._imu.publish(imu_message(stamp, measured))
+        for publisher, part in ((self._show_states, show), (self._body_states, body)):
+            names = character.joints.names[part]
+            publisher.publish(states_message(stamp, self._epoch, measured.of(part), names))
+        self._joint_states.publish(
+            JointState(
+                header=header,
+                name=character.joints.names,
+                position=measured.position[0].tolist(),
+                velocity=measured.velocity[0].tolist(),
+                effort=measured.torque[0].tolist(),
+            )
+        )
+        self._truth.publish(odometry_message(stamp, "world", self._robot.torso()))
+
+    def _on_answer(self, topic: str, message: Any) -> None:
+        current = stamp_of(message.header) == self._stamp
+        self._pacer.heard(ANSWERS[topic], current, time.monotonic())
+
+    def _on_targets(self, topic: str, message: JointTargets) -> None:
+        try:
+            self._intakes[topic].offer(message, self._stamp)
+        except BadMessage as error:
+            if self._held_since is None:  # answers to the last epoch are still under way
+                self.complain(topic, f"refused, because {error}")
+        self._on_answer(topic, message)
+
+    def _on_permit(self, permit: Permit) -> None:
+        for intake in self._intakes.values():
+            intake.permit(permit, self._stamp)
+        self._on_answer("permit", permit)
+
+    def _on_push(self, message: Vector3) -> None:
+        try:
+            velocity = read_vector("the velocity", message)
+        except BadMessage as error:
+            self.complain("sim/push", f"dropped, because {error}")
+            return
+        if np.abs(velocity).max() > MAX_PUSH:
+            self.complain("sim/push", f"clamped to {MAX_PUSH:g} m/s on each axis")
+        self._robot.push(np.clip(velocity, -MAX_PUSH, MAX_PUSH))
+
+    def _on_reset(self) -> tuple[bool, str]:
+        self._stand_at_origin()
+        return True, "standing at the origin"
+
+
+def main() -> None:
+    run(SimulatorNode)

@@ -1,0 +1,1 @@
+"""Turns the operator's commands into puppet input."""

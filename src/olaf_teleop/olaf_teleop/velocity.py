@@ -1,0 +1,42 @@
+"""The velocity that `cmd_vel` asks for."""
+
+import math
+
+import numpy as np
+
+from olaf_core import Array
+
+SILENCE = 0.75  # s; longer than a keyboard's usual delay before a held key repeats
+_AXES = (("linear.x", "m/s"), ("linear.y", "m/s"), ("angular.z", "rad/s"))
+
+
+class VelocityInput:
+    """Holds the newest usable velocity until its sender falls silent."""
+
+    def __init__(self, ranges: Array) -> None:
+        self._ranges = ranges
+        self.clear()
+
+    def clear(self) -> None:
+        self._velocity = np.zeros(3)
+        self._since: float | None = None
+
+    def offer(self, velocity: tuple[float, float, float]) -> str:
+        """Take forward, left and turn. Returns why they were dropped or clamped, if they were."""
+        for (axis, _), value in zip(_AXES, velocity, strict=True):
+            if not math.isfinite(value):
+                return f"dropped, because {axis} is {value}"
+        self._velocity = np.clip(velocity, self._ranges[:, 0], self._ranges[:, 1])
+        self._since = None  # the next tick latches it
+        changes = [
+            f"{axis} from {asked:g} to {kept:g} {unit}"
+            for (axis, unit), asked, kept in zip(_AXES, velocity, self._velocity, strict=True)
+            if not math.isclose(asked, kept, abs_tol=1e-6)  # a sender may have used 32 bits
+        ]
+        return f"clamped {', '.join(changes)}" if changes else ""
+
+    def at(self, time: float) -> Array:
+        """The velocity for the tick at `time`, in seconds."""
+        if self._since is None:
+            self._since = time
+        return self._velocity if time - self._since < SILENCE else np.zeros(3)
