@@ -6,6 +6,9 @@
   <maintainer email="maintainers@example.org">The Olaf project</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>launch</exec_depend>
+  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>lifecycle_msgs</exec_depend>
   <exec_depend>olaf_animation</exec_depend>
   <exec_depend>olaf_console</exec_depend>
   <exec_depend>olaf_core</exec_depend>
@@ -16,9 +19,8 @@
   <exec_depend>olaf_sim</exec_depend>
   <exec_depend>olaf_teleop</exec_depend>
   <exec_depend>olaf_training</exec_depend>
-  <exec_depend>launch</exec_depend>
-  <exec_depend>launch_ros</exec_depend>
-  <exec_depend>lifecycle_msgs</exec_depend>
+  <exec_depend>python3-pydantic</exec_depend>
+  <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
 
   <export>

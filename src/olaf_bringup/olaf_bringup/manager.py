@@ -1,21 +1,29 @@
 """The lifecycle manager: up in order, down in reverse, and a failure names the node."""
 
-import sys
+import socket
 import time
+import zlib
 from collections.abc import Callable, Sequence
+from threading import Event
 
 from lifecycle_msgs.msg import Transition
-from lifecycle_msgs.srv import ChangeState
+from lifecycle_msgs.srv import ChangeState, GetState
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
+from olaf_core.errors import OlafError
 from olaf_ros.spinning import ros_session
 
 NAME = "lifecycle_manager"
 UP_TIMEOUT = 120.0  # s for one transition; a first start on a small computer is slow
 DOWN_TIMEOUT = 3.0  # s
+ASK_STATE_AFTER = 1.0  # s without an answer
+GOALS = {"configure": "inactive", "activate": "active", "shutdown": "finalized"}
+
+# For a node's name, the reason to stop waiting for it, such as its death; else an empty string.
+Obstacle = Callable[[str], str]
 
 
 class TransitionFailed(Exception):
@@ -23,10 +31,7 @@ class TransitionFailed(Exception):
 
 
 class LifecycleManager:
-    """Drives the named nodes through their `change_state` services.
-
-    `obstacle` gives the reason to stop waiting for a node, such as its death, or an empty string.
-    """
+    """Drives the named nodes through their `change_state` services."""
 
     def __init__(self, node: Node, names: Sequence[str], timeout: float = UP_TIMEOUT) -> None:
         self._log = node.get_logger()
@@ -34,9 +39,10 @@ class LifecycleManager:
         self._executor = SingleThreadedExecutor(context=node.context)
         self._executor.add_node(node)
         self._clients = {n: node.create_client(ChangeState, f"{n}/change_state") for n in names}
+        self._states = {n: node.create_client(GetState, f"{n}/get_state") for n in names}
         self._configured: list[str] = []
 
-    def bring_up(self, obstacle: Callable[[str], str]) -> None:
+    def bring_up(self, obstacle: Obstacle) -> None:
         """Configure every node, then activate every node, or raise `TransitionFailed`."""
         for name in self._clients:
             self._request(name, "configure", self._timeout, obstacle)
@@ -44,7 +50,7 @@ class LifecycleManager:
         for name in self._clients:
             self._request(name, "activate", self._timeout, obstacle)
 
-    def take_down(self, obstacle: Callable[[str], str]) -> None:
+    def take_down(self, obstacle: Obstacle) -> None:
         """Shut down what was brought up. One node's failure does not spare the others."""
 
         def gone(name: str) -> str:
@@ -58,23 +64,46 @@ class LifecycleManager:
                 if not gone(name):
                     self._log.warning(str(error))
 
-    def _request(
-        self, name: str, label: str, timeout: float, obstacle: Callable[[str], str]
-    ) -> None:
+    def _request(self, name: str, label: str, timeout: float, obstacle: Obstacle) -> None:
         client, deadline = self._clients[name], time.monotonic() + timeout
 
-        def wait_until(done: Callable[[], bool]) -> None:
-            while not done():
-                late = f"no answer within {timeout:g} s" if time.monotonic() > deadline else ""
-                if reason := obstacle(name) or late:
-                    raise TransitionFailed(f"{name} failed to {label}: {reason}")
-                self._executor.spin_once(timeout_sec=0.05)
+        def wait() -> None:
+            late = f"no answer within {timeout:g} s" if time.monotonic() >= deadline else ""
+            if reason := obstacle(name) or late:
+                raise TransitionFailed(f"{name} failed to {label}: {reason}")
+            self._executor.spin_once(timeout_sec=0.05)
 
-        wait_until(client.service_is_ready)
+        while not client.service_is_ready():
+            wait()
         answer = client.call_async(ChangeState.Request(transition=Transition(label=label)))
-        wait_until(answer.done)
+        # DDS drops an answer if the node has yet to discover the caller, so ask for its state too.
+        state, asked = None, time.monotonic()
+        while not answer.done():
+            wait()
+            if state and state.done() and state.result().current_state.label == GOALS[label]:
+                return
+            if time.monotonic() - asked > ASK_STATE_AFTER:
+                state, asked = self._states[name].call_async(GetState.Request()), time.monotonic()
         if not answer.result().success:
-            raise TransitionFailed(f"{name} failed to {label}; its own message says why")
+            raise TransitionFailed(f"{name} failed to {label} (its own message says why)")
+
+
+def sole_manager(node: Node) -> socket.socket:
+    """Refuse to manage a second robot under the same names, which would take down the first.
+
+    Discovery is too slow to tell, so the lock is a socket's name, freed however the run ends.
+    """
+    domain, namespace = node.context.get_domain_id(), node.get_namespace()
+    lock = socket.socket(socket.AF_UNIX)
+    try:
+        lock.bind(f"\0olaf-{domain}-{zlib.crc32(namespace.encode())}")
+    except OSError:
+        lock.close()
+        raise OlafError(
+            f"a robot already runs in namespace {namespace} of ROS domain {domain}; "
+            "stop it, or choose another namespace or ROS_DOMAIN_ID"
+        ) from None
+    return lock
 
 
 def main() -> int:
@@ -83,19 +112,26 @@ def main() -> int:
         node = Node(NAME)
         descriptor = ParameterDescriptor(description="Nodes, in order", read_only=True)
         names = node.declare_parameter("nodes", Parameter.Type.STRING_ARRAY, descriptor).value
-        if not names:
-            print("parameter 'nodes' must list the nodes to manage", file=sys.stderr)
-            return 2
-        manager = LifecycleManager(node, names)
         try:
-            manager.bring_up(lambda _: "interrupted" if stop.is_set() else "")
-            node.get_logger().info(f"active: {', '.join(names)}")
-            while not stop.is_set():
-                time.sleep(0.1)
-        except TransitionFailed as error:
-            if not stop.is_set():
-                node.get_logger().error(f"{error}; taking the others down")
-                return 1
-        finally:
-            manager.take_down(lambda _: "")
+            if not names:
+                raise OlafError("parameter 'nodes' must list the nodes to manage")
+            with sole_manager(node):
+                return _manage(node, names, stop)
+        except OlafError as error:
+            node.get_logger().error(str(error))
+            return 2
+
+
+def _manage(node: Node, names: Sequence[str], stop: Event) -> int:
+    manager = LifecycleManager(node, names)
+    try:
+        manager.bring_up(lambda _: "stopped" if stop.is_set() else "")
+        while not stop.is_set():
+            time.sleep(0.1)
+    except TransitionFailed as error:
+        if not stop.is_set():
+            node.get_logger().error(f"{error}; taking the others down")
+            return 1
+    finally:
+        manager.take_down(lambda _: "")
     return 0

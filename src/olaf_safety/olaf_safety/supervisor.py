@@ -72,8 +72,6 @@ class Supervisor:
     def driver_restarted(self) -> None:
         if self._starts_standing:
             self._begin()
-        elif self.may_drive:
-            self._fail("the body's driver restarted")
 
     def states_lost(self, seconds: float) -> None:
         if self.may_drive:

@@ -33,7 +33,7 @@ class TeleopNode(TickNode):
 
     def _on_status(self, status: RobotStatus) -> None:
         upright = status.mode in (RobotStatus.STANDING, RobotStatus.WALKING)
-        self._refusal = "" if upright else f"refused in mode {status.mode} ({status.reason})"
+        self._refusal = "" if upright else f"the mode is {status.mode} ({status.reason})"
 
     def _on_stamped(self, message: TwistStamped) -> None:
         # Its stamp is not read: senders often leave it empty, or use another clock.
@@ -42,9 +42,9 @@ class TeleopNode(TickNode):
     def _on_twist(self, twist: Twist, topic: str = "cmd_vel") -> None:
         velocity = (twist.linear.x, twist.linear.y, twist.angular.z)
         if self._refusal and any(velocity):
-            self.complain(topic, self._refusal)
-        elif reason := self._velocity.offer(velocity):
-            self.complain(topic, reason)
+            self.complain(f"{topic} refused", self._refusal)
+        elif objection := self._velocity.offer(velocity):
+            self.complain(f"{topic} {objection.action}", objection.reason)
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """The velocity that `cmd_vel` asks for."""
 
 import math
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -8,6 +9,11 @@ from olaf_core import Array
 
 SILENCE = 0.75  # s; longer than a keyboard's usual delay before a held key repeats
 _AXES = (("linear.x", "m/s"), ("linear.y", "m/s"), ("angular.z", "rad/s"))
+
+
+class Objection(NamedTuple):
+    action: Literal["dropped", "clamped"]
+    reason: str
 
 
 class VelocityInput:
@@ -21,11 +27,11 @@ class VelocityInput:
         self._velocity = np.zeros(3)
         self._since: float | None = None
 
-    def offer(self, velocity: tuple[float, float, float]) -> str:
-        """Take forward, left and turn. Returns why they were dropped or clamped, if they were."""
+    def offer(self, velocity: tuple[float, float, float]) -> Objection | None:
+        """Take forward, left and turn, as far as they are usable."""
         for (axis, _), value in zip(_AXES, velocity, strict=True):
             if not math.isfinite(value):
-                return f"dropped, because {axis} is {value}"
+                return Objection("dropped", f"{axis} is {value}")
         self._velocity = np.clip(velocity, self._ranges[:, 0], self._ranges[:, 1])
         self._since = None  # the next tick latches it
         changes = [
@@ -33,7 +39,7 @@ class VelocityInput:
             for (axis, unit), asked, kept in zip(_AXES, velocity, self._velocity, strict=True)
             if not math.isclose(asked, kept, abs_tol=1e-6)  # a sender may have used 32 bits
         ]
-        return f"clamped {', '.join(changes)}" if changes else ""
+        return Objection("clamped", ", ".join(changes)) if changes else None
 
     def at(self, time: float) -> Array:
         """The velocity for the tick at `time`, in seconds."""

@@ -1,0 +1,106 @@
+"""Keeps the tests' ROS traffic private, and gives them a node to talk through."""
+
+import os
+import socket
+import time
+
+import pytest
+
+GIVE_UP = 150  # s; only ends a test that would otherwise hang, however loaded the machine
+
+
+def claim_domain():
+    """An abstract socket's name is a lock that the kernel frees however the run ends."""
+    lock = socket.socket(socket.AF_UNIX)
+    for domain in range(101, 40, -1):
+        try:
+            lock.bind(f"\0olaf-test-domain-{domain}")
+        except OSError:
+            continue
+        return domain, lock
+    raise RuntimeError("every ROS domain for tests is taken")
+
+
+DOMAIN, _LOCK = claim_domain()
+os.environ.update(ROS_DOMAIN_ID=str(DOMAIN), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
+os.environ.pop("ROS_STATIC_PEERS", None)
+
+
+class Probe:
+    """A plain rclpy node in a context of its own, spun by the test."""
+
+    def __init__(self, namespace="/"):
+        import rclpy
+        from rclpy.executors import SingleThreadedExecutor
+
+        self.context = rclpy.Context()
+        self.context.init(args=[])
+        self.node = rclpy.create_node("probe", namespace=namespace, context=self.context)
+        self.executor = SingleThreadedExecutor(context=self.context)
+        self.executor.add_node(self.node)
+
+    def host(self, kind, **parameters):
+        """Run a node in this process."""
+        from rclpy.parameter import Parameter
+
+        overrides = [Parameter(name, value=value) for name, value in parameters.items()]
+        node = kind(context=self.context, parameter_overrides=overrides)
+        self.executor.add_node(node)
+        return node
+
+    def until(self, condition):
+        deadline = time.monotonic() + GIVE_UP
+        while not (result := condition()):
+            assert time.monotonic() < deadline, "gave up waiting"
+            self.executor.spin_once(timeout_sec=0.02)
+        return result
+
+    def listen(self, kind, topic, profile=1000):
+        """The list that the topic's messages will be appended to."""
+        messages = []
+        self.node.create_subscription(kind, topic, messages.append, profile)
+        return messages
+
+    def publisher(self, kind, topic):
+        """A publisher that somebody already listens to."""
+        publisher = self.node.create_publisher(kind, topic, 10)
+        self.until(publisher.get_subscription_count)
+        return publisher
+
+    def call(self, kind, service, **fields):
+        client = self.node.create_client(kind, service)
+        self.until(client.service_is_ready)
+        answer = client.call_async(kind.Request(**fields))
+        self.until(answer.done)
+        self.node.destroy_client(client)
+        return answer.result()
+
+    def close(self):
+        nodes = self.executor.get_nodes()
+        self.executor.shutdown()
+        for node in nodes:
+            node.destroy_node()
+        self.context.shutdown()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _ros_log_folder(tmp_path_factory):
+    os.environ["ROS_LOG_DIR"] = str(tmp_path_factory.mktemp("ros_log"))
+
+
+@pytest.fixture
+def make_probe():
+    probes = []
+
+    def make(namespace="/"):
+        probes.append(Probe(namespace))
+        return probes[-1]
+
+    yield make
+    for probe in probes:
+        probe.close()
+
+
+@pytest.fixture
+def probe(make_probe):
+    return make_probe()

@@ -1,0 +1,140 @@
+"""`olaf sim` in a process of its own, and an operator who knows only its public interface."""
+
+import math
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from geometry_msgs.msg import Twist
+from nav_msgs.msg import Odometry
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from std_srvs.srv import Trigger
+
+from olaf_msgs.msg import RobotStatus
+
+LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+class Simulation:
+    def __init__(self, log, *options):
+        self._log = log
+        with log.open("w") as stream:
+            self.process = subprocess.Popen(
+                [sys.executable, "-m", "olaf_bringup", "sim", "--headless", *options],
+                stdout=stream,
+                stderr=stream,
+            )
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def nodes(self):
+        """Process ids by module name."""
+        children = {}
+        for folder in Path("/proc").glob("[0-9]*"):
+            try:
+                words = (folder / "cmdline").read_text().split("\0")
+            except OSError:
+                continue
+            # Not by parentage, which a killed parent would take with it.
+            if words[2:4] == ["olaf_bringup.child", str(self.process.pid)]:
+                children[words[4]] = int(folder.name)
+        return children
+
+    def end(self):
+        self.process.send_signal(signal.SIGINT)
+        self.process.wait()
+
+
+class Operator:
+    """Counts in simulated seconds, so that the machine's load does not matter."""
+
+    def __init__(self, probe, simulation):
+        self.probe, self.simulation = probe, simulation
+        self.statuses = probe.listen(RobotStatus, "status", LATCHED)
+        self.truths = probe.listen(Odometry, "sim/ground_truth")
+        self._cmd_vel = probe.node.create_publisher(Twist, "cmd_vel", 1)
+        self.wait(lambda: self.truths and self.statuses and self._cmd_vel.get_subscription_count())
+
+    @property
+    def status(self):
+        return self.statuses[-1]
+
+    @property
+    def time(self):
+        stamp = self.truths[-1].header.stamp
+        return stamp.sec + stamp.nanosec * 1e-9
+
+    @property
+    def position(self):
+        return self.truths[-1].pose.pose.position
+
+    @property
+    def heading(self):
+        q = self.truths[-1].pose.pose.orientation
+        return math.atan2(2 * (q.w * q.z + q.x * q.y), 1 - 2 * (q.y**2 + q.z**2))
+
+    def wait(self, condition):
+        def check():
+            assert self.simulation.process.poll() is None, self.simulation.log
+            return condition()
+
+        return self.probe.until(check)
+
+    def reaches(self, condition, within, each_tick=lambda: None):
+        """Whether the condition comes true within so many simulated seconds."""
+        deadline = self.time + within
+        while not condition():
+            if self.time > deadline:
+                return False
+            each_tick()
+            self._next_tick()
+        return True
+
+    def _next_tick(self):
+        seen = len(self.truths)
+        self.wait(lambda: len(self.truths) > seen)
+
+    def becomes(self, mode, within=3.0, each_tick=lambda: None):
+        return self.reaches(lambda: self.status.mode == mode, within, each_tick)
+
+    def spend(self, seconds, each_tick=lambda: None):
+        self.reaches(lambda: False, seconds, each_tick)
+
+    def holding(self, forward=0.0, turn=0.0):
+        """An `each_tick` that sends this velocity."""
+        twist = Twist()
+        twist.linear.x, twist.angular.z = forward, turn
+        return lambda: self._cmd_vel.publish(twist)
+
+    def call(self, service):
+        return self.probe.call(Trigger, service)
+
+    def start_afresh(self):
+        assert self.call("sim/reset").success
+        self.spend(1.0)
+        assert self.becomes("standing"), self.status
+        del self.statuses[:-1]
+
+
+@pytest.fixture(scope="session")
+def simulate(tmp_path_factory):
+    @contextmanager
+    def running(*options):
+        simulation = Simulation(tmp_path_factory.mktemp("sim") / "log", *options)
+        try:
+            yield simulation
+        finally:
+            simulation.end()
+            print(simulation.log)
+
+    return running
+
+
+@pytest.fixture
+def operate(make_probe):
+    return lambda simulation, namespace="/": Operator(make_probe(namespace), simulation)

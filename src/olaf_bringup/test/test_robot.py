@@ -1,0 +1,128 @@
+"""The whole robot, driven from another process through the public interface alone."""
+
+import math
+from xml.etree import ElementTree
+
+import pytest
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import TwistStamped, Vector3
+from nav_msgs.msg import Odometry
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import Imu, JointState
+from std_msgs.msg import String
+
+from olaf_ros.qos import LATCHED
+
+
+@pytest.fixture(scope="module")
+def simulation(simulate):
+    with simulate("--lockstep") as running:
+        yield running
+
+
+@pytest.fixture
+def robot(simulation, operate):
+    operator = operate(simulation)
+    operator.start_afresh()
+    return operator
+
+
+def stayed_up(robot):
+    modes = {status.mode for status in robot.statuses}
+    return modes <= {"standing", "walking"} and robot.position.z > 0.25
+
+
+def test_he_walks_two_metres_turns_stops_and_stays_up(robot):
+    odometry = robot.probe.listen(Odometry, "odom")
+    assert robot.reaches(lambda: robot.position.x > 2, 15, robot.holding(forward=0.3))
+    assert robot.status.mode == "walking"
+    assert abs(robot.position.y) < 0.5
+    assert robot.reaches(lambda: robot.heading > math.pi / 2, 8, robot.holding(turn=0.6))
+    assert robot.becomes("standing", each_tick=robot.holding())
+
+    robot.spend(1)
+    stopped = robot.position
+    robot.spend(3)
+    assert math.dist((stopped.x, stopped.y), (robot.position.x, robot.position.y)) < 0.03
+    assert stayed_up(robot)
+    estimate = odometry[-1].pose.pose.position
+    assert math.dist((estimate.x, estimate.y), (stopped.x, stopped.y)) < 0.5
+
+
+def test_a_stamped_velocity_walks_and_silence_stands(robot):
+    publisher, message = robot.probe.publisher(TwistStamped, "cmd_vel_stamped"), TwistStamped()
+    message.twist.linear.x = -0.15
+    assert robot.reaches(lambda: robot.position.x < -0.2, 6, lambda: publisher.publish(message))
+    assert robot.becomes("standing")
+    assert stayed_up(robot)
+
+
+def test_non_finite_velocities_are_dropped_and_huge_ones_clamped(robot):
+    robot.spend(1, robot.holding(forward=math.nan))
+    robot.spend(1, robot.holding(forward=0.3, turn=math.inf))
+    assert {status.mode for status in robot.statuses} == {"standing"}
+    assert "cmd_vel dropped: linear.x is nan" in robot.simulation.log
+
+    start = robot.time
+    assert robot.reaches(lambda: robot.position.x > 1, 10, robot.holding(forward=1e300))
+    assert 1 / (robot.time - start) < 0.5
+    assert "cmd_vel clamped: linear.x from 1e+300 to 0.4 m/s" in robot.simulation.log
+    assert stayed_up(robot)
+
+
+def test_stop_wins_over_a_held_velocity(robot):
+    forward = robot.holding(forward=0.2)
+    assert robot.becomes("walking", each_tick=forward)
+    robot.probe.node.create_timer(0.01, forward)  # held during the call too
+    assert robot.call("stop").success
+    assert robot.becomes("standing")
+    assert "stopped" in robot.status.reason
+    assert not robot.becomes("walking", within=0.5)
+
+
+def test_a_fall_is_a_fault_that_refuses_commands_until_sim_reset(robot):
+    push = robot.probe.publisher(Vector3, "sim/push")
+    push.publish(Vector3(x=math.nan))
+    assert not robot.becomes("fault", within=0.5)
+    push.publish(Vector3(y=4.0))
+    assert robot.becomes("fault")
+    assert robot.status.reason.startswith("fell: ")
+    assert not robot.becomes("walking", 1, robot.holding(forward=0.3))
+    assert "cmd_vel refused: the mode is fault (fell: " in robot.simulation.log
+
+    robot.start_afresh()
+    assert math.hypot(robot.position.x, robot.position.y) < 0.1
+    assert robot.reaches(lambda: robot.position.x > 0.3, 5, robot.holding(forward=0.2))
+    assert stayed_up(robot)
+
+
+def test_estop_damps_and_reset_does_not_arm_again(robot):
+    assert robot.call("estop").success
+    assert robot.reaches(lambda: robot.position.z < 0.25, within=3)
+    assert (robot.status.mode, robot.status.reason) == ("fault", "emergency stop")
+    assert robot.call("reset").success
+    assert robot.becomes("off")
+    assert not robot.becomes("standing", within=1)
+
+
+def test_the_standard_topics_describe_him(robot):
+    listen = robot.probe.listen
+    joints, imu = listen(JointState, "joint_states"), listen(Imu, "imu/data")
+    clock, reports = listen(Clock, "/clock"), listen(DiagnosticArray, "diagnostics")
+    description = listen(String, "robot_description", LATCHED)
+    expected = {"supervisor", "teleop", "animation", "policy", "simulator"}
+    robot.wait(lambda: {report.status[0].name.split(":")[0] for report in reports} == expected)
+    robot.wait(lambda: joints and imu and description and len(clock) > 1)
+
+    hinges = ElementTree.fromstring(description[0].data).findall("joint[@type='revolute']")
+    assert sorted(joints[-1].name) == sorted(hinge.get("name") for hinge in hinges)
+    assert len(joints[-1].position) == len(joints[-1].effort) == 25
+    assert imu[-1].linear_acceleration.z == pytest.approx(9.81, abs=1)
+    assert (clock[-1].clock.nanosec - clock[-2].clock.nanosec) % 10**9 == 20_000_000
+
+
+def test_a_second_robot_under_the_same_names_is_refused(robot, simulate):
+    with simulate("--duration", "0.1") as second:
+        assert second.process.wait() == 2
+        assert "already runs in namespace /" in second.log
+    assert stayed_up(robot)

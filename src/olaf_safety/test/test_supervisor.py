@@ -1,0 +1,161 @@
+import math
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from olaf_safety.supervisor import Mode, Signs, Source, Supervisor
+
+WALKING = Signs(walking=True, asked_to_walk=True)
+
+
+def silent(*sources):
+    return Signs(silent=frozenset(sources))
+
+
+@pytest.fixture
+def standing():
+    supervisor = Supervisor(starts_standing=True)
+    supervisor.observe(Signs())
+    return supervisor
+
+
+def test_he_stands_only_once_every_source_is_heard():
+    supervisor = Supervisor(starts_standing=True)
+    supervisor.observe(silent(Source.TELEOP, Source.POLICY))
+    assert supervisor.reason == "waiting for the policy node and the teleop node"
+    assert not supervisor.may_drive
+    supervisor.observe(Signs())
+    assert (supervisor.mode, supervisor.reason, supervisor.may_walk) == (Mode.STANDING, "", True)
+
+
+def test_the_mode_follows_the_policy_and_not_the_request(standing):
+    standing.observe(Signs(asked_to_walk=True))
+    assert standing.mode == Mode.STANDING
+    standing.observe(Signs(walking=True))
+    assert standing.mode == Mode.WALKING
+
+
+@pytest.mark.parametrize(
+    ("signs", "reason"),
+    [
+        (Signs(tilt=math.radians(51)), "fell: the torso tilted 51°"),
+        (Signs(tilt=math.nan), "fell: the torso tilted nan°"),
+        (Signs(height=0.5), "fell: the torso sank to 50% of its standing height"),
+        (silent(Source.POLICY), "lost control: nothing from the policy node"),
+        (silent(Source.IMU, Source.TELEOP), "lost control: nothing from the IMU"),
+    ],
+)
+def test_danger_latches_a_fault_with_its_reason(standing, signs, reason):
+    standing.observe(signs)
+    standing.observe(Signs())
+    standing.estop()
+    assert (standing.mode, standing.reason, standing.may_drive) == (Mode.FAULT, reason, False)
+
+
+def test_a_stumble_in_a_crouch_is_no_fall(standing):
+    standing.observe(Signs(tilt=math.radians(35), height=0.8))
+    assert standing.mode == Mode.STANDING
+
+
+def test_lost_body_states_are_a_fault(standing):
+    standing.states_lost(0.1)
+    assert (standing.mode, standing.reason) == (Mode.FAULT, "no body state for 0.1 s")
+
+
+@pytest.mark.parametrize("source", [Source.ANIMATION, Source.TELEOP])
+def test_without_an_operator_he_stands_until_it_returns(standing, source):
+    standing.observe(silent(source))
+    assert (standing.may_drive, standing.may_walk) == (True, False)
+    assert source in standing.reason
+    standing.observe(Signs())
+    assert standing.may_walk
+
+
+def test_stop_holds_until_the_request_is_let_go(standing):
+    standing.observe(WALKING)
+    assert standing.stop()[0]
+    for signs in (WALKING, silent(Source.TELEOP), Signs(asked_to_walk=True)):
+        standing.observe(signs)
+        assert (standing.may_drive, standing.may_walk) == (True, False)
+    standing.observe(Signs())
+    assert (standing.may_walk, standing.reason) == (True, "")
+
+
+def test_reset_clears_a_fault_but_does_not_arm(standing):
+    assert standing.reset() == (False, "there is no fault to clear in mode standing")
+    standing.estop()
+    assert standing.stop() == (False, "cannot stand still in mode fault (emergency stop)")
+    assert standing.reset()[0]
+    standing.observe(Signs())
+    assert (standing.mode, standing.may_drive) == (Mode.OFF, False)
+
+
+def test_an_emergency_stop_during_start_up_holds():
+    supervisor = Supervisor(starts_standing=True)
+    supervisor.estop()
+    supervisor.observe(Signs())
+    assert supervisor.mode == Mode.FAULT
+
+
+SIGNS = st.builds(
+    Signs,
+    silent=st.just(frozenset()) | st.frozensets(st.sampled_from(Source)),
+    tilt=st.floats(0, 0.8) | st.floats(0, math.pi),
+    height=st.floats(0.7, 1.1) | st.floats(),
+    walking=st.booleans(),
+    asked_to_walk=st.booleans(),
+)
+CALLS = [("stop",), ("estop",), ("reset",), ("driver_restarted",)]
+CALLS += [("states_lost", 0.1), ("switch_off", "switched off")]
+HISTORIES = st.lists(st.tuples(st.just("observe"), SIGNS) | st.sampled_from(CALLS), max_size=40)
+seeded = settings(derandomize=True, deadline=None, max_examples=200)
+
+
+def play(supervisor, history):
+    """Yields each event, once it has happened, with the mode before it."""
+    for event, *arguments in history:
+        before = supervisor.mode
+        getattr(supervisor, event)(*arguments)
+        yield event, arguments, before
+
+
+@seeded
+@given(HISTORIES)
+def test_a_real_robot_never_arms_by_itself(history):
+    supervisor = Supervisor(starts_standing=False)
+    assert not any(supervisor.may_drive for _ in play(supervisor, history))
+
+
+@seeded
+@given(HISTORIES)
+def test_he_is_never_driven_in_danger_and_never_stopped_without_a_reason(history):
+    supervisor = Supervisor(starts_standing=True)
+    for event, arguments, _ in play(supervisor, history):
+        if not supervisor.may_walk:
+            assert supervisor.reason
+        if supervisor.may_drive:
+            assert event in ("observe", "stop", "reset")
+        if supervisor.may_drive and event == "observe":
+            (signs,) = arguments
+            assert signs.tilt < 0.9 and signs.height > 0.6
+            assert not signs.silent & {Source.IMU, Source.POLICY}
+
+
+@seeded
+@given(HISTORIES)
+def test_after_a_fault_only_a_fresh_start_drives_again(history):
+    supervisor, faulted = Supervisor(starts_standing=True), False
+    for event, _, before in play(supervisor, history):
+        faulted = supervisor.mode == Mode.FAULT or (faulted and event != "driver_restarted")
+        assert not (faulted and supervisor.may_drive)
+        if before == Mode.FAULT and event not in ("reset", "driver_restarted"):
+            assert supervisor.mode == Mode.FAULT
+
+
+@seeded
+@given(HISTORIES)
+def test_a_fresh_start_recovers_from_anything(history):
+    supervisor = Supervisor(starts_standing=True)
+    list(play(supervisor, [*history, ("driver_restarted",), ("observe", Signs())]))
+    assert (supervisor.mode, supervisor.may_walk) == (Mode.STANDING, True)
