@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from olaf_core import Array
 from olaf_core.character import Character
 from olaf_core.signals import Command
@@ -17,6 +19,6 @@ def perform(character: Character, velocity: Array) -> Performance:
     """Walk at any velocity but zero, looking ahead, with the show functions at home."""
     count = len(velocity)
     command = Command.still(character, count)
-    command.walk = velocity.any(axis=1)
+    command.walk = np.count_nonzero(velocity, axis=1) > 0
     command.velocity = velocity
     return Performance(command, character.show.home[None].repeat(count, axis=0))

@@ -7,7 +7,7 @@ from launch_ros.actions import Node
 from olaf_bringup.graph import sim_graph
 from olaf_bringup.options import SimOptions
 
-ARGUMENTS = SimOptions.descriptions()
+ARGUMENTS = SimOptions.launch_arguments()
 
 
 def start_nodes(context: LaunchContext) -> list[Action]:
@@ -37,7 +37,7 @@ def start_nodes(context: LaunchContext) -> list[Action]:
 
 def generate_launch_description() -> LaunchDescription:
     arguments = [
-        DeclareLaunchArgument(name, default_value="", description=description)
-        for name, description in ARGUMENTS.items()
+        DeclareLaunchArgument(name, default_value=default, description=description)
+        for name, (default, description) in ARGUMENTS.items()
     ]
     return LaunchDescription([*arguments, OpaqueFunction(function=start_nodes)])

@@ -44,6 +44,7 @@ class LifecycleManager:
 
     def bring_up(self, obstacle: Obstacle) -> None:
         """Configure every node, then activate every node, or raise `TransitionFailed`."""
+        self._log.info(f"starting {', '.join(self._clients)}")
         for name in self._clients:
             self._request(name, "configure", self._timeout, obstacle)
             self._configured.append(name)

@@ -40,9 +40,13 @@ class SimOptions:
     """Who can reach the topics."""
 
     @classmethod
-    def descriptions(cls) -> dict[str, str]:
-        properties = TypeAdapter(cls).json_schema()["properties"]
-        return {name: schema["description"] for name, schema in properties.items()}
+    def launch_arguments(cls) -> dict[str, tuple[str, str]]:
+        """Each option's default, as text, and its description."""
+        described = TypeAdapter(cls).json_schema()["properties"]
+        return {
+            name: ("" if default is None else str(default), described[name]["description"])
+            for name, default in vars(cls()).items()
+        }
 
     @classmethod
     def parse(cls, texts: dict[str, str]) -> Self:

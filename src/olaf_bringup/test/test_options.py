@@ -1,4 +1,3 @@
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
@@ -17,6 +16,7 @@ def test_a_bad_launch_argument_is_named():
         SimOptions.parse({"discovery": "world"})
 
 
-def test_every_option_is_a_described_launch_argument():
-    described = [name for name, text in SimOptions.descriptions().items() if text]
-    assert described == [field.name for field in fields(SimOptions)]
+def test_the_launch_file_has_the_same_defaults_as_the_command():
+    defaults = {name: default for name, (default, _) in SimOptions.launch_arguments().items()}
+    assert defaults.keys() == vars(SimOptions()).keys()
+    assert SimOptions.parse(defaults) == SimOptions()

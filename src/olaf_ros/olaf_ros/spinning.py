@@ -31,7 +31,7 @@ def ros_session(arguments: list[str] | None = None) -> Iterator[Event]:
     rclpy's own handlers would close the context at once, and leave no way to end in order.
     """
     stop = Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
     try:

@@ -47,6 +47,10 @@ class Supervisor:
     Only a simulator can promise that.
     """
 
+    mode: Mode
+    reason: str
+    _starting: bool  # he will stand as soon as every source is heard
+
     def __init__(self, starts_standing: bool) -> None:
         self._starts_standing = starts_standing
         self._begin()
