@@ -30,9 +30,7 @@ class Section(BaseModel):
             name = str(key).strip().lower()
             if name not in cls.model_fields:
                 raise ValueError(unknown_name("key", key, cls.model_fields))
-            if name in folded:
-                raise ValueError(f"key '{name}' is given twice")
-            folded[name] = value
+            folded[name] = value  # merged keys come first, so a mapping's own win
         return folded
 
 
@@ -62,10 +60,10 @@ class _Loader(yaml.SafeLoader):
         seen = set()
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode):
-                if key.value in seen:
+                if key.value.lower() in seen:
                     problem = f"key '{key.value}' is given twice"
                     raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-                seen.add(key.value)
+                seen.add(key.value.lower())
         return super().construct_mapping(node, deep)
 
     def construct_decimal(self, node: yaml.ScalarNode) -> int:

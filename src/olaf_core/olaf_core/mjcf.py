@@ -73,3 +73,7 @@ def check_tree(file: CharacterFile, model: mujoco.MjModel) -> None:
             raise ValueError(f"legs.{side}.joints: from hip to sole they are {', '.join(chain)}")
     if len(file.legs.left.joints) != len(file.legs.right.joints):
         raise ValueError("legs: both must have the same number of joints")
+    if file.neck:
+        chain = joints_to(model, int(model.joint(file.neck[-1]).bodyid[0]))
+        if chain != list(file.neck):
+            raise ValueError(f"neck: from the torso to {file.neck[-1]} they are {', '.join(chain)}")

@@ -56,7 +56,7 @@ class Gate:
         return self._filtered
 
     def limit(self, set_point: Array, position: Array, velocity: Array) -> Array:
-        """The nearest set point whose PD torque is within the limit, which drives do not enforce."""
+        """The nearest set point whose PD torque is within the limit; drives enforce none."""
         compliance = 1 / np.maximum(self.kp, 1e-9)
         no_torque = position + self.kd * velocity * compliance
         reach = self._joints.max_torque * compliance

@@ -22,7 +22,13 @@ _ROUNDING = 0.4  # share of the swing height that smooths the change from toe pi
 @dataclass
 class Footsteps:
     soles: Soles  # [V, P, 2, ...]
-    pressure: Array  # [V, P, 2], the planned centre of pressure
+    load: Array  # [P, 2], each foot's share of the weight
+    under_foot: Array  # [V, P, 2, 2], where on the floor each foot bears it
+
+    @property
+    def pressure(self) -> Array:
+        """[V, P, 2], the planned centre of pressure."""
+        return (self.load[..., None] * self.under_foot).sum(-2)
 
 
 def plan_footsteps(gait: Blend, kinematics: Kinematics) -> Footsteps:
@@ -57,7 +63,7 @@ def _plan(gait: Blend, width: Array, kinematics: Kinematics) -> Footsteps:
     ahead = np.stack([np.cos(flat[..., 2]), np.sin(flat[..., 2])], -1)
     under_foot = flat[..., :2] + (_PRESSURE_TRAVEL * half_length * along)[..., None] * ahead
     load = smoothstep(own, 0, DOUBLE_SUPPORT) - smoothstep(own, STANCE - DOUBLE_SUPPORT, STANCE)
-    return Footsteps(Soles(position, rotation), (load[..., None] * under_foot).sum(-2))
+    return Footsteps(Soles(position, rotation), load, under_foot)
 
 
 def _flat_feet(gait: Blend, width: Array) -> Array:

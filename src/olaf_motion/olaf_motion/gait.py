@@ -8,6 +8,7 @@ from olaf_core import Array
 from olaf_core.character import Character
 from olaf_core.signals import Pose
 from olaf_motion.generator import generate_cycles
+from olaf_motion.phase import to_seconds
 from olaf_motion.style import Style
 
 # Dense enough that a planted foot drifts under 1 mm between the nodes.
@@ -26,10 +27,15 @@ class Gait:
         self._shape = tuple(len(axis) for axis in self._axes)
         velocity = np.array(list(product(*self._axes)))
         phase = np.arange(_PHASES) / _PHASES
-        cycles, self._durations = generate_cycles(character, style, velocity, phase)
-        table = np.dstack([cycles.position, cycles.attitude, cycles.joints])
-        closed = np.hstack([table, table[:, :1]])
-        self._table = closed.reshape(-1, table.shape[-1]).astype(np.float32)
+        cycles = generate_cycles(character, style, velocity, phase)
+        pose, body, self._durations = cycles.pose, character.body, cycles.durations
+        self._poses = _table(np.dstack([pose.position, pose.attitude, pose.joints]))
+        time = to_seconds(phase, cycles.durations[:, None])
+        across = (np.roll(time, -1, 1) - np.roll(time, 1, 1)) % cycles.durations.sum(1)[:, None]
+        speed = (np.roll(pose.joints, -1, 1) - np.roll(pose.joints, 1, 1)) / across[..., None]
+        torque = body.kd * speed
+        torque[..., : self._legs] += cycles.torque
+        self._set_points = _table(pose.joints + torque / body.kp)
 
     def at(self, velocity: Array) -> "Cycles":
         """The cycle for each row of `velocity`, which is clamped to the character's ranges."""
@@ -54,15 +60,29 @@ class Cycles:
     def pose(self, phase: Array, neck: Array) -> Pose:
         """The pose in the path frame, with the commanded neck angles added."""
         gait = self._gait
+        values = self._look_up(gait._poses, phase)
+        joints = values[:, 6:]
+        joints[:, gait._legs :] += neck
+        return Pose(values[:, :3], values[:, 3:6], joints.clip(gait._body.lower, gait._body.upper))
+
+    def set_points(self, phase: Array, neck: Array) -> Array:
+        """The PD set points that would give the pose: ahead of it, and pushing against the load."""
+        values = self._look_up(self._gait._set_points, phase)
+        values[:, self._gait._legs :] += neck
+        return values
+
+    def _look_up(self, table: Array, phase: Array) -> Array:
         place = phase[:, None] % 1 * _PHASES
         column = np.minimum(place.astype(int), _PHASES - 1)
         later = self._weights * (place - column)
         weights = np.hstack([self._weights - later, later]).astype(np.float32)
         rows = np.hstack([self._rows + column, self._rows + column + 1])
-        values = (weights[:, None] @ gait._table.take(rows, axis=0))[:, 0].astype(float)
-        joints = values[:, 6:]
-        joints[:, gait._legs :] += neck
-        return Pose(values[:, :3], values[:, 3:6], joints.clip(gait._body.lower, gait._body.upper))
+        return (weights[:, None] @ table.take(rows, axis=0))[:, 0].astype(float)
+
+
+def _table(cycles: Array) -> Array:
+    """One row for each velocity and phase, with each cycle closed by its first phase again."""
+    return np.hstack([cycles, cycles[:, :1]]).reshape(-1, cycles.shape[-1]).astype(np.float32)
 
 
 def _nodes(lowest: float, highest: float, cells: int) -> Array:

@@ -1,8 +1,10 @@
 """The gait generator: from a style and velocities to whole-body walking cycles."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from olaf_core import Array
+from olaf_core import GRAVITY, Array
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
 from olaf_core.signals import Pose
@@ -14,24 +16,30 @@ from olaf_motion.pendulum import periodic_centre_of_mass
 from olaf_motion.phase import to_seconds
 from olaf_motion.standing import neutral_pose
 from olaf_motion.style import Style, style_path
+from olaf_motion.support import support_torque
 
 
-def generate_cycles(
-    character: Character, style: Style, velocity: Array, phase: Array
-) -> tuple[Pose, Array]:
-    """Poses [V, P, ...] in the path frame, and the seconds [V, 4] between contact events.
+@dataclass
+class Generated:
+    """Walking cycles at V velocities and P phases."""
 
-    `phase` must rise from 0 and cover the cycle.
-    """
+    pose: Pose  # [V, P, ...], in the path frame
+    durations: Array  # [V, 4] s between the contact events
+    torque: Array  # [V, P, leg joints] N·m that carry the weight
+
+
+def generate_cycles(character: Character, style: Style, velocity: Array, phase: Array) -> Generated:
+    """`phase` must rise from 0 and cover the cycle."""
     kinematics, standing = Kinematics(character), neutral_pose(character)
     gait = blend(style, character.neck.names, velocity, phase)
     steps = plan_footsteps(gait, kinematics)
+    height = character.standing_height + kinematics.centre_of_mass(standing.joints)[0, 2]
     centre_of_mass = periodic_centre_of_mass(
         steps.pressure,
         to_seconds(phase, gait.durations[:, None]),
         gait.durations.sum(-1),
         velocity,
-        character.standing_height + kinematics.centre_of_mass(standing.joints)[0, 2],
+        height,
     )
     position = np.dstack([centre_of_mass, character.standing_height + gait.pelvis_height])
     legs = np.tile(standing.joints[0, : len(character.legs)], (len(velocity), len(phase), 1))
@@ -47,7 +55,11 @@ def generate_cycles(
         )
     shape = (len(velocity), len(phase), -1)
     cycles = Pose(pose.position.reshape(shape), gait.attitude, pose.joints.reshape(shape))
-    return cycles, gait.durations
+    # The pendulum's force points from the centre of pressure to the centre of mass.
+    lean = np.insert((centre_of_mass - steps.pressure) / height, 2, 1, axis=-1)
+    force = character.mass * GRAVITY * steps.load[..., None] * lean[:, :, None]
+    torque = support_torque(kinematics, cycles, force, np.insert(steps.under_foot, 2, 0, axis=-1))
+    return Generated(cycles, gait.durations, torque)
 
 
 def _rows(array: Array) -> Array:

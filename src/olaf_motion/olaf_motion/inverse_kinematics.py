@@ -42,7 +42,7 @@ def balance(
 ) -> tuple[Pose, Array]:
     """Solve for leg angles and horizontal torso position; the rest of `start` stays as given.
 
-    Returns the pose, which is within the joints' ranges, and how far the worse sole misses its goal.
+    Returns the pose, within the joints' ranges, and how far the worse sole misses its goal.
     """
     kinematics, legs = Kinematics(character), character.legs
     position, joints = start.position.copy(), start.joints.copy()

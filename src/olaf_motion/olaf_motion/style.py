@@ -54,7 +54,7 @@ class Sample(Section):
     pelvis_roll: Curve = (0.0,)  # rad
     pelvis_pitch: Curve = (0.0,)
     pelvis_yaw: Curve = (0.0,)
-    neck: dict[str, Curve] = {}  # rad, by joint name, added to the neck command
+    neck: dict[str, Curve] = Field(default_factory=dict)  # rad by joint, added to the command
 
     @model_validator(mode="after")
     def _on_an_axis(self) -> Self:

@@ -119,3 +119,12 @@ def test_standing_keeps_the_feet_planted_and_the_weight_between_them(olaf):
     assert np.abs(corners[..., 2]).max() < 5e-4
     assert np.abs(centre[:, :2]).max() < 2e-3
     assert ((pose.joints > olaf.body.lower) & (pose.joints < olaf.body.upper)).all()
+
+
+def test_set_points_push_the_stance_leg_against_the_weight(olaf, gait):
+    cycles, mid_stance, neck = gait.at(np.zeros((1, 3))), np.array([0.8]), np.zeros(3)
+    pose = cycles.pose(mid_stance, neck)
+    torque = olaf.body.kp * (cycles.set_points(mid_stance, neck) - pose.joints)[0]
+    knee_ahead_of_ankle = 0.135 * np.sin(pose.joints[0, 3] / 2)
+    assert torque[3] == pytest.approx(-olaf.mass * GRAVITY * knee_ahead_of_ankle, rel=0.15)
+    assert np.abs(torque[6:12]).max() < 2

@@ -1,4 +1,4 @@
-"""The motion to imitate, tick by tick. It owns the phase and the path frame, and times the switch."""
+"""The motion to imitate. It owns the phase and the path frame, and times the switch."""
 
 import numpy as np
 
@@ -13,8 +13,8 @@ from olaf_motion.standing import StandingPoses
 from olaf_motion.style import load_style
 from olaf_policy.smoothing import SmoothCommand
 
-# s by which the targets lead the reference: the hold's tick, the filter, the delay, and kd / kp.
-LEAD = 0.05
+# s by which the targets lead the reference: the hold's tick, the filter and the mean delay.
+LEAD = 0.03
 LEFT_FIRST, RIGHT_FIRST = 0.0, 0.5  # the double supports before each foot's swing
 
 _STOP_SPEED = 0.35  # m/s; any faster he is catching himself, and had better keep stepping
@@ -33,6 +33,7 @@ class Reference:
     def __init__(self, motions: Motions, count: int = 1) -> None:
         character = motions.character
         self._motions = motions
+        self._drive_lag = float(np.mean(character.body.kd / character.body.kp))  # s
         self.command = SmoothCommand(character, count)
         self.walking = np.zeros(count, dtype=bool)
         self.began = np.ones(count, dtype=bool)  # whether this is a first tick in this mode
@@ -40,7 +41,7 @@ class Reference:
         self.path = np.zeros((count, 3))
         self.pose = Pose(*(np.zeros((count, n)) for n in (3, 3, len(character.body))))
         self.rate = self.pose  # of the pose, over the last tick
-        self.ahead = self.pose.joints  # the joints, `LEAD` from now
+        self.set_points = self.pose.joints  # what the targets are before the policy's residual
         self._fresh = np.ones(count, dtype=bool)
         self._durations = motions.gait.at(self.command.velocity).durations
 
@@ -93,19 +94,19 @@ class Reference:
 
     def _pose(self) -> None:
         smooth, walk = self.command, self.walking
-        torso_ahead, neck_ahead = smooth.ahead(LEAD)
-        now = np.empty((len(walk), 6 + self.ahead.shape[1]))
-        self.ahead = np.empty_like(self.ahead)
+        torso_ahead, neck_ahead = smooth.ahead(LEAD + self._drive_lag)
+        now = np.empty((len(walk), 6 + self.set_points.shape[1]))
+        self.set_points = np.empty_like(self.set_points)
         if walk.any():
             cycles = self._motions.gait.at(smooth.velocity[walk])
             self._durations[walk] = cycles.durations
             later = phases.advance(self.phase[walk], cycles.durations, LEAD)
             now[walk] = _flat(cycles.pose(self.phase[walk], smooth.neck[walk]))
-            self.ahead[walk] = cycles.pose(later, neck_ahead[walk]).joints
+            self.set_points[walk] = cycles.set_points(later, neck_ahead[walk])
         if not walk.all():
             standing, stand = self._motions.standing, ~walk
             now[stand] = _flat(standing.pose(smooth.torso[stand], smooth.neck[stand]))
-            self.ahead[stand] = standing.pose(torso_ahead[stand], neck_ahead[stand]).joints
+            self.set_points[stand] = standing.pose(torso_ahead[stand], neck_ahead[stand]).joints
         rate = (now - _flat(self.pose)) / TICK * ~self.began[:, None]
         self.pose = Pose(now[:, :3], now[:, 3:6], now[:, 6:])
         self.rate = Pose(rate[:, :3], rate[:, 3:6], rate[:, 6:])

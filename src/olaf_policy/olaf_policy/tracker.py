@@ -43,11 +43,11 @@ class Tracker:
         return np.hstack([self._blocks[name] for name in self._layouts[kind]], dtype=np.float32)
 
     def targets(self, action: Array) -> Targets:
-        """Actions are residuals on the reference."""
+        """Actions are residuals on the reference's set points."""
         body, action = self._character.body, np.clip(action, -MAX_ACTION, MAX_ACTION)
         self.actions = np.stack([action, self.actions[:, 0]], axis=1)
         return Targets(
-            position=self.reference.ahead + ACTION_SCALE * action,
+            position=self.reference.set_points + ACTION_SCALE * action,
             kp=np.broadcast_to(body.kp, action.shape),
             kd=np.broadcast_to(body.kd, action.shape),
         )

@@ -42,7 +42,7 @@ class Actuators:
         self._viscous[ids] = self._friction[1] * (1 + spread(variation.joint_friction))
 
     def encoder(self, position: Array) -> Array:
-        """The encoder is on the motor, which leads the joint by the play that its torque takes up."""
+        """It sits on the motor, which leads the joint by the play that its torque takes up."""
         return position + self.offset + self._half_play * np.tanh(self.torque / _BACKLASH_TORQUE)
 
     def drive(self, error: Array, velocity: Array, kp: Array, kd: Array) -> Array:

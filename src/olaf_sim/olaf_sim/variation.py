@@ -1,4 +1,4 @@
-"""How far one simulated robot may differ from its description. All values are ours unless marked."""
+"""How far one simulated robot may differ from its description. Unmarked values are ours."""
 
 from dataclasses import dataclass
 

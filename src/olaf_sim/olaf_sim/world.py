@@ -18,7 +18,7 @@ _CONTACT_FOUND = [1, 0, 1]  # a contact sensor's data, reduction and slots: the 
 def build_world(character: Character, timestep: float, reduced: bool) -> mujoco.MjModel:
     """A `reduced` world is for training: show functions welded, and only soles meet the floor.
 
-    Its sensors count the contacts of the left sole with the floor, of the right sole with the floor,
+    Its sensors count the contacts of the left sole and of the right sole with the floor,
     and of the legs with each other.
     """
     spec, source = character.spec(), character.model

@@ -151,7 +151,7 @@ def _summary(steps: int, figures: dict[str, float]) -> str:
 
 @contextmanager
 def _stop_requests() -> Iterator[threading.Event]:
-    """Ctrl-C, SIGTERM and a closed terminal end the run after the update, with its weights whole."""
+    """Ctrl-C, SIGTERM and a closed terminal end the run between updates, never inside one."""
     stop = threading.Event()
     signals = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
     handlers = {number: signal.getsignal(number) for number in signals}

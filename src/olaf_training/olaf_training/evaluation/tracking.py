@@ -76,7 +76,7 @@ def follow_random_commands(
 
 
 def switch(bench: Bench, count: int = 20, times: int = 5) -> int:
-    """Stand, walk and stand again, with random commands. A switch that never comes counts as a fall."""
+    """Stand, walk and stand, at random commands. A switch that never comes counts as a fall."""
     trial = bench.trial(count)
     for _ in range(times):
         assign(

@@ -56,7 +56,7 @@ class Trial:
         self._decide()
 
     def step(self, watch: Callable[[], None] | None = None) -> None:
-        """One tick. Afterwards the reference and the estimate are of the same moment as the truth."""
+        """One tick, after which reference, estimate and truth are of the same moment."""
         self.robot.step(self._targets, watch)
         self.fell |= fallen(self.character, self.robot.torso())
         self._decide()

@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+from scipy import signal
+
+from olaf_core import TICK
+from olaf_core.character import load_character
+from olaf_core.signals import Targets
+from olaf_description import OLAF
+from olaf_hardware.gate import Gate
+
+BODY = load_character(OLAF).body
+
+
+def targets(position):
+    return Targets(np.array([position], dtype=float), BODY.kp[None], BODY.kd[None])
+
+
+@pytest.mark.parametrize("steps", [4, 10, 12])
+def test_any_rate_gives_the_continuous_hold_and_filter(steps):
+    wanted = np.random.default_rng(0).uniform(-0.05, 0.05, 20)
+    gate, got = Gate(BODY), []
+    for value in wanted:
+        gate.accept(targets(BODY.home + value))
+        got += [gate.advance(TICK / steps)[0, 0] for _ in range(steps)]
+    time = np.arange(len(got) + 1) * TICK / steps
+    held = np.interp(time, np.arange(21) * TICK, [0, *wanted])
+    _, expected, _ = signal.lsim(([1], [1 / (2 * np.pi * 37.5), 1]), held, time)
+    np.testing.assert_allclose(got, expected[1:], atol=1e-9)
+
+
+def test_set_points_keep_to_the_speed_and_range_whatever_is_asked():
+    random, gate, last = np.random.default_rng(0), Gate(BODY), BODY.home
+    for _ in range(100):
+        gate.accept(targets(random.normal(0, 100, len(BODY))))
+        for _ in range(random.integers(1, 30)):
+            point = gate.advance(0.002)[0]
+            assert (np.abs(point - last) <= BODY.max_speed * 0.002 + 1e-9).all()
+            assert ((point >= BODY.lower - 1e-9) & (point <= BODY.upper + 1e-9)).all()
+            last = point
+
+
+def test_a_late_target_leaves_the_last_one_held():
+    gate = Gate(BODY)
+    gate.accept(targets(BODY.home + 0.1))
+    np.testing.assert_allclose(gate.advance(1.0)[0], BODY.home + 0.1)
+
+
+def test_the_implied_torque_never_passes_the_limit():
+    gate = Gate(BODY, 500)
+    gate.accept(targets(BODY.home))
+    point, position, velocity = np.random.default_rng(0).normal(0, 1, (3, 500, len(BODY)))
+    asked = BODY.kp * (point - position) - BODY.kd * velocity
+    given = BODY.kp * (gate.limit(point, position, velocity) - position) - BODY.kd * velocity
+    np.testing.assert_allclose(given, np.clip(asked, -BODY.max_torque, BODY.max_torque), atol=1e-9)
+
+
+@pytest.mark.parametrize(("field", "value"), [("position", np.nan), ("kp", np.inf), ("kd", -1.0)])
+def test_bad_targets_are_refused_by_name_and_change_nothing(field, value):
+    gate, bad = Gate(BODY), Targets(BODY.home[None] + 0.1, BODY.kp[None] * 1, BODY.kd[None] * 1)
+    getattr(bad, field)[0, 3] = value
+    with pytest.raises(ValueError, match=f"{field} of left_knee"):
+        gate.accept(bad)
+    np.testing.assert_array_equal(gate.advance(TICK)[0], BODY.home)
+    assert not gate.kp.any()

@@ -1,0 +1,85 @@
+import itertools
+import os
+import signal
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from olaf_core.character import load_character
+from olaf_core.errors import OlafError
+from olaf_description import OLAF
+from olaf_policy.policy import Policy
+from olaf_training import commands
+from olaf_training.checkpoint import load_checkpoint
+from olaf_training.options import Train
+from olaf_training.train import train
+
+
+def clock(interrupt_at=None):
+    """Every iteration takes a minute."""
+    minutes = itertools.count()
+
+    def now():
+        minute = next(minutes)
+        if minute == interrupt_at:
+            os.kill(os.getpid(), signal.SIGINT)
+        return 60.0 * minute
+
+    return now
+
+
+def test_an_interrupted_run_resumes_where_it_was_and_exports_a_policy(tmp_path):
+    options = Train("walk", 3, tmp_path, seed=5, weight={"landing": 7.0}, robots=8, threads=1)
+    assert not train(options, "first", clock(interrupt_at=2))
+    run, state = load_checkpoint(tmp_path / "walk.checkpoint.npz")
+    assert (run.provenance.minutes, run.provenance.steps) == (2, 2 * 8 * 24)
+    with pytest.raises(OlafError, match="add --resume"):
+        train(options, "again")
+
+    resumed = replace(options, resume=True, minutes=None, seed=None, weight={})
+    assert train(resumed, "second", clock())
+    later, later_state = load_checkpoint(tmp_path / "walk.checkpoint.npz")
+    assert later.weights["landing"] == 7
+    updates = [s["optimizer_state_dict"]["state"][0]["step"] for s in (state, later_state)]
+    assert updates[1] == 1.5 * updates[0]
+    made = Policy(tmp_path / "walk.onnx", load_character(OLAF), "walk").metadata.provenance
+    assert (made.commands, made.seed, made.minutes) == (("first", "second"), 5, 3)
+    curves = EventAccumulator(str(tmp_path / "curves/walk")).Reload()
+    assert [point.step for point in curves.Scalars("reward/total")] == [192, 384, 576]
+    with pytest.raises(OlafError, match="is finished"):
+        train(resumed, "third")
+
+
+def test_standing_trains_from_the_command_line_with_the_papers_rewards(tmp_path):
+    flags = ["--minutes", "0.01", "--out", str(tmp_path), "--robots", "8", "--rewards", "paper"]
+    assert commands.train(["stand", *flags, "--threads", "1"]) == 0
+    assert load_checkpoint(tmp_path / "stand.checkpoint.npz")[0].weights["temperature"] == 2
+    assert Policy(tmp_path / "stand.onnx", load_character(OLAF), "stand").metadata.provenance.steps
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--minutes", "nan"], "--minutes must be from"),
+        (["--weight", "landng", "1"], "did you mean 'landing'"),
+        (["--resume"], "walk.checkpoint.npz: no such file"),
+        (["--character", "nowhere"], "nowhere: no such folder"),
+    ],
+)
+def test_mistakes_are_named_before_any_training(tmp_path, flags, message):
+    with pytest.raises(OlafError, match=message):
+        commands.train(["walk", "--out", str(tmp_path), *flags])
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_checkpoint_is_never_unpickled(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return (tmp_path / "ran").touch, ()
+
+    np.savez(tmp_path / "walk.checkpoint.npz", header=np.array([Trap()]))
+    with pytest.raises(OlafError, match="not a checkpoint"):
+        load_checkpoint(tmp_path / "walk.checkpoint.npz")
+    assert not (tmp_path / "ran").exists()
