@@ -50,11 +50,20 @@ class Thermal(Section):
     hold_below: float  # °C
     rest_at: float  # °C
     cut_off: float  # °C, the drive's own
+    friction: NonNegativeFloat = 0.0  # °C/s per rad/s
+    housing_share: Annotated[float, Field(ge=0, lt=1)] = 0.0  # of the rise that the housing reaches
+    housing_time: PositiveFloat | None = None  # s, that it takes to follow
 
     @model_validator(mode="after")
     def _limits_rise(self) -> Self:
         if not self.ambient < self.hold_below < self.rest_at < self.cut_off:
             raise ValueError("ambient, hold_below, rest_at and cut_off must rise in that order")
+        return self
+
+    @model_validator(mode="after")
+    def _housing_is_whole(self) -> Self:
+        if self.housing_share and self.housing_time is None:
+            raise ValueError("housing_share needs housing_time")
         return self
 
 
@@ -99,7 +108,7 @@ class Stance(Section):
 class Commands(Section):
     velocity: Velocities
     torso: Postures
-    neck: dict[str, CommandRange] = {}  # rad, by joint name
+    neck: dict[str, CommandRange] = Field(default_factory=dict)  # rad, by joint name
 
 
 class CharacterFile(Document):

@@ -15,6 +15,7 @@ from olaf_sim.delay import DelayLine
 from olaf_sim.imu import Imu
 from olaf_sim.physics import Physics
 from olaf_sim.variation import Variation
+from olaf_thermal.housing import Housing
 from olaf_thermal.model import ThermalModel
 
 
@@ -51,6 +52,9 @@ class SimulatedRobot:
         self.delay = np.zeros(count)  # s
         self.thermal = ThermalModel.of(joints.thermal)
         self.temperature = np.tile(self.thermal.ambient, (count, 1))  # °C, true
+        housing = Housing.of(joints.thermal)
+        self._housing = housing if housing.matters else None
+        self.housing_temperature = self.temperature.copy()  # °C
         self.rms_torque = np.zeros((count, len(joints)))  # N·m, over the last tick
 
     def reset(self, pose: Pose, ids: Array | None = None, velocity: Array | None = None) -> None:
@@ -69,7 +73,7 @@ class SimulatedRobot:
         self.delay[ids] = self._random.uniform(*self._variation.target_delay, len(ids))
         # The gate gives the set point for the end of a step; its middle is half a step earlier.
         self._wire.reset(ids, encoder, self.delay[ids] + self.timestep / 2)
-        self.temperature[ids] = self.thermal.ambient
+        self.temperature[ids] = self.housing_temperature[ids] = self.thermal.ambient
         self.rms_torque[ids] = 0
 
     def step(self, targets: Targets, watch: Callable[[], None] | None = None) -> None:
@@ -88,7 +92,15 @@ class SimulatedRobot:
                 watch()
         self._imu.sample()
         self.rms_torque = np.sqrt(squared / self._substeps)
-        self.temperature = self.thermal.advance(self.temperature, self.rms_torque, TICK)
+        self._heat()
+
+    def _heat(self) -> None:
+        model = self.thermal
+        if housing := self._housing:
+            before = self.housing_temperature
+            self.housing_temperature = housing.advance(model, before, self.temperature, TICK)
+            model = housing.around(model, before, self.physics.velocity)
+        self.temperature = model.advance(self.temperature, self.rms_torque, TICK)
 
     def measure(self) -> Measurement:
         variation, imu = self._variation, self._imu

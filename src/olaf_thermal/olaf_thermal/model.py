@@ -19,8 +19,9 @@ class ThermalModel:
 
     @classmethod
     def of(cls, actuators: Sequence[Thermal]) -> "ThermalModel":
+        """A housing is taken to have settled, so the steady state is exact. See `Housing`."""
         return cls(
-            cooling=np.array([actuator.cooling for actuator in actuators]),
+            cooling=np.array([a.cooling * (1 - a.housing_share) for a in actuators]),
             heating=np.array([actuator.heating for actuator in actuators]),
             ambient=np.array([actuator.ambient for actuator in actuators]),
         )

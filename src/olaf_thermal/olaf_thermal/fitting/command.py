@@ -1,0 +1,146 @@
+"""`olaf thermal fit`."""
+
+import json
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import tyro
+
+from olaf_core.errors import OlafError, unknown_name
+from olaf_thermal.fitting.fit import Fit, fit_model
+from olaf_thermal.fitting.log import Log, read_log
+from olaf_thermal.fitting.trace import Trace, make_trace
+from olaf_thermal.fitting.writing import joints_using, write_parameters
+
+Name = Annotated[str | None, tyro.conf.arg(metavar="COL")]
+
+_PLOTS = (".png", ".svg", ".pdf")
+_UNITS = {
+    "alpha": "1/s",
+    "beta": "°C/s per ({torque})²",
+    "ambient": "°C",
+    "friction": "°C/s per rad/s",
+    "housing_share": "",
+    "housing_time": "s",
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    """Fit an actuator's thermal model to a log, and test it on the log's last third."""
+
+    log: Annotated[Path, tyro.conf.Positional, tyro.conf.arg(metavar="LOG")]
+    """A CSV file with a row of column names."""
+    time: Name = None
+    """The column of seconds or dates, unless it is obvious."""
+    temperature: Name = None
+    """The column of temperatures, unless it is obvious."""
+    torque: Name = None
+    """The column of torque or current, unless it is obvious."""
+    speed: Name = None
+    """The column of speed, for the housing model's friction; 'none' fits no friction."""
+    ambient: Annotated[float | None, tyro.conf.arg(metavar="C")] = None
+    """The temperature with no load, if it is known."""
+    model: Literal["paper", "housing"] = "paper"
+    """One thermal mass, or two with friction heat."""
+    torque_constant: Annotated[float | None, tyro.conf.arg(metavar="K")] = None
+    """N·m at the joint for each unit of the torque column."""
+    plot: Annotated[Path | None, tyro.conf.arg(metavar="FILE")] = None
+    """Draw the fit into this PNG, SVG or PDF file."""
+    character: Annotated[Path | None, tyro.conf.arg(metavar="DIR")] = None
+    """The character that --write changes."""
+    write: Annotated[str | None, tyro.conf.arg(metavar="ENTRY")] = None
+    """Put the values into this entry under `thermal` in character.yaml."""
+    json: bool = False
+    """Print one JSON object."""
+
+
+def main(argv: list[str]) -> int:
+    if argv[:1] in ([], ["-h"], ["--help"]):
+        argv = ["fit", "--help"]
+    if argv[0] != "fit":
+        raise OlafError(unknown_name("thermal command", argv[0], ["fit"]))
+    config = (tyro.conf.FlagCreatePairsOff, tyro.conf.DisallowNone)
+    options = tyro.cli(Options, args=argv[1:], prog="olaf thermal fit", config=config)
+    _check(options)
+    housing = options.model == "housing"
+    speed = options.speed if housing else "none"
+    log = read_log(options.log, options.time, options.temperature, options.torque, speed)
+    load = log.columns["torque"]
+    in_newton_metres = load.is_torque or options.torque_constant is not None
+    if options.write and not in_newton_metres:
+        raise OlafError(f"a character needs N·m, and '{load.name}' is not: give --torque-constant")
+    try:
+        trace = make_trace(replace(log, torque=log.torque * (options.torque_constant or 1.0)))
+        fit = fit_model(trace, options.ambient, housing)
+    except OlafError as error:
+        raise OlafError(f"{options.log}: {error}") from None
+
+    unit = "N·m" if in_newton_metres else f"unit of {load.name}"
+    if options.plot:
+        from olaf_thermal.fitting.plot import plot_fit  # matplotlib takes a second to load
+
+        title = f"{log.columns['temperature'].name} in {options.log.name}"
+        plot_fit(options.plot, trace, fit, title, "N·m" if in_newton_metres else load.name)
+    if options.character and options.write:
+        write_parameters(options.character, options.write, fit.parameters)
+        joints = ", ".join(joints_using(options.character, options.write)) or "no joint"
+        print(f"wrote thermal.{options.write}, which is used by {joints}", file=sys.stderr)
+    figures = _figures(options.model, log, trace, fit) | {"torque_unit": unit}
+    print(json.dumps(figures) if options.json else _text(figures))
+    return 0
+
+
+def _check(options: Options) -> None:
+    if options.ambient is not None and not -60 <= options.ambient <= 150:
+        raise OlafError(f"--ambient must be from -60 to 150 °C, not {options.ambient:g}")
+    if options.torque_constant is not None and not 1e-6 <= options.torque_constant <= 1e6:
+        raise OlafError(
+            f"--torque-constant must be from 1e-6 to 1e6, not {options.torque_constant}"
+        )
+    if options.speed not in (None, "none") and options.model != "housing":
+        raise OlafError("--speed is for the friction heat of --model housing")
+    if options.plot and options.plot.suffix.lower() not in _PLOTS:
+        raise OlafError(f"--plot {options.plot}: the name must end in {', '.join(_PLOTS)}")
+    if (options.character is None) != (options.write is None):
+        raise OlafError("--character DIR and --write ENTRY go together")
+    if options.character and options.write is not None:
+        joints_using(options.character, options.write)  # a wrong name need not wait for the fit
+
+
+def _figures(model: str, log: Log, trace: Trace, fit: Fit) -> dict[str, Any]:
+    names = [name for name in _UNITS if name in fit.errors or name == "ambient"]
+    return {
+        "model": model,
+        **{name: _round(getattr(fit.parameters, name)) for name in names},
+        "mae": _round(fit.mae),
+        "fitted_mae": _round(fit.fitted_mae),
+        "standard_errors": {name: _round(error) for name, error in fit.errors.items()},
+        "columns": {role: column.name for role, column in log.columns.items()},
+        "readings": len(trace.time),
+        "seconds": _round(trace.time[-1]),
+        "gaps": len(trace.start_time) - 1,
+    }
+
+
+def _round(value: float) -> float:
+    return float(f"{value:.5g}")
+
+
+def _text(figures: dict[str, Any]) -> str:
+    lines = [
+        ", ".join(f"{role}: {name}" for role, name in figures["columns"].items()),
+        f"{figures['readings']} readings over {figures['seconds']:g} s, gaps: {figures['gaps']}",
+    ]
+    for name, unit in _UNITS.items():
+        if name in figures:
+            error = figures["standard_errors"].get(name)
+            value = f"{figures[name]:.4g} " + ("(given)" if error is None else f"± {error:.2g}")
+            lines.append(f"{name:15}{value:22}{unit.format(torque=figures['torque_unit'])}".strip())
+    lines.append(
+        f"{'mae':15}{figures['mae']:<22.2f}°C on the held-out last third "
+        f"({figures['fitted_mae']:.2f} on the rest)"
+    )
+    return "\n".join(lines)

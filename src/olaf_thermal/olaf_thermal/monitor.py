@@ -1,0 +1,102 @@
+"""The thermal monitor: from a driver's states to the health of each actuator."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from olaf_core import Array
+from olaf_core.schema import Thermal
+from olaf_thermal.estimator import Estimator
+from olaf_thermal.forecast import time_to_limit, time_to_limit_with_housing
+from olaf_thermal.health import Health
+from olaf_thermal.housing import Housing
+from olaf_thermal.model import ThermalModel
+from olaf_thermal.sensor_check import SensorCheck
+
+PERIOD = 0.5  # s, between estimates; in between, the load is only summed
+MAX_GAP = 2.0  # s without a state, after which the load is unknown and the monitor starts afresh
+_LOAD_MEMORY = 3.0  # s: several strides, so that a forecast does not swing with the gait
+
+
+class Monitor:
+    """Watches the actuators of one driver, from their first readings."""
+
+    def __init__(self, actuators: Sequence[Thermal], time: float, reading: Array) -> None:
+        self._actuators = actuators
+        self._model, self._housing = ThermalModel.of(actuators), Housing.of(actuators)
+        self._limit = np.array([actuator.hold_below for actuator in actuators])
+        self._start(time, reading)
+
+    @property
+    def temperature(self) -> Array:
+        """°C. For a suspect sensor, the higher of its reading and the model's own figure."""
+        return self._estimator.temperature
+
+    @property
+    def variance(self) -> Array:
+        """°C²; zero, which `sensor_msgs` reads as unknown, for a suspect sensor."""
+        return np.where(self._check.suspect, 0.0, self._estimator.variance)
+
+    def observe(self, time: float, torque: Array, speed: Array, reading: Array) -> bool:
+        """Take one state, and say whether the estimates are new."""
+        step = time - self._time
+        if not 0 <= step <= MAX_GAP:
+            self._start(time, reading)
+            return True
+        self._time = time
+        self._sums[0] += torque**2 * step
+        self._sums[1] += abs(speed) * step
+        seconds = time - self._estimated
+        if seconds < PERIOD - 1e-3:
+            return False
+        self._estimate(self._sums / seconds, seconds, reading)
+        self._estimated = time
+        self._sums[:] = 0
+        return True
+
+    def health(self) -> list[Health]:
+        columns = (self.temperature, self._reading, self._forecast())
+        rows = zip(self._actuators, np.transpose(columns), self._check.verdicts, strict=True)
+        return [
+            Health(limits, t, reading, left, sensor) for limits, (t, reading, left), sensor in rows
+        ]
+
+    def _start(self, time: float, reading: Array) -> None:
+        self._time: float = time
+        self._estimated: float = time
+        self._sums: Array = np.zeros((2, len(reading)))  # of squared torque and of speed, over time
+        self._recent = np.zeros_like(self._sums)  # their means
+        self._reading = self._modelled = reading
+        self._housing_temperature = self._housing.settled(self._model, reading)
+        doubt = np.maximum(self._housing_temperature - self._model.ambient, 0)
+        self._estimator, self._check = Estimator(reading), SensorCheck(reading, doubt)
+
+    def _estimate(self, means: Array, seconds: float, reading: Array) -> None:
+        torque, speed = np.sqrt(means[0]), means[1]
+        model = self._housing.around(self._model, self._housing_temperature, speed)
+        self._check.update(model, torque, seconds, reading)
+        self._estimator.update(model, torque, seconds, reading)
+        self._modelled = model.advance(self._modelled, torque, seconds)
+        suspect = self._check.suspect
+        self._estimator.restart(suspect, np.maximum(reading, self._modelled))
+        # A wrong reading must not warm the housing, or the model would come to agree with it.
+        inside = np.where(suspect, self._modelled, self.temperature)
+        self._housing_temperature = self._housing.advance(
+            self._model, self._housing_temperature, inside, seconds
+        )
+        self._recent -= (means - self._recent) * math.expm1(-seconds / _LOAD_MEMORY)
+        self._reading = reading
+
+    def _forecast(self) -> Array:
+        torque, speed = np.sqrt(self._recent[0]), self._recent[1]
+
+        def around(housing: Array) -> ThermalModel:
+            return self._estimator.corrected(self._housing.around(self._model, housing, speed))
+
+        housing, temperature = self._housing_temperature, self.temperature
+        if not self._housing.share.any():
+            return time_to_limit(around(housing), temperature, torque, self._limit)
+        warm = partial(self._housing.advance, self._model)
+        return time_to_limit_with_housing(around, warm, housing, temperature, torque, self._limit)

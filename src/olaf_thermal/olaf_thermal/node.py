@@ -1,0 +1,129 @@
+"""The thermal monitor node: `temperatures/<actuator>`, and each actuator in `diagnostics`."""
+
+import math
+import time
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.exceptions import InvalidTopicNameException
+from rclpy.publisher import Publisher
+from sensor_msgs.msg import Temperature
+
+from olaf_core.character import JointGroup
+from olaf_core.errors import OlafError
+from olaf_msgs.msg import ActuatorStates
+from olaf_ros import qos
+from olaf_ros.joints import BadMessage, in_order
+from olaf_ros.lifecycle import OlafNode
+from olaf_ros.spinning import run
+from olaf_ros.stamps import SECOND, stamp_of
+from olaf_thermal.health import Level
+from olaf_thermal.monitor import MAX_GAP, Monitor
+
+REPORT_PERIOD = 1.0  # s of steady time, as REP 107 asks
+_LARGEST = 1e4  # of any value in a state; the square of a far larger one would ruin the filter
+
+
+@dataclass
+class Watch:
+    """One driver's actuators."""
+
+    topic: str
+    joints: JointGroup
+    publishers: list[Publisher]
+    monitor: Monitor | None = None
+    epoch: int = 0
+    heard: float = -math.inf  # s, steady time
+
+
+class MonitorNode(OlafNode):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("thermal_monitor", **options)
+
+    def configure(self) -> None:
+        groups = {"body/states": self.character.body, "show/states": self.character.show}
+        self._watches = [
+            Watch(topic, joints, [self._temperature_topic(name) for name in joints.names])
+            for topic, joints in groups.items()
+            if len(joints)
+        ]
+        for watch in self._watches:
+            self.subscribe(ActuatorStates, watch.topic, partial(self._on_states, watch), qos.SENSOR)
+        self._reports = self.publisher(DiagnosticArray, "diagnostics")
+
+    def activate(self) -> None:
+        self._due = time.monotonic() + REPORT_PERIOD
+
+    def poll(self, now: float) -> float:
+        if now >= self._due:
+            self._due = now + REPORT_PERIOD
+            statuses = [status for watch in self._watches for status in self._statuses(watch, now)]
+            report = DiagnosticArray(status=statuses)
+            report.header.stamp = self.get_clock().now().to_msg()
+            self._reports.publish(report)
+        return self._due - now
+
+    def _temperature_topic(self, joint: str) -> Publisher:
+        try:
+            return self.publisher(Temperature, f"temperatures/{joint}")
+        except InvalidTopicNameException:
+            raise OlafError(
+                f"joint '{joint}' cannot name a topic: use letters, digits and underscores, "
+                "and start with a letter"
+            ) from None
+
+    def _on_states(self, watch: Watch, states: ActuatorStates) -> None:
+        try:
+            fields = in_order(
+                watch.joints.names,
+                states.name,
+                effort=states.effort,
+                velocity=states.velocity,
+                temperature=states.temperature,
+            )
+            torque, speed, reading = values = np.concatenate(fields)
+            if np.abs(values).max() > _LARGEST:
+                raise BadMessage(f"a value is beyond {_LARGEST:g}")
+        except BadMessage as error:
+            self.complain(watch.topic, f"dropped, because {error}")
+            return
+        watch.heard, seconds = time.monotonic(), stamp_of(states.header) / SECOND
+        if watch.monitor is None or states.epoch != watch.epoch:
+            watch.monitor, watch.epoch = (
+                Monitor(watch.joints.thermal, seconds, reading),
+                states.epoch,
+            )
+        elif not watch.monitor.observe(seconds, torque, speed, reading):
+            return
+        estimates = (watch.monitor.temperature.tolist(), watch.monitor.variance.tolist())
+        for publisher, value, variance in zip(watch.publishers, *estimates, strict=True):
+            publisher.publish(
+                Temperature(header=states.header, temperature=value, variance=variance)
+            )
+
+    def _statuses(self, watch: Watch, now: float) -> list[DiagnosticStatus]:
+        if watch.monitor is None or now - watch.heard > MAX_GAP:
+            silence = f"no usable state on {watch.topic}"
+            return [self._status(name, Level.STALE, silence, {}) for name in watch.joints.names]
+        return [
+            self._status(name, health.level, health.message, health.values)
+            for name, health in zip(watch.joints.names, watch.monitor.health(), strict=True)
+        ]
+
+    def _status(
+        self, joint: str, level: Level, message: str, values: dict[str, str]
+    ) -> DiagnosticStatus:
+        return DiagnosticStatus(
+            level=bytes([level]),
+            name=f"{self.get_name()}: {joint}",
+            message=message,
+            hardware_id=f"{self.character.name}/{joint}",
+            values=[KeyValue(key=key, value=value) for key, value in values.items()],
+        )
+
+
+def main() -> None:
+    run(MonitorNode)

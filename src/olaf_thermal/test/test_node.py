@@ -1,0 +1,86 @@
+import math
+import time
+
+import pytest
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from sensor_msgs.msg import Temperature
+
+from olaf_msgs.msg import ActuatorStates
+from olaf_ros.stamps import SECOND, header_at
+from olaf_thermal.node import MonitorNode
+
+
+class Driver:
+    """Plays the body's driver to a monitor in this process."""
+
+    def __init__(self, probe):
+        self.probe, self.node = probe, probe.host(MonitorNode)
+        self.node.trigger_configure()
+        self.node.trigger_activate()
+        self.names = self.node.character.body.names
+        self.reports = probe.listen(DiagnosticArray, "diagnostics")
+        self.last = probe.listen(Temperature, f"temperatures/{self.names[-1]}")
+        self.states = probe.publisher(ActuatorStates, "body/states")
+        self.stamp = 0
+
+    def send(self, last, epoch=0):
+        """Repeat a state, with its joints backwards, until it is answered."""
+        self.last.clear()
+        self.probe.until(lambda: self.publish(last, epoch) or self.last)
+        return self.last[-1]
+
+    def publish(self, last, epoch=0):
+        self.stamp += SECOND // 50
+        zeros = [0.0] * len(self.names)
+        message = ActuatorStates(header=header_at(self.stamp), epoch=epoch, name=self.names[::-1])
+        message.velocity, message.effort = zeros, zeros
+        message.temperature = [last] + [40.0] * (len(self.names) - 1)
+        self.states.publish(message)
+
+    def report(self, now):
+        self.node._due = now
+        self.reports.clear()
+        self.node.poll(now)
+        full = self.probe.until(lambda: [r for r in self.reports if len(r.status) > 1])
+        return {status.name: status for status in full[-1].status}
+
+
+@pytest.fixture
+def driver(probe):
+    return Driver(probe)
+
+
+def test_every_actuator_has_a_topic_and_an_entry(driver):
+    assert driver.send(86.0).temperature == 86
+    character = driver.node.character
+    topics = dict(driver.node.get_publisher_names_and_types_by_node("thermal_monitor", "/"))
+    assert {f"/temperatures/{name}" for name in character.joints.names} <= set(topics)
+    report = driver.report(time.monotonic())
+    assert list(report) == [f"thermal_monitor: {name}" for name in character.joints.names]
+    levels = [status.level for status in report.values()]
+    body = [DiagnosticStatus.OK] * (len(character.body) - 1) + [DiagnosticStatus.ERROR]
+    assert levels == body + [DiagnosticStatus.STALE] * len(character.show)
+
+
+def test_silence_makes_every_entry_stale(driver):
+    driver.send(50.0)
+    report = driver.report(time.monotonic() + 10)
+    assert {status.level for status in report.values()} == {DiagnosticStatus.STALE}
+
+
+def test_a_restarted_driver_is_believed_at_once(driver):
+    driver.send(75.0)
+    driver.probe.until(lambda: driver.send(44.0, epoch=1).temperature < 45)
+    report = driver.report(time.monotonic())
+    assert report[f"thermal_monitor: {driver.names[-1]}"].message == "ok"
+
+
+@pytest.mark.parametrize("value", [math.nan, 1e300])
+def test_a_broken_state_is_dropped_and_named(driver, value):
+    def named():
+        driver.publish(value)
+        return any("dropped" in report.status[0].message for report in driver.reports)
+
+    driver.probe.until(named)
+    assert driver.last == []
+    assert driver.send(50.0).temperature == 50
