@@ -56,7 +56,7 @@ geoms of group 3 only collide. Armature and friction come from character.yaml.
                   <joint name="left_ankle_roll" axis="1 0 0" range="-0.6 0.6"/>
                   <inertial pos="0 0 -0.03" mass="0.35" diaginertia="0.0003 0.0006 0.0007"/>
                   <geom name="l_sole" class="collision" type="box" pos="0 0 -0.035" size="0.0675 0.045 0.02"/>
-                  <geom class="snow" type="capsule" fromto="-0.018 0 -0.003 0.018 0 -0.003" size="0.052"/>
+                  <geom class="snow" type="capsule" fromto="-0.026 0 -0.007 0.026 0 -0.007" size="0.048"/>
                 </body>
               </body>
             </body>
@@ -85,7 +85,7 @@ geoms of group 3 only collide. Armature and friction come from character.yaml.
                   <joint name="right_ankle_roll" axis="1 0 0" range="-0.6 0.6"/>
                   <inertial pos="0 0 -0.03" mass="0.35" diaginertia="0.0003 0.0006 0.0007"/>
                   <geom name="r_sole" class="collision" type="box" pos="0 0 -0.035" size="0.0675 0.045 0.02"/>
-                  <geom class="snow" type="capsule" fromto="-0.018 0 -0.003 0.018 0 -0.003" size="0.052"/>
+                  <geom class="snow" type="capsule" fromto="-0.026 0 -0.007 0.026 0 -0.007" size="0.048"/>
                 </body>
               </body>
             </body>
