@@ -8,7 +8,7 @@ from olaf_core import Array, rotations
 from olaf_core.character import Character
 
 BEARING = 62.0  # degrees to his left: enough of a side view to show the feet roll
-ELEVATION = 9.0  # degrees
+ELEVATION = 6.0  # degrees
 FIELD_OF_VIEW = 24.0  # degrees
 MARGIN = 1.2  # the picture's height over his
 FLOOR_SIZE = 12.0  # m, from the centre; the floor moves with him

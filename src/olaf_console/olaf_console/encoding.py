@@ -26,7 +26,7 @@ class Format:
 # One palette and no dither let a GIF store only what moves. Making it holds every frame in memory.
 PALETTE = "split[a][b];[a]palettegen=max_colors=64[p];[b][p]paletteuse=dither=none"
 FORMATS = {
-    ".gif": Format(480, 400, 0.06, 60, f"-filter_complex {PALETTE} -f gif"),
+    ".gif": Format(432, 352, 0.06, 60, f"-filter_complex {PALETTE} -f gif"),
     ".mp4": Format(768, 640, 0.04, 3600, "-pix_fmt yuv420p -crf 20 -movflags +faststart -f mp4"),
 }
 

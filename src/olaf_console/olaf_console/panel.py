@@ -29,11 +29,11 @@ class Panel:
         self._gui = gui
         self._mode = ""
         # First, so that no text above it can move it from under the pointer.
-        self._add_call("Emergency stop", "estop", "Go limp and latch; he will fall", "red")
+        self._add_call("Emergency stop", "estop", "Go limp and latch; he will collapse", "red")
         self._status = gui.add_html("")
         self.drive = Drive(gui, character.commands.velocity)
         self._add_call("Stop", "stop", "Stand still")
-        self._add_call("Reset", "reset", "Clear a fault or an emergency stop", "gray")
+        self._add_call("Reset", "reset", "Clear a fault; the motors stay off", "gray")
         self._simulation = gui.add_folder("Simulation", visible=False)
         with self._simulation:
             self._kick = gui.add_slider("Push speed", 0.1, 2.0, 0.1, 0.3, hint="m/s")
@@ -46,7 +46,9 @@ class Panel:
         """An empty mode means that nobody publishes one."""
         self._mode = mode
         style = f"font-size:1.3em;font-weight:600;color:{COLOURS.get(mode, '#495057')}"
-        self._status.content = _text("mode", mode or "no status", style) + _text("reason", reason)
+        # Room is kept for the reason, so that the buttons below stay put when one appears.
+        below = _text("reason", reason, "min-height:1.6em")
+        self._status.content = _text("mode", mode or "no status", style) + below
 
     def show_answer(self, service: str, success: bool, message: str) -> None:
         text = f"{service}: {'done' if success else 'failed'}{f', {message}' if message else ''}"

@@ -1,7 +1,6 @@
 """A console process, a stand-in for the robot on the public interface, and Chromium."""
 
 import os
-import random
 import shutil
 import subprocess
 import sys
@@ -78,16 +77,12 @@ class Robot:
 
 @pytest.fixture(scope="module")
 def robot():
-    domain = random.SystemRandom().randrange(30, 100)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
-        patch.setenv("ROS_DOMAIN_ID", str(domain))
-        context = rclpy.Context()
-        context.init()
-        robot = Robot(context)
-        start = [sys.executable, "-c", "from olaf_console.node import main; main()"]
-        options = ["--ros-args", "-p", "port:=0", "-r", f"__ns:={NAMESPACE}"]
-        console = subprocess.Popen(start + options)
+    context = rclpy.Context()
+    context.init()
+    robot = Robot(context)
+    start = [sys.executable, "-c", "from olaf_console.node import main; main()"]
+    options = ["--ros-args", "-p", "port:=0", "-r", f"__ns:={NAMESPACE}"]
+    console = subprocess.Popen(start + options)
     try:
         robot.change("configure", "activate")
         robot.next_report()
