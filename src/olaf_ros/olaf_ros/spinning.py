@@ -37,6 +37,8 @@ def ros_session(arguments: list[str] | None = None) -> Iterator[Event]:
     try:
         yield stop
     finally:
+        # `ros2 launch` can repeat the terminal's Ctrl-C, after Python has dropped its handlers.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
         rclpy.shutdown()
 
 
