@@ -78,6 +78,25 @@ class Character:
     def mass(self) -> float:
         return float(self.model.body_mass.sum())
 
+    def zero_pose(self) -> mujoco.MjData:
+        """Kinematics with the torso at the origin, body joints at zero and show joints at home."""
+        data = mujoco.MjData(self.model)
+        data.qpos[:] = 0
+        data.qpos[3] = 1
+        for name, angle in zip(self.show.names, self.show.home, strict=True):
+            data.joint(name).qpos = angle
+        mujoco.mj_kinematics(self.model, data)
+        return data
+
+    def with_gait(self, name: str) -> "Character":
+        """The same robot with another of the gait files that lie beside its own."""
+        own = Path(self.file.gait)
+        files = {path.stem: path.name for path in sorted((self.folder / own.parent).glob("*.yaml"))}
+        if name not in files:
+            raise OlafError(unknown_name("gait", name, files))
+        file = self.file.model_copy(update={"gait": str(own.with_name(files[name]))})
+        return Character(self.folder, file, self._spec)
+
     def spec(self) -> mujoco.MjSpec:
         """An editable copy of the model: the robot alone, with the torso as its one root."""
         return self._spec.copy()

@@ -6,13 +6,13 @@ tick and a gait tens of thousands. The geometry is read from the model, as screw
 
 from dataclasses import dataclass
 
-import mujoco
 import numpy as np
 
 from olaf_core import Array
 from olaf_core.character import Character
 from olaf_core.mjcf import TORSO, joints_to
-from olaf_core.rotations import cross, rotate
+from olaf_core.rotations import cross, from_euler, rotate
+from olaf_core.signals import Pose
 
 _CORNERS = np.array([[1, 1, 0], [1, -1, 0], [-1, 1, 0], [-1, -1, 0]])
 TOE, HEEL = slice(0, 2), slice(2, 4)  # rows of `Kinematics.corners`
@@ -49,13 +49,7 @@ class Soles:
 
 class Kinematics:
     def __init__(self, character: Character) -> None:
-        model, data = character.model, mujoco.MjData(character.model)
-        data.qpos[:] = 0
-        data.qpos[3] = 1
-        for name, angle in zip(character.show.names, character.show.home, strict=True):
-            data.joint(name).qpos = angle
-        mujoco.mj_kinematics(model, data)
-
+        model, data = character.model, character.zero_pose()
         ids = [model.joint(name).id for name in character.body.names]
         self._legs = legs = len(character.legs)
         axes, anchors = data.xaxis[ids], data.xanchor[ids]
@@ -97,6 +91,14 @@ class Kinematics:
     def corner_positions(self, soles: Soles) -> Array:
         """[..., 2, 4, 3], in the frame that `soles` is in."""
         return soles.position[..., None, :] + self.corners @ soles.rotation.swapaxes(-1, -2)
+
+    def corner_heights(self, pose: Pose) -> Array:
+        """[n, 2, 4] m above the floor."""
+        corners, upward = (
+            self.corner_positions(self.soles(pose.joints)),
+            from_euler(pose.attitude)[:, 2],
+        )
+        return np.einsum("nfck,nk->nfc", corners, upward) + pose.position[:, 2, None, None]
 
     def centre_of_mass(self, joints: Array) -> Array:
         """Of the whole robot, for angles of all body joints, with the show functions at home."""

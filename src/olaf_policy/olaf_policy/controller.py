@@ -10,6 +10,7 @@ from olaf_core.signals import Command, Measurement, Targets, TorsoState
 from olaf_policy.policy import load_policies
 from olaf_policy.reference import Motions
 from olaf_policy.tracker import Tracker
+from olaf_thermal.governor import Governor
 
 
 class Controller:
@@ -22,18 +23,24 @@ class Controller:
         *,
         count: int = 1,
         motions: Motions | None = None,
+        governed: bool = True,
     ) -> None:
         self._character, self._count = character, count
         self.policies = load_policies(character, policies)
         self.tracker = Tracker(motions or Motions(character), count)
+        self.governor = Governor(character, count) if governed else None
         self.reset()
 
     def reset(self) -> None:
         """Forget everything: he is standing still, at the origin of `odom`."""
         self.tracker.reset(np.arange(self._count), Command.still(self._character, self._count))
+        if self.governor:
+            self.governor.reset()
 
     def step(self, measured: Measurement, command: Command) -> Targets:
         """One tick. `measured` and the result hold the body joints."""
+        if self.governor:
+            command = self.governor.govern(measured, command)
         self.tracker.sense(measured, command)
         action = np.zeros_like(measured.position)
         for kind, policy in self.policies.items():

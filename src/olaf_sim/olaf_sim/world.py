@@ -87,10 +87,7 @@ def _pin_inertias(spec: mujoco.MjSpec, source: mujoco.MjModel) -> None:
 
 def _weld_show_functions(spec: mujoco.MjSpec, character: Character) -> None:
     """Remove each show function's bodies, and add their inertia at home to the body they sat on."""
-    model, data = character.model, mujoco.MjData(character.model)
-    for name, home in zip(character.show.names, character.show.home, strict=True):
-        data.joint(name).qpos = home
-    mujoco.mj_kinematics(model, data)
+    model, data = character.model, character.zero_pose()
     bodies, carried = list(spec.bodies), defaultdict(list)
     welded = [
         not set(joints_to(model, i)).isdisjoint(character.show.names) for i in range(model.nbody)

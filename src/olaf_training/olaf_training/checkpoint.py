@@ -10,21 +10,16 @@ import numpy as np
 import torch
 
 from olaf_core import Array
-from olaf_core.documents import Document, validate
+from olaf_core.documents import validate
 from olaf_core.errors import OlafError
 from olaf_core.files import read_bytes, write_atomic
-from olaf_policy.contract import Contract, Provenance
+from olaf_training.plan import Run
 
 MAX_BYTES = 500_000_000
 
 
-class Run(Document):
-    """What a training run is, and how far it has come."""
-
-    contract: Contract
-    provenance: Provenance
-    weights: dict[str, float]  # of the rewards
-    target_minutes: float
+def checkpoint_path(policy: Path) -> Path:
+    return policy.with_suffix(".checkpoint.npz")
 
 
 def save_checkpoint(path: Path, run: Run, state: dict[str, Any]) -> None:

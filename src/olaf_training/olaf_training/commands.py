@@ -1,19 +1,29 @@
 """`olaf train` and `olaf eval`."""
 
+import json
 import math
 import shlex
+from collections.abc import Callable
 from importlib.util import find_spec
+from typing import Any
 
 import tyro
 
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
+from olaf_training.evaluation import quiet, thermal, tracking
+from olaf_training.evaluation.bars import Bar, show
 from olaf_training.options import Evaluate, Train
 
 
 def train(argv: list[str]) -> int:
     options = tyro.cli(Train, args=argv, prog="olaf train", config=[tyro.conf.FlagCreatePairsOff])
     _within("--minutes", options.minutes, 0.01, 100_000)
+    _within("--steps", options.steps, 1, 1e12)
+    if options.minutes and options.steps:
+        raise OlafError("give --minutes or --steps, not both")
+    if options.resume and options.start_from:
+        raise OlafError("give --resume or --from, not both")
     _within("--seed", options.seed, 0, 999_999)
     _within("--robots", options.robots, 8, 16_384)
     _within("--threads", options.threads, 0, 1024)
@@ -31,11 +41,21 @@ def train(argv: list[str]) -> int:
 def evaluate(argv: list[str]) -> int:
     options = tyro.cli(Evaluate, args=argv, prog="olaf eval", config=[tyro.conf.FlagCreatePairsOff])
     _within("--seed", options.seed, 0, 999_999)
-    from olaf_training.evaluation.bars import report
-    from olaf_training.evaluation.tracking import BARS, measure_tracking
+    character = load_character(options.character)
+    if options.suite == "report":
+        from olaf_training.evaluation.report import write_report
 
-    figures = measure_tracking(load_character(options.character), options.policies, options.seed)
-    return 0 if report(figures, BARS, options.json) else 1
+        write_report(character, options.policies, options.seed, options.out)
+        print(json.dumps({"report": str(options.out)}) if options.json else f"Saved {options.out}")
+        return 0
+    suites: dict[str, tuple[Callable[..., dict[str, Any]], dict[str, Bar]]] = {
+        "tracking": (tracking.measure_tracking, tracking.BARS),
+        "thermal": (thermal.measure_thermal, thermal.BARS),
+        "soak": (thermal.measure_soak, thermal.SOAK_BARS),
+        "quiet": (quiet.measure_quiet, quiet.BARS),
+    }
+    measure, bars = suites[options.suite]
+    return 0 if show(measure(character, options.policies, options.seed), bars, options.json) else 1
 
 
 def _within(flag: str, value: float | None, lowest: float, highest: float) -> None:

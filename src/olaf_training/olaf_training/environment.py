@@ -195,11 +195,7 @@ class Environment:
         wanted, path_velocity = from_euler(reference.pose.attitude), reference.command.velocity
         velocity = turn((torso.position - before.position) / TICK, -path_heading)
         spin = to_rotation_vector(inverse(before.rotation) @ torso.rotation) / TICK
-        corners = self._kinematics.corner_positions(self._kinematics.soles(reference.pose.joints))
-        lift = (
-            np.einsum("nfck,nk->nfc", corners, wanted[:, 2]).min(-1)
-            + reference.pose.position[:, 2:]
-        )
+        lift = self._kinematics.corner_heights(reference.pose).min(-1)
         impact, landing = self._footfalls.collect()
         return Outcome(
             legs=slice(0, legs),

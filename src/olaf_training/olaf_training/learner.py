@@ -18,7 +18,7 @@ _REWARD_SCALE = 0.004  # puts values near a few units
 _FIRST_NOISE = 0.22
 _KL = (0.02, 0.003)  # step size between policies, at the start and at the end of a run
 _ENTROPY = (0.003, 0.0005)
-_ANNEAL_FROM = 0.55  # share of the run
+_ANNEAL_FROM = 0.7  # share of the run
 
 
 class Learner:

@@ -23,12 +23,18 @@ class Train:
     """Train walk first: stand also learns from its hand-overs."""
     minutes: float | None = None
     """How long to train; 30 by default. With --resume, how much longer; by default the rest."""
+    steps: float | None = None
+    """Train for this many control steps instead, which is the same on any computer."""
     out: Annotated[Path, tyro.conf.arg(metavar="DIR")] = Path("runs")
     """Where KIND.onnx, its checkpoint and its curves go."""
     resume: bool = False
     """Carry on from the checkpoint in --out."""
+    start_from: Annotated[Path | None, tyro.conf.arg(name="from", metavar="POLICY")] = None
+    """Fine-tune this policy, whose checkpoint must lie beside it. Its gait may differ."""
     character: CharacterFolder = OLAF
     """The character folder."""
+    gait: str | None = None
+    """Another of the character's gait files, by name."""
     seed: int | None = None
     """From 0 to 999999; 0 by default, or that of the resumed run."""
     rewards: Preset | None = None
@@ -45,7 +51,10 @@ class Train:
 class Evaluate:
     """Measure the policies in simulation. Exits 1 if a figure misses its bar."""
 
-    suite: tyro.conf.Positional[Literal["tracking"]]
+    suite: tyro.conf.Positional[Literal["tracking", "thermal", "quiet", "soak", "report"]]
+    """What to measure; report draws the paper's figures on a page."""
+    out: Annotated[Path, tyro.conf.arg(metavar="FILE")] = Path("report.html")
+    """Where the report goes."""
     json: bool = False
     """Print one JSON object instead of a table."""
     character: CharacterFolder = OLAF

@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import torch
 from rich.console import Console
@@ -14,35 +13,33 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 from torch.utils.tensorboard import SummaryWriter
 
 from olaf_core.character import Character, load_character
-from olaf_core.errors import OlafError, unknown_name
-from olaf_policy.contract import Provenance, contract_for, mismatch
+from olaf_core.errors import OlafError
 from olaf_policy.policy import Policy, policy_path
 from olaf_policy.reference import Motions
-from olaf_training.checkpoint import Run, load_checkpoint, save_checkpoint
+from olaf_training.checkpoint import checkpoint_path, load_checkpoint, save_checkpoint
+from olaf_training.disturbances import hardest_push
 from olaf_training.environment import Environment
 from olaf_training.export import export
 from olaf_training.learner import Learner
 from olaf_training.options import Train
-from olaf_training.rewards import TERMS, weights_for
+from olaf_training.plan import plan
 
-DEFAULT_MINUTES = 30.0
 SAVE_EVERY = 60.0  # s
-
-_HARDEST_PUSH = {"walk": 0.7, "stand": 0.45}  # m/s
-_PUSH_RAMP = (0.5e6, 5e6)  # steps; he first has to learn to step at all
 
 
 def train(options: Train, command: str, clock: Callable[[], float] = time.monotonic) -> bool:
     """Returns whether the run reached its end, rather than being interrupted."""
     console, kind = Console(stderr=True), options.kind
     character = load_character(options.character)
-    checkpoint = options.out / f"{kind}.checkpoint.npz"
+    character = character.with_gait(options.gait) if options.gait else character
     policy = policy_path(character, kind, options.out)
+    checkpoint = checkpoint_path(policy)
     for taken in (checkpoint, policy):
         if taken.exists() and not options.resume:
             raise OlafError(f"{taken} exists; add --resume to carry on, or choose another --out")
-    previous, state = load_checkpoint(checkpoint) if options.resume else (None, None)
-    run = _plan(options, character, command, previous)
+    source = policy if options.resume else options.start_from
+    previous, state = load_checkpoint(checkpoint_path(source)) if source else (None, None)
+    run = plan(options, character, command, previous)
     before = run.provenance
     try:
         curves = SummaryWriter(str(options.out / "curves" / kind), purge_step=before.steps + 1)
@@ -67,68 +64,30 @@ def train(options: Train, command: str, clock: Callable[[], float] = time.monoto
 
     columns = TextColumn(kind), BarColumn(), TimeRemainingColumn(), TextColumn("{task.description}")
     with _stop_requests() as stop, curves, Progress(*columns, console=console) as bar:
-        task = bar.add_task("", total=run.target_minutes, completed=before.minutes)
+        task = bar.add_task("", total=1, completed=run.progress)
         began = saved = clock()
-        minutes, steps, done = before.minutes, before.steps, False
+        start, steps, done = run, 0, False
         while not done:
-            ramp = (steps - _PUSH_RAMP[0]) / (_PUSH_RAMP[1] - _PUSH_RAMP[0])
-            environment.hardest_push = _HARDEST_PUSH[kind] * min(max(ramp, 0.15), 1)
-            figures = learner.iterate(minutes / run.target_minutes)
-            now = clock()
-            minutes, steps = (
-                before.minutes + (now - began) / 60,
-                steps + learner.steps_per_iteration,
-            )
+            environment.hardest_push = hardest_push(kind, run.provenance.steps)
+            figures = learner.iterate(run.progress)
+            now, steps = clock(), steps + learner.steps_per_iteration
+            run = start.after((now - began) / 60, steps)
+            made = run.provenance
             for name, value in figures.items():
-                curves.add_scalar(name, value, steps)
-            summary = _summary(steps, figures)
-            bar.update(task, completed=minutes, description=summary)
-            done = minutes >= run.target_minutes or stop.is_set()
+                curves.add_scalar(name, value, made.steps)
+            summary = _summary(made.steps, figures)
+            bar.update(task, completed=run.progress, description=summary)
+            done = run.progress >= 1 or stop.is_set()
             if done or now - saved >= SAVE_EVERY:
                 saved = now
-                made = before.model_copy(update={"minutes": round(minutes, 2), "steps": steps})
-                save_checkpoint(
-                    checkpoint, run.model_copy(update={"provenance": made}), learner.state()
-                )
+                save_checkpoint(checkpoint, run, learner.state())
                 export(learner.actor, run.contract, made, environment.actor[0], policy)
                 if not console.is_terminal:
-                    console.print(f"{minutes:.1f} min: {summary}", soft_wrap=True)
+                    console.print(f"{made.minutes:.1f} min: {summary}", soft_wrap=True)
     console.print(f"Saved {policy}", markup=False, soft_wrap=True)
     if stop.is_set():
         console.print("Interrupted; add --resume to carry on.")
     return not stop.is_set()
-
-
-def _plan(options: Train, character: Character, command: str, previous: Run | None) -> Run:
-    contract = contract_for(character, options.kind)
-    for name in options.weight:
-        if name not in TERMS:
-            raise OlafError(f"--weight: {unknown_name('reward', name, TERMS)}")
-    weights = weights_for(options.kind, options.rewards or "default")
-    made: dict[str, Any] = {"commands": (), "seed": 0, "minutes": 0.0, "steps": 0}
-    minutes = options.minutes or DEFAULT_MINUTES
-    if previous:
-        if problem := mismatch(previous.contract, contract):
-            raise OlafError(
-                f"the checkpoint in {options.out} does not fit {character.name}: {problem}"
-            )
-        made = previous.provenance.model_dump()
-        weights = weights if options.rewards else previous.weights
-        minutes = options.minutes or previous.target_minutes - made["minutes"]
-        if minutes <= 0:
-            raise OlafError(
-                f"the run in {options.out} is finished; add --minutes to train it longer"
-            )
-    made["commands"] += (command,)
-    if options.seed is not None:
-        made["seed"] = options.seed
-    return Run(
-        format=Run.FORMAT,
-        contract=contract,
-        provenance=Provenance(**made),
-        weights=weights | options.weight,
-        target_minutes=made["minutes"] + minutes,
-    )
 
 
 def _walking_policy(options: Train, character: Character, console: Console) -> Policy | None:

@@ -3,7 +3,7 @@ import json
 import numpy as np
 
 from olaf_training import commands
-from olaf_training.evaluation.bars import Bar, report
+from olaf_training.evaluation.bars import Bar, show
 from olaf_training.evaluation.steps import find_steps
 
 
@@ -15,7 +15,7 @@ def test_the_shipped_policies_meet_every_tracking_bar(capsys):
 
 def test_a_missed_or_undefined_figure_fails(capsys):
     bars = {"low": Bar("≥", 1), "high": Bar("≤", 1), "lost": Bar("≤", 1)}
-    assert not report({"low": 0.9, "high": 1, "lost": float("nan")}, bars, as_json=True)
+    assert not show({"low": 0.9, "high": 1, "lost": float("nan")}, bars, as_json=True)
     assert json.loads(capsys.readouterr().out)["missed"] == ["low", "lost"]
 
 

@@ -31,7 +31,7 @@ def clock(interrupt_at=None):
 
 
 def test_an_interrupted_run_resumes_where_it_was_and_exports_a_policy(tmp_path):
-    options = Train("walk", 3, tmp_path, seed=5, weight={"landing": 7.0}, robots=8, threads=1)
+    options = Train("walk", 3, out=tmp_path, seed=5, weight={"landing": 7.0}, robots=8, threads=1)
     assert not train(options, "first", clock(interrupt_at=2))
     run, state = load_checkpoint(tmp_path / "walk.checkpoint.npz")
     assert (run.provenance.minutes, run.provenance.steps) == (2, 2 * 8 * 24)

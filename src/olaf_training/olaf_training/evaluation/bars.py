@@ -17,7 +17,7 @@ class Bar:
         return value <= self.bound if self.relation == "≤" else value >= self.bound
 
 
-def report(figures: dict[str, Any], bars: dict[str, Bar], as_json: bool) -> bool:
+def show(figures: dict[str, Any], bars: dict[str, Bar], as_json: bool) -> bool:
     """Print the figures, and return whether every bar is met."""
     missed = [name for name, bar in bars.items() if not bar.met_by(figures[name])]
     if as_json:

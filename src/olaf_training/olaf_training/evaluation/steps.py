@@ -1,12 +1,15 @@
-"""Finding the steps in a record of the soles."""
+"""Recording the soles in a steady walk, and finding the steps in that record."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from olaf_core import Array
+from olaf_core import TICK, Array
+from olaf_motion import phase as phases
 from olaf_motion.kinematics import HEEL, TOE
+from olaf_training.evaluation.trial import SETTLE, TIMESTEP, Bench, ticks
 
+STRIDE_SPEED = 0.3  # m/s
 SHORTEST_SWING = 0.06  # s; a shorter time in the air is a bounce
 HEEL_LEAD = 0.002  # m that the toe must still be above the heel, or the landing is flat
 
@@ -15,6 +18,40 @@ HEEL_LEAD = 0.002  # m that the toe must still be above the heel, or the landing
 class Steps:
     lift: Array  # m, the peak height of the sole's lowest corner in each swing
     heel_first: Array  # bool
+
+
+@dataclass
+class Strides:
+    """A row for every physics step."""
+
+    timestep: float
+    cycle: float  # s
+    down: Array  # [time, n, 2]
+    heights: Array  # [time, n, 2, 4] m, of the soles' corners
+    force: Array  # [time, n] N, of the floor, upwards
+    phase: Array  # [time, n]
+    falls: int
+
+
+def record_strides(bench: Bench, count: int, seconds: float, timestep: float = TIMESTEP) -> Strides:
+    trial = bench.trial(count, timestep)
+    physics = trial.robot.physics
+    trial.walk(STRIDE_SPEED)
+    trial.run(SETTLE)
+    durations = bench.motions.gait.at(trial.reference.command.velocity).durations
+    # The rows of the torso's free joint hold the sum of all contact forces.
+    constraint = physics.batch.bind("qfrc_constraint")
+    rows: list[tuple[Array, ...]] = []
+
+    def watch() -> None:
+        since_tick = len(rows) % round(TICK / timestep) * timestep
+        phase = phases.advance(trial.reference.phase, durations, since_tick)
+        rows.append((physics.feet_down, physics.corner_heights, constraint[:, 2].copy(), phase))
+
+    for _ in ticks(seconds):
+        trial.step(watch)
+    down, heights, force, phase = map(np.array, zip(*rows, strict=True))
+    return Strides(timestep, durations[0].sum(), down, heights, force, phase, int(trial.fell.sum()))
 
 
 def find_steps(down: Array, heights: Array, timestep: float) -> Steps:

@@ -1,20 +1,20 @@
 """`olaf eval tracking`: how well the policies follow their references and commands."""
 
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from olaf_core import TICK, Array
+from olaf_core import Array
 from olaf_core.character import Character
 from olaf_core.rotations import heading, turn, wrap
 from olaf_policy.policy import load_policies
 from olaf_policy.reference import Motions
 from olaf_training.evaluation.bars import Bar
-from olaf_training.evaluation.steps import find_steps
-from olaf_training.evaluation.trial import Bench, ticks
+from olaf_training.evaluation.following import follow_random_commands
+from olaf_training.evaluation.steps import find_steps, record_strides
+from olaf_training.evaluation.trial import SETTLE, Bench, ticks
 from olaf_training.sampling import assign, uniform_commands
 
 BARS = {
@@ -38,41 +38,6 @@ SPEEDS = (
     (2, 0.7),
     (2, -0.7),
 )  # axis, value
-STRIDE_SPEED = 0.3  # m/s
-SETTLE = 2.0  # s from standing to a steady walk
-
-
-@dataclass
-class Following:
-    error_deg: float
-    contact_match: float
-    estimate_rms: float
-    falls: int
-
-
-def follow_random_commands(
-    bench: Bench, walk: bool, count: int = 10, seconds: float = 30
-) -> Following:
-    """Each robot gets a new command every 1 to 4 s."""
-    trial, body = bench.trial(count), len(bench.motions.character.body)
-    due, rows = np.zeros(count), []
-    for _ in ticks(seconds):
-        due -= TICK
-        ids = np.flatnonzero(due <= 0)
-        assign(trial.command, ids, uniform_commands(trial.character, walk, len(ids), trial.random))
-        due[ids] = trial.random.uniform(1, 4, len(ids))
-        trial.step()
-        robot, estimate, truth = trial.robot, trial.controller.estimate, trial.robot.torso()
-        # Each in its own heading, since the heading of `odom` is arbitrary.
-        estimated = turn(estimate.velocity, -heading(estimate.rotation))
-        miss = estimated - turn(truth.velocity, -heading(truth.rotation))
-        error = np.abs(robot.position[:, :body] - trial.reference.pose.joints).mean()
-        match = (robot.physics.feet_down == trial.reference.contact).mean()
-        rows.append((error, match, np.square(miss).sum(1).mean()))
-    error, match, squared = np.mean(rows, axis=0)
-    return Following(
-        float(np.degrees(error)), float(match), float(squared**0.5), int(trial.fell.sum())
-    )
 
 
 def switch(bench: Bench, count: int = 20, times: int = 5) -> int:
@@ -113,31 +78,11 @@ def hold_speeds(bench: Bench, each: int = 4, seconds: float = 10) -> tuple[Array
 
 def stride(bench: Bench, count: int = 8, seconds: float = 8) -> tuple[float, float, int]:
     """Mean foot lift, the share of heel-first landings, and the falls."""
-    trial = bench.trial(count)
-    trial.command.walk[:] = True
-    trial.command.velocity[:, 0] = STRIDE_SPEED
-    trial.run(SETTLE)
-    physics, down, heights = trial.robot.physics, [], []
-
-    def watch() -> None:
-        down.append(physics.feet_down)
-        heights.append(physics.corner_heights)
-
-    for _ in ticks(seconds):
-        trial.step(watch)
-    steps = find_steps(np.array(down), np.array(heights), trial.robot.timestep)
-    # Steps that he should have taken and did not count as flat, with no lift.
-    due = (
-        2
-        * count
-        * (int(seconds / bench.motions.gait.at(trial.command.velocity).durations[0].sum()) - 1)
-    )
-    total = max(len(steps.lift), due)
-    return (
-        float(steps.lift.sum() / total),
-        float(steps.heel_first.sum() / total),
-        int(trial.fell.sum()),
-    )
+    walk = record_strides(bench, count, seconds)
+    steps = find_steps(walk.down, walk.heights, walk.timestep)
+    # A step that he should have taken and did not counts as flat, with no lift.
+    total = max(len(steps.lift), 2 * count * (int(seconds / walk.cycle) - 1))
+    return float(steps.lift.sum() / total), float(steps.heel_first.sum() / total), walk.falls
 
 
 def survive_pushes(bench: Bench, speed: float = 0.5, each: int = 4) -> float:
@@ -147,8 +92,7 @@ def survive_pushes(bench: Bench, speed: float = 0.5, each: int = 4) -> float:
     )
     angles, phases = np.tile(angles, each), np.tile(phases, each)
     trial = bench.trial(len(angles))
-    trial.command.walk[:] = True
-    trial.command.velocity[:, 0] = 0.1
+    trial.walk(0.1)
     trial.run(SETTLE)
     waiting = np.ones(len(angles), dtype=bool)
     while (waiting & ~trial.fell).any():
@@ -166,7 +110,7 @@ def measure_tracking(character: Character, policies: Path | None, seed: int) -> 
     loaded = load_policies(character, policies)
     bench = Bench(Motions(character), policies, seed)
     print("Following random commands...", file=sys.stderr)
-    stand, walk = follow_random_commands(bench, False), follow_random_commands(bench, True)
+    stand, walk = (follow_random_commands(bench, walking, 2, 300) for walking in (False, True))
     print("Switching between standing and walking...", file=sys.stderr)
     switch_falls = switch(bench)
     print("Holding speeds...", file=sys.stderr)
@@ -174,10 +118,10 @@ def measure_tracking(character: Character, policies: Path | None, seed: int) -> 
     lift, heel_first, stride_falls = stride(bench)
     print("Pushing...", file=sys.stderr)
     return {
-        "stand_error_deg": stand.error_deg,
-        "walk_error_deg": walk.error_deg,
+        "stand_error_deg": float(stand.error.mean()),
+        "walk_error_deg": float(walk.error.mean()),
         "falls": stand.falls + walk.falls + switch_falls + speed_falls + stride_falls,
-        "contact_match": min(stand.contact_match, walk.contact_match),
+        "contact_match": float(min(stand.contact_agrees.mean(), walk.contact_agrees.mean())),
         "foot_lift_m": lift,
         "heel_first": heel_first,
         "speed_error": float(np.abs(speeds / [value for _, value in SPEEDS] - 1).max()),

@@ -1,13 +1,12 @@
 """Full simulated robots under the robot's own controller, watched through ground truth."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from olaf_core import TICK
+from olaf_core import TICK, Array
 from olaf_core.signals import Command, Targets
 from olaf_motion.standing import neutral_pose
 from olaf_policy.controller import Controller
@@ -16,6 +15,9 @@ from olaf_sim.robot import SimulatedRobot
 from olaf_training.falls import fallen
 
 TIMESTEP = 0.002  # s
+SETTLE = 2.0  # s from standing to a steady walk
+
+_ALL = slice(None)
 
 
 def ticks(seconds: float) -> range:
@@ -31,24 +33,26 @@ class Bench:
     seed: int = 0
     trials: int = 0
 
-    def trial(self, count: int, timestep: float = TIMESTEP) -> "Trial":
+    def trial(self, count: int, timestep: float = TIMESTEP, governed: bool = False) -> "Trial":
+        """The governor is off unless asked for, so that the policies get the whole command."""
         self.trials += 1
         # Training seeds are the numbers s + 10⁶ n with far smaller n, so none equals this.
-        return Trial(self, count, timestep, 2**100 + self.seed * 1000 + self.trials)
+        return Trial(self, count, timestep, governed, 2**100 + self.seed * 1000 + self.trials)
 
 
 class Trial:
     """The robots start standing. Change `command`, and call `step`."""
 
-    def __init__(self, bench: Bench, count: int, timestep: float, seed: int) -> None:
+    def __init__(
+        self, bench: Bench, count: int, timestep: float, governed: bool, seed: int
+    ) -> None:
         self.character = character = bench.motions.character
         self.random = np.random.default_rng([seed, 1])
-        threads = max(min(len(os.sched_getaffinity(0)), count // 32), 1)
-        self.robot = SimulatedRobot(
-            character, seed, count=count, timestep=timestep, threads=threads
-        )
+        self.robot = SimulatedRobot(character, seed, count=count, timestep=timestep)
         self.robot.reset(neutral_pose(character))
-        self.controller = Controller(character, bench.policies, count=count, motions=bench.motions)
+        self.controller = Controller(
+            character, bench.policies, count=count, motions=bench.motions, governed=governed
+        )
         self.reference = self.controller.tracker.reference
         self.command = Command.still(character, count)
         self.fell = np.zeros(count, dtype=bool)
@@ -60,6 +64,15 @@ class Trial:
         self.robot.step(self._targets, watch)
         self.fell |= fallen(self.character, self.robot.torso())
         self._decide()
+
+    @property
+    def joint_error(self) -> Array:
+        """rad, the true angles of the body's joints less the reference's."""
+        return self.robot.position[:, self._body] - self.reference.pose.joints
+
+    def walk(self, forward: float, robots: Array | slice = _ALL) -> None:
+        self.command.walk[robots] = True
+        self.command.velocity[robots, 0] = forward
 
     def run(self, seconds: float) -> None:
         for _ in ticks(seconds):

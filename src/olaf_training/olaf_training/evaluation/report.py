@@ -1,0 +1,104 @@
+"""`olaf eval report`: one self-contained page of figures."""
+
+import base64
+import html
+import io
+import sys
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from olaf_core.character import Character
+from olaf_core.errors import OlafError
+from olaf_core.files import write_atomic
+from olaf_motion.kinematics import Kinematics
+from olaf_policy.policy import load_policies
+from olaf_policy.reference import Motions
+from olaf_training.evaluation.ablations import ablation
+from olaf_training.evaluation.figures import foot_figure, roll_figure, thermal_figure
+from olaf_training.evaluation.quiet import TIMESTEP
+from olaf_training.evaluation.steps import STRIDE_SPEED, record_strides
+from olaf_training.evaluation.thermal import HEAD_DOWN, START, look_down
+from olaf_training.evaluation.trial import Bench
+
+_STYLE = (
+    "body{font:16px/1.5 sans-serif;max-width:62em;margin:2em auto;padding:0 1em}img{width:100%}"
+    "td,th{text-align:left;vertical-align:top;padding:.2em 1em .2em 0}code{font-size:13px}"
+)
+
+
+def write_report(
+    character: Character, policies: Path | None, seed: int, path: Path, seconds: int = 120
+) -> None:
+    if path.suffix.lower() not in (".html", ".htm") or not path.parent.is_dir():
+        raise OlafError(f"{path}: the report must be an .html file in a folder that exists")
+    folders = [
+        ablation(character, policies, name) for name in ("no_thermal", "no_impact", "flat_feet")
+    ]
+    motions, flat_motions = Motions(character), Motions(character.with_gait("flat_feet"))
+
+    def bench(folder: Path | None) -> Bench:
+        return Bench(flat_motions if folder == folders[2] else motions, folder, seed)
+
+    made = _provenance([bench(folder) for folder in (policies, *folders)])
+    print("Looking down...", file=sys.stderr)
+    heat = {
+        "with the thermal reward": look_down(bench(policies), seconds),
+        "without it": look_down(bench(folders[0]), seconds),
+        "without it, but with the governor": look_down(bench(folders[0]), seconds, governed=True),
+    }
+    print("Walking...", file=sys.stderr)
+    shipped, loud, flat = (
+        record_strides(bench(f), 4, 8, TIMESTEP) for f in (policies, *folders[1:])
+    )
+    falls = sum(run.falls for run in heat.values()) + shipped.falls + loud.falls + flat.falls
+    limit = min(thermal.hold_below for thermal in character.neck.thermal)
+    sections = [
+        _section(
+            "Heat",
+            f"The head is asked to look {HEAD_DOWN} rad down, from {START:g} °C, standing and walking"
+            f" at {STRIDE_SPEED} m/s. Each line is the mean of two robots. No drive cuts off.",
+            thermal_figure(heat, limit),
+        ),
+        _section(
+            "Foot height and speed",
+            f"The left foot at {STRIDE_SPEED} m/s, as the mean over four robots and 8 s.",
+            foot_figure({"with the impact reward": shipped, "without it": loud}, motions),
+        ),
+        _section(
+            "Heel to toe against flat feet",
+            "The left sole from the side, in the same walk. The dot is the toe.",
+            roll_figure(
+                {"Heel to toe": shipped, "Flat feet": flat},
+                2 * Kinematics(character).corners[0, 0, 0],
+            ),
+        ),
+    ]
+    title = html.escape(f"{character.name}: heat, footsteps and gait")
+    page = (
+        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>'
+        f"<style>{_STYLE}</style><h1>{title}</h1>"
+        f"<p>All in simulation, at seed {seed}. Falls: {falls}.</p>{''.join(sections)}"
+        f"<h2>The policies</h2><table><tr><th>Policy<th>Steps<th>Made by{made}</table></html>\n"
+    )
+    write_atomic(path, page.encode())
+
+
+def _section(title: str, text: str, figure: Figure) -> str:
+    image = io.BytesIO()
+    figure.savefig(image, format="svg")
+    source = f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"
+    return f'<h2>{title}</h2><p>{text}</p><img alt="{title}" src="{source}">'
+
+
+def _provenance(benches: list[Bench]) -> str:
+    """A table row for each distinct policy."""
+    rows: dict[tuple[str, ...], str] = {}
+    for index, bench in enumerate(benches):
+        suffix = f" ({bench.policies.name})" if index and bench.policies else ""
+        for kind, policy in load_policies(bench.motions.character, bench.policies).items():
+            made = policy.metadata.provenance
+            commands = "<br>".join(html.escape(command) for command in made.commands)
+            row = f"<tr><td>{kind}{suffix}<td>{made.steps / 1e6:.1f}&nbsp;M<td><code>{commands}</code>"
+            rows.setdefault(made.commands, row)
+    return "".join(rows.values())

@@ -1,0 +1,71 @@
+"""What a training run is to do, from its options and the checkpoint that it starts from."""
+
+from typing import Literal
+
+from olaf_core.character import Character
+from olaf_core.documents import Document, Section
+from olaf_core.errors import OlafError, unknown_name
+from olaf_policy.contract import Contract, Provenance, contract_for, mismatch
+from olaf_training.options import Train
+from olaf_training.rewards import TERMS, weights_for
+
+DEFAULT_MINUTES = 30.0
+
+
+class Budget(Section):
+    """The span of the policy's total minutes or steps that this run covers."""
+
+    unit: Literal["minutes", "steps"]
+    start: float
+    end: float
+
+
+class Run(Document):
+    contract: Contract
+    provenance: Provenance
+    weights: dict[str, float]  # of the rewards
+    budget: Budget
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1."""
+        budget = self.budget
+        done = float(getattr(self.provenance, budget.unit)) - budget.start
+        return min(done / (budget.end - budget.start), 1.0)
+
+    def after(self, minutes: float, steps: int) -> "Run":
+        made = self.provenance
+        totals = {"minutes": round(made.minutes + minutes, 3), "steps": made.steps + steps}
+        return self.model_copy(update={"provenance": made.model_copy(update=totals)})
+
+
+def plan(options: Train, character: Character, command: str, previous: Run | None) -> Run:
+    contract = contract_for(character, options.kind)
+    for name in options.weight:
+        if name not in TERMS:
+            raise OlafError(f"--weight: {unknown_name('reward', name, TERMS)}")
+    weights = weights_for(options.kind, options.rewards or "default")
+    made, budget = Provenance(commands=(), seed=0, minutes=0, steps=0), None
+    if previous:
+        made, found = previous.provenance, previous.contract
+        if options.resume:
+            weights = weights if options.rewards else previous.weights
+            budget = None if options.minutes or options.steps else previous.budget
+        else:
+            found = found.model_copy(update={"gait_hash": contract.gait_hash})
+        if problem := mismatch(found, contract):
+            source = options.start_from or options.out
+            raise OlafError(f"{source}: the checkpoint does not fit {character.name}: {problem}")
+        if budget and previous.progress >= 1:
+            raise OlafError(f"the run in {options.out} is finished; add --minutes to train longer")
+    if options.steps:
+        budget = Budget(unit="steps", start=made.steps, end=made.steps + options.steps)
+    end = made.minutes + (options.minutes or DEFAULT_MINUTES)
+    seed = made.seed if options.seed is None else options.seed
+    return Run(
+        format=Run.FORMAT,
+        contract=contract,
+        provenance=made.model_copy(update={"commands": (*made.commands, command), "seed": seed}),
+        weights=weights | options.weight,
+        budget=budget or Budget(unit="minutes", start=made.minutes, end=end),
+    )
