@@ -20,14 +20,19 @@ def _soles(character: Character, count: int) -> Soles:
     return Soles(np.broadcast_to(feet, (count, 2, 3)), np.broadcast_to(np.eye(3), (count, 2, 3, 3)))
 
 
-def solve_standing(character: Character, torso: Array, neck: Array) -> Pose:
-    """Exact poses in the path frame, for rows of torso (roll, pitch, yaw, height) and neck."""
+def try_standing(character: Character, torso: Array, neck: Array) -> tuple[Pose, Array]:
+    """Poses in the path frame for rows of torso (roll, pitch, yaw, height) and neck; see `balance`."""
     count = len(torso)
     position = np.zeros((count, 3))
     position[:, 2] = character.standing_height + torso[:, 3]
     joints = np.hstack([np.tile(character.legs.home, (count, 1)), neck])
     start = Pose(position, torso[:, :3], joints)
-    pose, miss = balance(character, start, _soles(character, count), np.zeros((count, 2)))
+    return balance(character, start, _soles(character, count), np.zeros((count, 2)))
+
+
+def solve_standing(character: Character, torso: Array, neck: Array) -> Pose:
+    """The same, but a pose out of reach is the character's mistake."""
+    pose, miss = try_standing(character, torso, neck)
     if miss.max() > MAX_MISS:
         roll, pitch, yaw, height = torso[miss.argmax()]
         raise OlafError(

@@ -56,8 +56,8 @@ def write_report(
     sections = [
         _section(
             "Heat",
-            f"The head is asked to look {HEAD_DOWN} rad down, from {START:g} °C, standing and walking"
-            f" at {STRIDE_SPEED} m/s. Each line is the mean of two robots. No drive cuts off.",
+            f"The head is asked to look {HEAD_DOWN} rad down, from {START:g} °C, standing and"
+            f" walking at {STRIDE_SPEED} m/s. Each line is the mean of two robots. No drive cuts off.",
             thermal_figure(heat, limit),
         ),
         _section(
@@ -99,6 +99,6 @@ def _provenance(benches: list[Bench]) -> str:
         for kind, policy in load_policies(bench.motions.character, bench.policies).items():
             made = policy.metadata.provenance
             commands = "<br>".join(html.escape(command) for command in made.commands)
-            row = f"<tr><td>{kind}{suffix}<td>{made.steps / 1e6:.1f}&nbsp;M<td><code>{commands}</code>"
-            rows.setdefault(made.commands, row)
+            cells = f"<td>{kind}{suffix}<td>{made.steps / 1e6:.1f}&nbsp;M"
+            rows.setdefault(made.commands, f"<tr>{cells}<td><code>{commands}</code>")
     return "".join(rows.values())

@@ -55,6 +55,7 @@ class Trial:
         )
         self.reference = self.controller.tracker.reference
         self.command = Command.still(character, count)
+        self.resting = False
         self.fell = np.zeros(count, dtype=bool)
         self._body = slice(0, len(character.body))
         self._decide()
@@ -79,7 +80,7 @@ class Trial:
             self.step()
 
     def _decide(self) -> None:
-        body = self.controller.step(self.robot.measure().of(self._body), self.command)
+        body = self.controller.step(self.robot.measure().of(self._body), self.command, self.resting)
         show, shape = self.character.show, (self.robot.count, len(self.character.show))
         self._targets = Targets(
             np.hstack([body.position, np.broadcast_to(show.home, shape)]),
