@@ -85,6 +85,15 @@ install_dev() {
     pip_install -r <(requirements dev)
 }
 
+install_dashboard() {
+    # rqt needs the system's own PyQt5, and PyPI has none for Arm.
+    if on_jazzy; then
+        pip_install -r <(requirements dashboard | grep -v '^PyQt5')
+    else
+        pip_install -r <(requirements dashboard)
+    fi
+}
+
 install_train() {
     # PyPI's PyTorch brings several GB of CUDA that training never uses, so it is the last resort.
     local cpu

@@ -15,9 +15,11 @@
   <exec_depend>olaf_description</exec_depend>
   <exec_depend>olaf_policy</exec_depend>
   <exec_depend>olaf_ros</exec_depend>
+  <exec_depend>olaf_rqt</exec_depend>
   <exec_depend>olaf_safety</exec_depend>
   <exec_depend>olaf_sim</exec_depend>
   <exec_depend>olaf_teleop</exec_depend>
+  <exec_depend>olaf_thermal</exec_depend>
   <exec_depend>olaf_training</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>

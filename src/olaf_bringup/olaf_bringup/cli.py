@@ -10,6 +10,8 @@ COMMANDS = {
     "sim": ("olaf_bringup.sim:main", "Run the robot in simulation, or film it"),
     "train": ("olaf_training.commands:train", "Train the standing or the walking policy"),
     "eval": ("olaf_training.commands:evaluate", "Score the policies"),
+    "thermal": ("olaf_thermal.fitting.command:main", "Fit an actuator's thermal model to a log"),
+    "dashboard": ("olaf_rqt.command:main", "Show the temperatures of a robot that is running"),
 }
 
 

@@ -41,6 +41,8 @@ def sim_graph(options: SimOptions) -> Graph:
         NodeSpec("olaf_teleop", "teleop", simulated),
         NodeSpec("olaf_animation", "animation", simulated),
         NodeSpec("olaf_policy", "policy", simulated | {"policies": policies}),
+        # It takes its time from the states, and so saves the cost of reading /clock.
+        NodeSpec("olaf_thermal", "thermal_monitor", character),
         *([] if options.headless else [view]),
         # Last, since its first state starts the loop.
         NodeSpec(

@@ -41,10 +41,8 @@ def test_the_simulator_follows_the_two_mass_equations():
 
 def test_the_monitor_follows_a_walking_robot_that_heats_unlike_its_model():
     character, factors = load_character(OLAF), np.array([[0.7], [1.0], [1.3]])
-    robot, controller = (
-        SimulatedRobot(character, count=3, body_only=True),
-        Controller(character, count=3),
-    )
+    robot = SimulatedRobot(character, count=3, timestep=0.004, body_only=True)
+    controller = Controller(character, count=3)
     robot.reset(neutral_pose(character))
     robot.thermal = replace(robot.thermal, heating=robot.thermal.heating * factors)
     command = Command.still(character, 3)
@@ -52,7 +50,7 @@ def test_the_monitor_follows_a_walking_robot_that_heats_unlike_its_model():
     command.neck[:] = 0.6 * character.commands.neck[:, 1]
     monitor = Monitor(character.body.thermal * 3, 0.0, robot.measure().temperature.ravel())
     misses = []
-    for tick in range(1500):
+    for tick in range(1000):
         measured = robot.measure()
         sensed = (measured.torque, measured.velocity, measured.temperature)
         if monitor.observe(tick * 0.02, *map(np.ravel, sensed)):

@@ -23,6 +23,9 @@ _LOAD_MEMORY = 3.0  # s: several strides, so that a forecast does not swing with
 class Monitor:
     """Watches the actuators of one driver, from their first readings."""
 
+    _time: float  # s, of the last state
+    _estimated: float  # s, of the last estimate
+
     def __init__(self, actuators: Sequence[Thermal], time: float, reading: Array) -> None:
         self._actuators = actuators
         self._model, self._housing = ThermalModel.of(actuators), Housing.of(actuators)
@@ -64,8 +67,7 @@ class Monitor:
         ]
 
     def _start(self, time: float, reading: Array) -> None:
-        self._time: float = time
-        self._estimated: float = time
+        self._time = self._estimated = time
         self._sums: Array = np.zeros((2, len(reading)))  # of squared torque and of speed, over time
         self._recent = np.zeros_like(self._sums)  # their means
         self._reading = self._modelled = reading
