@@ -12,7 +12,7 @@ from olaf_core import Array
 from olaf_core.character import Character
 
 Colour = Literal["blue", "gray", "red"]
-SERVICES = ("estop", "stop", "reset", "sim/reset")
+SERVICES = ("estop", "stop", "rest", "reset", "sim/reset")
 DRIVABLE = ("standing", "walking")
 COLOURS = {"standing": "#2b8a3e", "walking": "#1971c2", "fault": "#c92a2a"}
 LONGEST_TEXT = 400  # characters
@@ -33,6 +33,7 @@ class Panel:
         self._status = gui.add_html("")
         self.drive = Drive(gui, character.commands.velocity)
         self._add_call("Stop", "stop", "Stand still")
+        self._add_call("Sit down", "rest", "Sit down and power off")
         self._add_call("Reset", "reset", "Clear a fault; the motors stay off", "gray")
         self._simulation = gui.add_folder("Simulation", visible=False)
         with self._simulation:

@@ -2,3 +2,4 @@
 
 std_msgs/Header header
 bool walking
+bool rested  # a rest has run to its end

@@ -3,8 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Imu
+from std_msgs.msg import Header
 
 from olaf_core.signals import Command, Targets
 from olaf_msgs.msg import JointTargets, Permit, PolicyCommand, PolicyState
@@ -16,6 +18,8 @@ from olaf_ros.spinning import run
 from olaf_ros.tick_node import TickNode
 from olaf_ros.ticks import Tick
 
+GOVERNOR_REPORT_TICKS = 25
+
 
 class PolicyNode(TickNode):
     def __init__(self, **options: Any) -> None:
@@ -23,21 +27,26 @@ class PolicyNode(TickNode):
         self._policies = self.parameter(
             "policies", "", "A folder with stand.onnx and walk.onnx; empty for the character's own"
         )
+        self._governed = self.parameter(
+            "governor", True, "Ease the command when an actuator nears its temperature limit"
+        )
 
     def configure(self) -> None:
         folder = Path(self._policies) if self._policies else None
-        self._controller = Controller(self.character, folder)
+        self._controller = Controller(self.character, folder, governed=self._governed)
         self._imu = self.inbox(Imu, "imu/data", qos.SENSOR)
         self._commands = self.inbox(PolicyCommand, "policy_command")
         self._permits = self.inbox(Permit, "permit")
         self._odom = self.publisher(Odometry, "odom")
         self._state = self.publisher(PolicyState, "policy_state")
         self._body = self.publisher(JointTargets, "body/targets")
+        self._governor = self.publisher(DiagnosticArray, "diagnostics")
         super().configure()
 
     def activate(self) -> None:
         self._controller.reset()
         self._targets: Targets | None = None
+        self._ticks_taken, self._acting = 0, False
 
     def tick(self, tick: Tick) -> None:
         if tick.restarted:
@@ -48,22 +57,43 @@ class PolicyNode(TickNode):
             if imu is None:
                 return  # the supervisor says so
             measurement = read_measurement(tick.states, imu, joints)
-            self._targets = controller.step(measurement, self._command(tick))
+            permit = self._permits.previous(tick)
+            command = self._command(tick, may_walk=bool(permit and permit.walk))
+            self._targets = controller.step(measurement, command, bool(permit and permit.rest))
+            self._report_governor(header)
         # The targets go last, since they let the simulator start the tick that reads the rest.
         self._odom.publish(odometry_message(tick.stamp, "odom", controller.estimate))
-        self._state.publish(PolicyState(header=header, walking=bool(controller.walking[0])))
+        walking, rested = bool(controller.walking[0]), bool(controller.rest.done[0])
+        self._state.publish(PolicyState(header=header, walking=walking, rested=rested))
         self._body.publish(targets_message(header, self._targets, joints))
 
-    def _command(self, tick: Tick) -> Command:
+    def _report_governor(self, header: Header) -> None:
+        self._ticks_taken += 1
+        if self._ticks_taken % GOVERNOR_REPORT_TICKS:
+            return
+        governor = self._controller.governor
+        action = governor.action() if governor else ""
+        if action and not self._acting:
+            self.get_logger().warning(f"governor: {action}")
+        self._acting = bool(action)
+        status = DiagnosticStatus(
+            level=DiagnosticStatus.WARN if action else DiagnosticStatus.OK,
+            name="policy: governor",
+            message=action or ("idle" if governor else "switched off"),
+            hardware_id=self.character.name,
+        )
+        self._governor.publish(DiagnosticArray(header=header, status=[status]))
+
+    def _command(self, tick: Tick, may_walk: bool) -> Command:
         """The last tick's command. Without a good one he stands still, and keeps his balance."""
-        message, permit = self._commands.previous(tick), self._permits.previous(tick)
+        message = self._commands.previous(tick)
         command = Command.still(self.character)
         if message:
             try:
                 command = read_command(message, self.character.neck.names)
             except BadMessage as error:
                 self.complain("policy_command", f"dropped, because {error}")
-        if not (permit and permit.walk):
+        if not may_walk:
             command.walk[:], command.velocity[:] = False, 0
         return command
 

@@ -1,4 +1,4 @@
-"""The supervisor node: `status`, `permit`, and the `stop`, `estop` and `reset` services."""
+"""The supervisor node: `status`, `permit`, and the services that stop the robot."""
 
 import time
 from collections.abc import Callable
@@ -10,7 +10,14 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Imu
 
 from olaf_core import rotations
-from olaf_msgs.msg import Permit, PolicyCommand, PolicyState, PuppetInput, RobotStatus
+from olaf_msgs.msg import (
+    ActuatorStates,
+    Permit,
+    PolicyCommand,
+    PolicyState,
+    PuppetInput,
+    RobotStatus,
+)
 from olaf_ros import qos
 from olaf_ros.joints import BadMessage
 from olaf_ros.sensors import read_rotation
@@ -18,6 +25,7 @@ from olaf_ros.spinning import run
 from olaf_ros.stamps import header_at
 from olaf_ros.tick_node import TickNode
 from olaf_ros.ticks import Inbox, Tick
+from olaf_safety.heat import HeatWatch
 from olaf_safety.supervisor import Mode, Signs, Source, Supervisor
 
 
@@ -35,6 +43,7 @@ class SupervisorNode(TickNode):
         self._supervisor = Supervisor(self._starts_standing)
         mounting = self.character.model.site(self.character.file.imu).quat
         self._torso_up = rotations.from_quaternion(mounting)[2]  # in the IMU's frame
+        self._heat = HeatWatch(self.character.joints)
         self._stamp = 0
         self._ticked = 0.0  # s, steady time
         self._published: tuple[Mode, str] | None = None
@@ -47,7 +56,9 @@ class SupervisorNode(TickNode):
         self._policy = self.inbox(PolicyState, "policy_state")
         self._command = self.inbox(PolicyCommand, "policy_command")
         self._puppet = self.inbox(PuppetInput, "puppet")
+        self.subscribe(ActuatorStates, "show/states", self._read_heat)
         self.serve("stop", partial(self._request, self._supervisor.stop))
+        self.serve("rest", partial(self._request, self._supervisor.rest))
         self.serve("estop", partial(self._request, self._supervisor.estop))
         self.serve("reset", partial(self._request, self._supervisor.reset))
         super().configure()
@@ -63,6 +74,7 @@ class SupervisorNode(TickNode):
         self._stamp, self._ticked = tick.stamp, time.monotonic()
         if tick.restarted:
             self._supervisor.driver_restarted()
+        self._read_heat(tick.states)
         self._supervisor.observe(self._signs(tick))
         self._publish()
 
@@ -75,6 +87,9 @@ class SupervisorNode(TickNode):
 
     def figures(self) -> dict[str, str]:
         return {"mode": self._supervisor.mode.value, "reason": self._supervisor.reason}
+
+    def _read_heat(self, states: ActuatorStates) -> None:
+        self._heat.read(zip(states.name, states.temperature, strict=False))
 
     def _on_imu(self, imu: Imu) -> None:
         try:
@@ -100,6 +115,8 @@ class SupervisorNode(TickNode):
             height=odom.pose.pose.position.z / self.character.standing_height if odom else 1.0,
             walking=bool(policy and policy.walking),
             asked_to_walk=bool(command and command.walk),
+            overheated=self._heat.overheated,
+            rested=bool(policy and policy.rested),
         )
 
     def _request(self, service: Callable[[], tuple[bool, str]]) -> tuple[bool, str]:
@@ -109,7 +126,8 @@ class SupervisorNode(TickNode):
 
     def _publish(self) -> None:
         drive, walk = self._supervisor.may_drive, self._supervisor.may_walk
-        self._permit.publish(Permit(header=header_at(self._stamp), drive=drive, walk=walk))
+        header, rest = header_at(self._stamp), self._supervisor.mode == Mode.RESTING
+        self._permit.publish(Permit(header=header, drive=drive, walk=walk, rest=rest))
         self._publish_status()
 
     def _publish_status(self) -> None:

@@ -1,7 +1,7 @@
 """The supervisor's state machine. It has no I/O and no clock."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 FALLEN_TILT = math.radians(50)  # of the torso from upright
@@ -13,6 +13,7 @@ class Mode(StrEnum):
     OFF = "off"
     STANDING = "standing"
     WALKING = "walking"
+    RESTING = "resting"
     FAULT = "fault"
 
 
@@ -38,6 +39,8 @@ class Signs:
     height: float = 1.0  # of the torso, as a share of the standing height
     walking: bool = False
     asked_to_walk: bool = False
+    overheated: str = ""  # which actuator is past its second limit, in words
+    rested: bool = False  # he sits, and the gains have faded
 
 
 class Supervisor:
@@ -57,19 +60,30 @@ class Supervisor:
 
     @property
     def may_drive(self) -> bool:
-        return self.mode in (Mode.STANDING, Mode.WALKING)
+        return self.mode in (Mode.STANDING, Mode.WALKING, Mode.RESTING)
 
     @property
     def may_walk(self) -> bool:
-        return self.may_drive and not self._hold
+        return self._upright and not self._hold
+
+    @property
+    def _upright(self) -> bool:
+        return self.mode in (Mode.STANDING, Mode.WALKING)
 
     def observe(self, signs: Signs) -> None:
         if self._starting and signs.silent:
             self.reason = f"waiting for {_listed(signs.silent)}"
         elif self._starting or self.may_drive:
             self._starting = False
-            if danger := _danger(signs):
+            resting = self.mode == Mode.RESTING
+            # Sinking is the point of a rest, but toppling is still a fall.
+            if danger := _danger(replace(signs, height=1.0) if resting else signs):
                 self._fail(danger)
+            elif resting:
+                if signs.rested:
+                    self.switch_off(f"rested: {self.reason}")
+            elif signs.overheated:
+                self.mode, self.reason = Mode.RESTING, signs.overheated
             else:
                 self._carry_on(signs)
 
@@ -87,11 +101,18 @@ class Supervisor:
 
     def stop(self) -> tuple[bool, str]:
         """Stand still until the request to walk has been let go, so a held one cannot undo it."""
-        if not self.may_drive:
+        if not self._upright:
             return False, f"cannot stand still in mode {self.mode} ({self.reason})"
         self._stopped = True
         self._hold = self.reason = _STOPPED
         return True, self.reason
+
+    def rest(self) -> tuple[bool, str]:
+        if not self.may_drive:
+            return False, f"cannot rest in mode {self.mode} ({self.reason})"
+        if self._upright:
+            self.mode, self.reason = Mode.RESTING, "asked to rest"
+        return True, f"sitting down ({self.reason})"
 
     def estop(self) -> tuple[bool, str]:
         if self.mode != Mode.FAULT:  # the first cause is the one worth keeping

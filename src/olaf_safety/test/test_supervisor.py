@@ -98,6 +98,28 @@ def test_an_emergency_stop_during_start_up_holds():
     assert supervisor.mode == Mode.FAULT
 
 
+HOT = Signs(overheated="neck_pitch is at 85 °C", walking=True)
+
+
+def test_heat_rests_him_to_the_end_even_if_he_cools_meanwhile(standing):
+    standing.observe(HOT)
+    standing.observe(Signs(height=0.5, asked_to_walk=True))
+    assert (standing.mode, standing.may_drive, standing.may_walk) == (Mode.RESTING, True, False)
+    assert not standing.stop()[0]
+    assert standing.rest() == (True, "sitting down (neck_pitch is at 85 °C)")
+    standing.observe(Signs(height=0.5, rested=True))
+    standing.observe(Signs())
+    assert (standing.mode, standing.reason) == (Mode.OFF, "rested: neck_pitch is at 85 °C")
+    assert not standing.rest()[0]
+
+
+@pytest.mark.parametrize("signs", [Signs(tilt=1.0), silent(Source.POLICY)])
+def test_danger_during_a_rest_is_still_a_fault(standing, signs):
+    assert standing.rest()[0]
+    standing.observe(signs)
+    assert standing.mode == Mode.FAULT
+
+
 SIGNS = st.builds(
     Signs,
     silent=st.just(frozenset()) | st.frozensets(st.sampled_from(Source)),
@@ -105,8 +127,10 @@ SIGNS = st.builds(
     height=st.floats(0.7, 1.1) | st.floats(),
     walking=st.booleans(),
     asked_to_walk=st.booleans(),
+    overheated=st.sampled_from(["", "", "hot"]),
+    rested=st.booleans(),
 )
-CALLS = [("stop",), ("estop",), ("reset",), ("driver_restarted",)]
+CALLS = [("stop",), ("rest",), ("estop",), ("reset",), ("driver_restarted",)]
 CALLS += [("states_lost", 0.1), ("switch_off", "switched off")]
 HISTORIES = st.lists(st.tuples(st.just("observe"), SIGNS) | st.sampled_from(CALLS), max_size=40)
 seeded = settings(derandomize=True, deadline=None, max_examples=200)
@@ -131,14 +155,15 @@ def test_a_real_robot_never_arms_by_itself(history):
 @given(HISTORIES)
 def test_he_is_never_driven_in_danger_and_never_stopped_without_a_reason(history):
     supervisor = Supervisor(starts_standing=True)
-    for event, arguments, _ in play(supervisor, history):
+    for event, arguments, before in play(supervisor, history):
         if not supervisor.may_walk:
             assert supervisor.reason
         if supervisor.may_drive:
-            assert event in ("observe", "stop", "reset")
+            assert event in ("observe", "stop", "rest", "reset")
         if supervisor.may_drive and event == "observe":
             (signs,) = arguments
-            assert signs.tilt < 0.9 and signs.height > 0.6
+            assert signs.tilt < 0.9 and (signs.height > 0.6 or before == Mode.RESTING)
+            assert not signs.overheated or supervisor.mode == Mode.RESTING
             assert not signs.silent & {Source.IMU, Source.POLICY}
 
 

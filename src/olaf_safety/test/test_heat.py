@@ -1,0 +1,18 @@
+from olaf_core.character import load_character
+from olaf_description import OLAF
+from olaf_safety.heat import HeatWatch
+
+
+def verdicts(name, readings):
+    watch = HeatWatch(load_character(OLAF).joints)
+    return [(watch.read([(name, value)]), watch.overheated)[1] for value in readings]
+
+
+def test_each_actuator_has_its_own_limit():
+    assert verdicts("jaw", [75] * 3)[-1] == "jaw is at 75 °C, and must rest at 75 °C"
+    assert not any(verdicts("neck_pitch", [84] * 9))
+
+
+def test_garbled_readings_and_strange_names_rest_nobody():
+    assert not any(verdicts("jaw", [40, 127, 127, 40, 127, float("nan"), 127]))
+    assert not any(verdicts("tail", [127] * 9))
