@@ -12,7 +12,9 @@
   <exec_depend>olaf_policy</exec_depend>
   <exec_depend>olaf_sim</exec_depend>
   <exec_depend>olaf_thermal</exec_depend>
+  <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

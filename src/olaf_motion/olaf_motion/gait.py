@@ -22,7 +22,7 @@ class Gait:
         self._body = character.body
         self._legs = len(character.legs)
         self._axes = [
-            _nodes(*r, n) for r, n in zip(character.commands.velocity, _CELLS, strict=True)
+            _nodes(r[0], r[1], n) for r, n in zip(character.commands.velocity, _CELLS, strict=True)
         ]
         self._shape = tuple(len(axis) for axis in self._axes)
         velocity = np.array(list(product(*self._axes)))

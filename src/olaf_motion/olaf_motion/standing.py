@@ -21,7 +21,7 @@ def _soles(character: Character, count: int) -> Soles:
 
 
 def try_standing(character: Character, torso: Array, neck: Array) -> tuple[Pose, Array]:
-    """Poses in the path frame for rows of torso (roll, pitch, yaw, height) and neck; see `balance`."""
+    """`balance` in the path frame, for rows of torso (roll, pitch, yaw, height) and neck."""
     count = len(torso)
     position = np.zeros((count, 3))
     position[:, 2] = character.standing_height + torso[:, 3]

@@ -61,8 +61,8 @@ def build_world(character: Character, timestep: float, reduced: bool) -> mujoco.
 
     geom_kind, subtree_kind = mujoco.mjtObj.mjOBJ_GEOM, mujoco.mjtObj.mjOBJ_XBODY
     hips = [spec.joint(leg.joints[0]).parent for leg in character.sides]
-    for hip, side in zip(hips, ("left", "right"), strict=True):
-        hip.name = hip.name or f"{side}_hip"
+    for hip, name in zip(hips, ("left", "right"), strict=True):
+        hip.name = hip.name or f"{name}_hip"
     watched = [(geom_kind, sole, FLOOR) for sole in soles]
     for kind, first, second in [*watched, (subtree_kind, hips[0].name, hips[1].name)]:
         spec.add_sensor(

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+import numpy as np
 import torch
 from rsl_rl.algorithms import PPO
 from rsl_rl.models import MLPModel
@@ -16,9 +17,12 @@ _HORIZON = 24  # ticks
 _GAMMA = 0.97
 _REWARD_SCALE = 0.004  # puts values near a few units
 _FIRST_NOISE = 0.22
-_KL = (0.02, 0.003)  # step size between policies, at the start and at the end of a run
-_ENTROPY = (0.003, 0.0005)
+_KL = (0.02, 0.008)  # step size between policies, at the start and at the end of a run
+_ENTROPY = 0.003
 _ANNEAL_FROM = 0.7  # share of the run
+# A ceiling on the exploration noise, by total steps. Under loud noise, soft landings go unrewarded.
+_NOISE_STEPS = (12e6, 16e6)
+_NOISE_CEILING = (0.25, 0.1)
 
 
 class Learner:
@@ -42,15 +46,17 @@ class Learner:
             num_learning_epochs=4,
             num_mini_batches=6,
             gamma=_GAMMA,
+            entropy_coef=_ENTROPY,
             use_clipped_value_loss=False,
         )
         self.steps_per_iteration = _HORIZON * environment.robot.count
 
-    def iterate(self, progress: float) -> dict[str, float]:
+    def iterate(self, progress: float, steps: int) -> dict[str, float]:
         """One rollout and update, `progress` of the way through the run. Returns mean figures."""
         ppo, sums = self._ppo, Counter[str]()
-        late = min(max(progress - _ANNEAL_FROM, 0) / (1 - _ANNEAL_FROM), 1)
-        ppo.desired_kl, ppo.entropy_coef = (a + late * (b - a) for a, b in (_KL, _ENTROPY))
+        ppo.desired_kl = float(np.interp(progress, (_ANNEAL_FROM, 1), _KL))
+        ceiling = np.log(np.interp(steps, _NOISE_STEPS, _NOISE_CEILING))
+        self.actor.distribution.log_std_param.data.clamp_(max=ceiling)
         observation = self._observation()
         with torch.no_grad():
             for _ in range(_HORIZON):

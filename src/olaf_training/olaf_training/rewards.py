@@ -12,6 +12,7 @@ from olaf_training.barrier import excess
 
 LIMIT_MARGIN = 0.1  # rad
 LIMIT_GAIN = 20.0  # 1/s
+MAX_EXCESS_HEATING = 2.5  # °C/s; the torque spikes above it would drown the lesson
 
 Preset = Literal["default", "paper"]
 
@@ -81,7 +82,7 @@ TERMS: dict[str, Callable[[Outcome], Array]] = {
     "neck_action_rate": lambda o: _action_rate(o, o.neck),
     "leg_action_acceleration": lambda o: _action_acceleration(o, o.legs),
     "neck_action_acceleration": lambda o: _action_acceleration(o, o.neck),
-    "temperature": lambda o: -excess(o.heating_rate, o.thermal_margin, o.thermal_gain),
+    "uncapped_temperature": lambda o: -excess(o.heating_rate, o.thermal_margin, o.thermal_gain),
     "lower_limit": lambda o: (
         -excess(-o.joint_velocity, o.above_lower_limit - LIMIT_MARGIN, LIMIT_GAIN)
     ),
@@ -92,6 +93,7 @@ TERMS: dict[str, Callable[[Outcome], Array]] = {
     "impact": lambda o: -o.impact,
     # Ours
     "landing": lambda o: -o.landing,
+    "temperature": lambda o: np.maximum(TERMS["uncapped_temperature"](o), -MAX_EXCESS_HEATING),
     "swing_height": lambda o: _close(o.swing_height_error, 4000),
 }
 
@@ -115,12 +117,13 @@ _PAPER = {
     "neck_action_rate": (5, 10),
     "leg_action_acceleration": (0.5, 1),
     "neck_action_acceleration": (15, 10),
-    "temperature": (2, 2),
+    "uncapped_temperature": (2, 2),
     "lower_limit": (0.5, 0.2),
     "upper_limit": (0.5, 0.2),
     "legs_touch": (10, 10),
     "impact": (2.5e-3, 2.5e-3),
     "landing": (0, 0),
+    "temperature": (0, 0),
     "swing_height": (0, 0),
 }
 # docs/training.md gives the reason for each difference.
@@ -131,8 +134,9 @@ _DEFAULT = _PAPER | {
     "leg_action_acceleration": (0.5, 0.45),
     "neck_action_rate": (5, 5),
     "neck_action_acceleration": (5, 5),
-    "temperature": (6, 6),
-    "landing": (0, 20),
+    "uncapped_temperature": (0, 0),
+    "temperature": (14, 14),
+    "landing": (0, 150),
     "swing_height": (0, 1.5),
 }
 
@@ -141,7 +145,7 @@ RELAXED_AFTER_PUSH = {
     "leg_position": 0.25,
     "neck_position": 0.5,
     "landing": 0.0,
-    "temperature": 0.25,
+    "temperature": 0.5,
 }
 
 

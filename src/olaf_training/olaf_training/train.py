@@ -64,12 +64,12 @@ def train(options: Train, command: str, clock: Callable[[], float] = time.monoto
 
     columns = TextColumn(kind), BarColumn(), TimeRemainingColumn(), TextColumn("{task.description}")
     with _stop_requests() as stop, curves, Progress(*columns, console=console) as bar:
-        task = bar.add_task("", total=1, completed=run.progress)
+        task = bar.add_task("", total=1)
         began = saved = clock()
         start, steps, done = run, 0, False
         while not done:
             environment.hardest_push = hardest_push(kind, run.provenance.steps)
-            figures = learner.iterate(run.progress)
+            figures = learner.iterate(run.progress, run.provenance.steps)
             now, steps = clock(), steps + learner.steps_per_iteration
             run = start.after((now - began) / 60, steps)
             made = run.provenance

@@ -55,7 +55,9 @@ def test_an_interrupted_run_resumes_where_it_was_and_exports_a_policy(tmp_path):
 def test_standing_trains_from_the_command_line_with_the_papers_rewards(tmp_path):
     flags = ["--minutes", "0.01", "--out", str(tmp_path), "--robots", "8", "--rewards", "paper"]
     assert commands.train(["stand", *flags, "--threads", "1"]) == 0
-    assert load_checkpoint(tmp_path / "stand.checkpoint.npz")[0].weights["temperature"] == 2
+    assert (
+        load_checkpoint(tmp_path / "stand.checkpoint.npz")[0].weights["uncapped_temperature"] == 2
+    )
     assert Policy(tmp_path / "stand.onnx", load_character(OLAF), "stand").metadata.provenance.steps
 
 

@@ -57,7 +57,7 @@ def write_report(
         _section(
             "Heat",
             f"The head is asked to look {HEAD_DOWN} rad down, from {START:g} °C, standing and"
-            f" walking at {STRIDE_SPEED} m/s. Each line is the mean of two robots. No drive cuts off.",
+            f" walking at {STRIDE_SPEED} m/s. Lines are means of two robots. No drive cuts off.",
             thermal_figure(heat, limit),
         ),
         _section(
