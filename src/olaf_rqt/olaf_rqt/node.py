@@ -10,6 +10,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.exceptions import InvalidNamespaceException
 from rclpy.node import Node
 from rclpy.task import Future
+from rclpy.validate_namespace import validate_namespace
 from std_srvs.srv import Trigger
 
 from olaf_core.errors import OlafError
@@ -68,14 +69,15 @@ class Link:
 @contextmanager
 def own_node(namespace: str) -> Iterator[tuple[Link, Event]]:
     """A link that a thread of its own spins, and an event that a signal to stop will set."""
+    try:
+        validate_namespace(namespace)
+    except InvalidNamespaceException:
+        raise OlafError(
+            f"namespace '{namespace}' must be words of letters, digits and underscores "
+            "that start with a letter, joined by slashes"
+        ) from None
     with ros_session([]) as stop:
-        try:
-            node = Node("dashboard", namespace=namespace)
-        except InvalidNamespaceException:
-            raise OlafError(
-                f"namespace '{namespace}' must be words of letters, digits and underscores "
-                "that start with a letter, joined by slashes"
-            ) from None
+        node = Node("dashboard", namespace=namespace)
         link, executor = Link(node), make_executor()
         executor.add_node(node)
 

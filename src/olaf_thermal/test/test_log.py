@@ -58,6 +58,7 @@ def test_one_named_column_finds_the_others_of_its_actuator(read):
     text = "t,knee_temp,neck_temp,knee_tau,neck_tau,neck_speed_rpm\n0,1,2,3,4,60\n"
     log = read(text, torque="Neck Tau", speed=None)
     assert (log.temperature[0], log.torque[0], log.speed[0]) == pytest.approx((2, 4, 2 * np.pi))
+    assert read("t,Temp_T0,Temp_J1,Tau_J0\n0,1,2,3\n", torque="Tau_J0").temperature[0] == 1
     with pytest.raises(OlafError, match="--temperature from: knee_temp, neck_temp"):
         read(text)
     with pytest.raises(OlafError, match="did you mean 'neck_temp'"):

@@ -45,8 +45,8 @@ def find_column(table: Table, role: str, asked: str | None, like: Column | None 
     found = _named(table, role, asked) if asked is not None else candidates(table, role)
     if like and len(found) > 1:
         # Temperature_T0 goes with Current_J0, and neck_temp with neck_torque.
-        best = max(len(column.words & like.words) for column in found)
-        found = [column for column in found if len(column.words & like.words) == best]
+        best = max(_kinship(column, like) for column in found)
+        found = [column for column in found if _kinship(column, like) == best]
     if len(found) == 1:
         return found[0]
     if asked is not None:
@@ -68,6 +68,12 @@ def candidates(table: Table, role: str) -> list[Column]:
         if found:
             return found
     return []
+
+
+def _kinship(one: Column, other: Column) -> tuple[int, int]:
+    """A shared number says more than any shared words."""
+    shared = one.words & other.words
+    return sum(word.isdigit() for word in shared), len(shared)
 
 
 def _named(table: Table, role: str, asked: str) -> list[Column]:
