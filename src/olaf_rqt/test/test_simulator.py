@@ -34,6 +34,7 @@ def test_the_dashboard_watches_stops_and_outlives_a_simulated_robot(make_probe, 
         assert tuple(window.board.actuators) == names
         assert all(30 < a.heat.temperature < 70 for a in window.board.actuators.values())
         until(lambda: window.mode.text() == "Robot: standing")
+        until(lambda: window.governor.text() == "Governor: idle")
 
         QTest.mouseClick(window.stop, QtCore.Qt.LeftButton)
         until(lambda: window.notice.text() != "Emergency stop sent")
