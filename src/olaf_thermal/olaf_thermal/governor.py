@@ -67,12 +67,12 @@ class Governor:
             return ""
         temperature = self._estimator.temperature.reshape(self._shape)[robot]
         eased = [
-            (f"{self._names[joint]} eased to {share:.0%}", joint)
+            (f"{self._names[joint]} eased to {int(100 * share)}%", joint)
             for joint, share in enumerate(self.neck[robot], start=self._legs)
             if share < 1
         ]
         if self.pace[robot] < 1:
-            slowed = f"speed and posture eased to {self.pace[robot]:.0%}"
+            slowed = f"speed and posture eased to {int(100 * self.pace[robot])}%"
             eased.append(("walking stopped" if self._halted[robot] else slowed, self._cause[robot]))
         return "; ".join(
             f"{what}, as {self._names[j]} is at {temperature[j]:.0f} °C" for what, j in eased

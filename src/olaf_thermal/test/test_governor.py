@@ -67,10 +67,10 @@ def test_it_lets_go_once_the_load_is_gone():
     assert governor.action() == ""
 
 
-@pytest.mark.parametrize(("stepping", "says"), [(4, "speed and posture"), (9, "walking stopped")])
+@pytest.mark.parametrize(("stepping", "says"), [(6, "speed and posture"), (13, "walking stopped")])
 def test_a_hot_leg_slows_him_and_in_the_end_stops_him(stepping, says):
     def load(command):
-        return np.eye(15)[KNEE] * (stepping + 20 * command.velocity[0, 0] if command.walk[0] else 3)
+        return np.eye(15)[KNEE] * (stepping + 28 * command.velocity[0, 0] if command.walk[0] else 3)
 
     governor, said = Governor(CHARACTER), []
     peak, _, _ = run(governor, lambda c: (said.append(governor.action()), load(c))[1], 90, start=68)

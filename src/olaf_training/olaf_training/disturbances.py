@@ -5,7 +5,6 @@ import numpy as np
 from olaf_core import GRAVITY, TICK, Array
 from olaf_core.character import Character
 from olaf_core.mjcf import TORSO
-from olaf_policy.observation import Kind
 from olaf_sim.robot import SimulatedRobot
 
 RECOVERY_TIME = 0.9  # s after a push
@@ -16,12 +15,6 @@ _FORCE = 0.025  # of the weight, on torso and head
 _FOOT_SHARE = 0.4  # of that, on the feet
 _LEVER = 0.05  # m, torque per force (BDX: 0.25 N·m to 5 N)
 _FORCE_TIME = (0.25, 6.0)  # s
-_HARDEST_PUSH = {"walk": 0.7, "stand": 0.45}  # m/s
-_PUSH_RAMP = (0.5e6, 4e6)  # steps of training; he first has to learn to step at all
-
-
-def hardest_push(kind: Kind, steps: int) -> float:
-    return _HARDEST_PUSH[kind] * float(np.interp(steps, _PUSH_RAMP, (0.15, 1)))
 
 
 class Disturbances:

@@ -14,6 +14,7 @@ from olaf_policy.reference import Motions
 from olaf_policy.tracker import ACTION_SCALE, Tracker
 from olaf_sim.robot import SimulatedRobot
 from olaf_sim.variation import Variation
+from olaf_training.curriculum import lesson
 from olaf_training.disturbances import Disturbances
 from olaf_training.falls import fallen
 from olaf_training.footfalls import Footfalls
@@ -94,14 +95,14 @@ class Environment:
         self._command = Command.still(character, count)
         self._age = np.zeros(count, dtype=int)  # ticks
         self._life = np.zeros(count, dtype=int)
-        self.hardest_push = 0.0  # m/s
+        self.lesson = lesson(kind, 0)
         self._restart(np.arange(count))
         self._life = random.integers(1, self._life + 1)  # so that episodes do not end together
         self._sense()
 
     def step(self, action: Array) -> Step:
         robot, tracker = self.robot, self.tracker
-        self._disturbances.apply(self.hardest_push)
+        self._disturbances.apply(self.lesson.hardest_push)
         before, joints_before, speeds_before = robot.torso(), robot.position, robot.physics.velocity
         oldest = tracker.actions[:, 1:]
         robot.step(tracker.targets(action), self._footfalls.watch)
@@ -117,7 +118,7 @@ class Environment:
         self._redraw_commands(
             np.flatnonzero(self._random.random(robot.count) < TICK / _COMMAND_TIME)
         )
-        self._heat.redraw()
+        self._strain(self._heat.redraw())
         self._sense()
 
         outcome = self._outcome(before, joints_before, speeds_before, actions)
@@ -155,11 +156,13 @@ class Environment:
         self._age[ids], self._life[ids] = 0, round(_EPISODE[self._kind] / TICK)
 
     def _redraw_commands(self, ids: Array) -> None:
-        assign(
-            self._command,
-            ids,
-            training_commands(self._character, self._walk, len(ids), self._random),
-        )
+        drawn = training_commands(self._character, self._walk, len(ids), self._random)
+        assign(self._command, ids, drawn)
+        self._strain(ids)
+
+    def _strain(self, ids: Array) -> None:
+        if "temperature" in self._weights:
+            self._heat.strain(self._command, ids)
 
     def _sense(self) -> None:
         robot, tracker = self.robot, self.tracker

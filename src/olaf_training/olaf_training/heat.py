@@ -4,6 +4,8 @@ import numpy as np
 
 from olaf_core import TICK, Array
 from olaf_core.character import Character
+from olaf_core.signals import Command
+from olaf_motion.kinematics import Kinematics
 from olaf_policy.observation import TEMPERATURE_WINDOW
 from olaf_sim.robot import SimulatedRobot
 from olaf_thermal.model import ThermalModel
@@ -11,6 +13,7 @@ from olaf_thermal.model import ThermalModel
 _REDRAW_TIME = 3.0  # s, on average
 _HOT = (-11.0, 3.0)  # °C around the limit
 _HOT_SHARE = 0.5
+_STRAINED_SHARE = 0.7
 _RESERVE = 1.0  # °C kept below the limit, since readings are whole degrees
 
 
@@ -22,6 +25,10 @@ class Heat:
         self._neck = slice(len(character.legs), None)
         self._model = ThermalModel.of(character.neck.thermal)
         self._limit = np.array([thermal.hold_below for thermal in character.neck.thermal])
+        # Of all single neck commands, the one that lowers the head the most.
+        ends = np.vstack([np.zeros(len(character.neck)), *map(np.diag, character.commands.neck.T)])
+        joints = np.hstack([np.tile(character.legs.home, (len(ends), 1)), ends])
+        self._lowest = ends[Kinematics(character).centre_of_mass(joints)[:, 2].argmin()]
         # The paper's γ: the largest that zero torque still satisfies at the top of the window.
         over = TEMPERATURE_WINDOW[1]
         self.gain: Array = -self._model.rate(self._limit + over, np.zeros(1)) / over
@@ -34,9 +41,18 @@ class Heat:
             hot, self._limit + above, self._model.ambient
         )
 
-    def redraw(self) -> None:
-        """Once a tick."""
-        self.draw(np.flatnonzero(self._random.random(self._robot.count) < TICK / _REDRAW_TIME))
+    def redraw(self) -> Array:
+        """Once a tick. Returns the robots that have new temperatures."""
+        ids = np.flatnonzero(self._random.random(self._robot.count) < TICK / _REDRAW_TIME)
+        self.draw(ids)
+        return ids
+
+    def strain(self, command: Command, ids: Array) -> None:
+        """Tell most hot robots to hang their heads, which is where there is something to learn."""
+        hot = self._robot.temperature[ids, self._neck] > self._limit + _HOT[0]
+        ids = ids[hot.any(1) & (self._random.random(len(ids)) < _STRAINED_SHARE)]
+        for joint in np.flatnonzero(self._lowest):
+            command.neck[ids, joint] = self._lowest[joint] * self._random.uniform(0.65, 1, len(ids))
 
     @property
     def margin(self) -> Array:

@@ -20,9 +20,6 @@ _FIRST_NOISE = 0.22
 _KL = (0.02, 0.008)  # step size between policies, at the start and at the end of a run
 _ENTROPY = 0.003
 _ANNEAL_FROM = 0.7  # share of the run
-# A ceiling on the exploration noise, by total steps. Under loud noise, soft landings go unrewarded.
-_NOISE_STEPS = (12e6, 16e6)
-_NOISE_CEILING = (0.25, 0.1)
 
 
 class Learner:
@@ -51,11 +48,11 @@ class Learner:
         )
         self.steps_per_iteration = _HORIZON * environment.robot.count
 
-    def iterate(self, progress: float, steps: int) -> dict[str, float]:
+    def iterate(self, progress: float) -> dict[str, float]:
         """One rollout and update, `progress` of the way through the run. Returns mean figures."""
         ppo, sums = self._ppo, Counter[str]()
         ppo.desired_kl = float(np.interp(progress, (_ANNEAL_FROM, 1), _KL))
-        ceiling = np.log(np.interp(steps, _NOISE_STEPS, _NOISE_CEILING))
+        ceiling = np.log(self._environment.lesson.noise_ceiling)
         self.actor.distribution.log_std_param.data.clamp_(max=ceiling)
         observation = self._observation()
         with torch.no_grad():

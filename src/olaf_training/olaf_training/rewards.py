@@ -135,8 +135,8 @@ _DEFAULT = _PAPER | {
     "neck_action_rate": (5, 5),
     "neck_action_acceleration": (5, 5),
     "uncapped_temperature": (0, 0),
-    "temperature": (14, 14),
-    "landing": (0, 150),
+    "temperature": (20, 20),
+    "landing": (0, 110),
     "swing_height": (0, 1.5),
 }
 

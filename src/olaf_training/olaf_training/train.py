@@ -17,7 +17,7 @@ from olaf_core.errors import OlafError
 from olaf_policy.policy import Policy, policy_path
 from olaf_policy.reference import Motions
 from olaf_training.checkpoint import checkpoint_path, load_checkpoint, save_checkpoint
-from olaf_training.disturbances import hardest_push
+from olaf_training.curriculum import lesson
 from olaf_training.environment import Environment
 from olaf_training.export import export
 from olaf_training.learner import Learner
@@ -68,8 +68,8 @@ def train(options: Train, command: str, clock: Callable[[], float] = time.monoto
         began = saved = clock()
         start, steps, done = run, 0, False
         while not done:
-            environment.hardest_push = hardest_push(kind, run.provenance.steps)
-            figures = learner.iterate(run.progress, run.provenance.steps)
+            environment.lesson = lesson(kind, run.provenance.steps)
+            figures = learner.iterate(run.progress)
             now, steps = clock(), steps + learner.steps_per_iteration
             run = start.after((now - began) / 60, steps)
             made = run.provenance

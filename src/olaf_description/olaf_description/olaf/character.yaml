@@ -51,9 +51,9 @@ thermal:  # cut_off is the maker's; rest_at is ours
     hold_below: 80
     rest_at: 85
     cut_off: 90
-  leg:  # ours, sized so that a knee settles near 60 °C in walking
+  leg:  # ours, sized so that the busiest joints settle near 60 °C in walking
     cooling: 0.01
-    heating: 0.01
+    heating: 0.005
     ambient: 35
     hold_below: 80
     rest_at: 85
