@@ -77,11 +77,13 @@ _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_decimal)
 
 def read_document(path: Path, kind: type[S]) -> S:
     """Read and validate a YAML file."""
+    text = read_text(path, MAX_BYTES).replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a page
     try:
-        data = yaml.load(read_text(path, MAX_BYTES), _Loader)
+        data = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise OlafError(f"{path}: {line}{error.problem}") from None
+        hint = " (indent with spaces, not tabs)" if "'\\t'" in str(error.problem) else ""
+        raise OlafError(f"{path}: {line}{error.problem}{hint}") from None
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise OlafError(f"{path}: not readable as YAML: {str(error).splitlines()[0]}") from None
     pending, count = [data], 0

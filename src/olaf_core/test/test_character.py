@@ -24,6 +24,7 @@ def folder(tmp_path):
     [
         ("stance:", "stanse:", "unknown key 'stanse' (did you mean 'stance'?); valid: format"),
         ("format: 1", "format: 2\nwings: 2", "format 2 is not supported"),
+        ("  left:", "\tleft:", "indent with spaces"),
         ("imu: imu_link\n", "", "imu: is missing"),
         ("imu: imu_link", "imu: gaze", "must be on the root body"),
         ("name: olaf", "name: olaf\nname: sven", "key 'name' is given twice"),
@@ -58,7 +59,10 @@ def test_a_mistake_gives_one_line_that_names_it(folder, old, new, message):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_files_as_people_save_them_read_the_same(folder, encoding):
     text = (
-        TEXT.replace("0.0043", "43e-4").replace("stance:", "Stance:").replace("kp: 45", "KP: 045")
+        TEXT.replace("0.0043", "43e-4")
+        .replace("stance:", "Stance:")
+        .replace("imu: ", "imu:\xa0")
+        .replace("kp: 45", "KP: 045")
     )
     model = (OLAF / "model.xml").read_text(encoding="utf-8")
     for name, contents in (("character.yaml", text), ("model.xml", model)):
