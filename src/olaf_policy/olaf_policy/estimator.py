@@ -33,6 +33,8 @@ class Estimator:
         self._corners = np.zeros((count, 8, 3))  # from the IMU, along the world's axes
         self._contact = np.zeros((count, 8))
         self.feet = np.zeros((count, 3))  # planar pose midway between the soles
+        # m above the floor: [n, this tick and the last, foot, toe and heel]
+        self.edge_heights = np.zeros((count, 2, 2, 2))
         self.state = TorsoState(
             np.zeros((count, 3)),
             np.tile(np.eye(3), (count, 1, 1)),
@@ -87,5 +89,8 @@ class Estimator:
 
         self.feet = position + corners.mean(1)
         self.feet[:, 2] = heading(rotation @ soles.rotation.sum(1))
+        edges = (corners[..., 2] + position[:, 2:]).reshape(count, 2, 2, 2).min(-1)
+        before = np.where(running[..., None], self.edge_heights[:, 0], edges)
+        self.edge_heights = np.stack([edges, before], axis=1)
         self._fresh[:] = False
         return self.state

@@ -4,11 +4,12 @@ from typing import Literal
 
 import numpy as np
 
-from olaf_core import Array
+from olaf_core import TICK, Array
 from olaf_core.character import Character
 from olaf_core.rotations import to_euler, unrotate
 from olaf_core.signals import Measurement, TorsoState
 from olaf_motion import path_frame
+from olaf_policy.estimator import Estimator
 from olaf_policy.reference import Reference
 
 Kind = Literal["stand", "walk"]
@@ -18,6 +19,7 @@ KINDS: tuple[Kind, Kind] = ("stand", "walk")
 TEMPERATURE_WINDOW = (-10.0, 5.0)
 
 _HARMONICS = 2 * np.pi * np.array([1, 2])
+_NEAR_FLOOR = 0.012  # m
 
 
 def layout(character: Character, kind: Kind) -> dict[str, int]:
@@ -34,9 +36,9 @@ def layout(character: Character, kind: Kind) -> dict[str, int]:
         "neck_temperature": neck,
         "neck_command": neck,
     }
-    return shared | (
-        {"velocity_command": 3, "phase": 4} if kind == "walk" else {"torso_command": 4}
-    )
+    if kind == "stand":
+        return shared | {"torso_command": 4}
+    return shared | {"velocity_command": 3, "phase": 4, "sole_nearness": 4, "sole_speed": 4}
 
 
 def torso_error(reference: Reference, torso: TorsoState) -> tuple[Array, Array]:
@@ -50,11 +52,13 @@ def torso_error(reference: Reference, torso: TorsoState) -> tuple[Array, Array]:
 def blocks(
     character: Character,
     measured: Measurement,
-    torso: TorsoState,
+    estimator: Estimator,
     reference: Reference,
     actions: Array,
 ) -> dict[str, Array]:
     """Every block of either policy. `actions` is [n, 2, joints], newest first."""
+    torso = estimator.state
+    heights, heights_before = estimator.edge_heights.reshape(-1, 2, 4).swapaxes(0, 1)
     position_error, attitude_error = torso_error(reference, torso)
     limits = [thermal.hold_below for thermal in character.neck.thermal]
     above_limit = measured.temperature[:, len(character.legs) :] - limits
@@ -71,5 +75,8 @@ def blocks(
         "neck_command": reference.command.neck,
         "velocity_command": reference.command.velocity,
         "phase": np.hstack([np.sin(angles), np.cos(angles)]),
+        # Ours: a small network is slow to work out from joint angles when a foot will land.
+        "sole_nearness": np.exp(-heights / _NEAR_FLOOR),
+        "sole_speed": (heights - heights_before) / TICK,
         "torso_command": reference.command.torso,
     }

@@ -37,7 +37,9 @@ class Tracker:
         torso = self.estimator.update(measured)
         self.reference.update(command, torso, self.estimator.feet)
         self.actions[self.reference.began] = 0  # one policy's actions mean nothing to the other
-        self._blocks = blocks(self._character, measured, torso, self.reference, self.actions)
+        self._blocks = blocks(
+            self._character, measured, self.estimator, self.reference, self.actions
+        )
 
     def observation(self, kind: Kind) -> Array:
         return np.hstack([self._blocks[name] for name in self._layouts[kind]], dtype=np.float32)

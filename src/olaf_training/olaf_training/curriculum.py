@@ -15,24 +15,25 @@ from olaf_policy.observation import Kind
 class Lesson:
     hardest_push: float  # m/s
     noise_ceiling: float  # deviation of an action
+    calm_share: float  # of the robots, which are never pushed
 
 
 # Steps, then the fields of `Lesson`; linear in between.
 _STAGES = {
     "walk": [
-        (0.5e6, 0.105, 0.25),
-        (4e6, 0.7, 0.25),
-        (12e6, 0.7, 0.25),
-        (12.2e6, 0.62, 0.2),
-        (15e6, 0.62, 0.13),
-        (19e6, 0.62, 0.1),
+        (0.5e6, 0.105, 0.25, 0.05),
+        (3e6, 0.7, 0.25, 0.05),
+        (7e6, 0.7, 0.25, 0.05),
+        (7.2e6, 0.65, 0.18, 0.5),
+        (9e6, 0.65, 0.12, 0.5),
+        (15e6, 0.65, 0.08, 0.5),
     ],
     "stand": [
-        (0.2e6, 0.1, 0.25),
-        (1.5e6, 0.4, 0.25),
-        (2e6, 0.4, 0.25),
-        (2.2e6, 0.33, 0.2),
-        (4e6, 0.33, 0.1),
+        (0.2e6, 0.1, 0.25, 0.05),
+        (1.5e6, 0.4, 0.25, 0.05),
+        (2e6, 0.4, 0.25, 0.05),
+        (2.2e6, 0.33, 0.2, 0.5),
+        (4e6, 0.33, 0.1, 0.5),
     ],
 }
 

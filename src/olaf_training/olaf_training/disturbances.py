@@ -6,6 +6,7 @@ from olaf_core import GRAVITY, TICK, Array
 from olaf_core.character import Character
 from olaf_core.mjcf import TORSO
 from olaf_sim.robot import SimulatedRobot
+from olaf_training.curriculum import Lesson
 
 RECOVERY_TIME = 0.9  # s after a push
 
@@ -32,20 +33,22 @@ class Disturbances:
         self._wrench = robot.physics.batch.bind("xfrc_applied")
         self._until_push, self._until_force = np.zeros(robot.count), np.zeros(robot.count)
         self.recovering = np.zeros(robot.count)  # s left
+        self.pushed = np.ones(robot.count, dtype=bool)  # the others are left in peace
 
     def reset(self, ids: Array) -> None:
         self._until_push[ids] = self._random.uniform(0.5, _PUSH_INTERVAL[1], len(ids))
         self._until_force[ids] = self.recovering[ids] = 0
 
-    def apply(self, hardest_push: float) -> None:
-        """Once a tick. Pushes are of up to `hardest_push` m/s, and mostly near it."""
+    def apply(self, lesson: Lesson) -> None:
+        """Once a tick. Pushes are mostly near the lesson's hardest."""
         random, count = self._random, self._robot.count
-        self._until_push -= TICK
+        self.pushed = np.arange(count) >= lesson.calm_share * count
+        self._until_push -= TICK * self.pushed
         self._until_force -= TICK
         self.recovering = np.maximum(self.recovering - TICK, 0)
 
         ids = np.flatnonzero(self._until_push <= 0)
-        speed = hardest_push * np.sqrt(random.random(len(ids)))
+        speed = lesson.hardest_push * np.sqrt(random.random(len(ids)))
         angle = random.uniform(0, 2 * np.pi, len(ids))
         push = np.zeros((count, 3))
         push[ids, 0], push[ids, 1] = speed * np.cos(angle), speed * np.sin(angle)
@@ -59,6 +62,11 @@ class Disturbances:
             draw * self._largest * random.random((len(ids), 1, 1))
         )
         self._until_force[ids] = random.uniform(*_FORCE_TIME, len(ids))
+
+    @property
+    def threat(self) -> Array:
+        """From 0 to 1 over the second before a push. The critic may know; the actor cannot."""
+        return np.maximum(1 - self._until_push, 0) * self.pushed
 
     @property
     def force(self) -> Array:

@@ -44,6 +44,7 @@ VARIATION = Variation(
 _EPISODE = {"walk": 15.0, "stand": 6.0}  # s; standing needs more hand-overs per step
 _COMMAND_TIME = 2.5  # s, on average
 _STARTS = 4096
+_NEAR_FLOOR = 0.012  # m
 
 
 @dataclass
@@ -102,7 +103,7 @@ class Environment:
 
     def step(self, action: Array) -> Step:
         robot, tracker = self.robot, self.tracker
-        self._disturbances.apply(self.lesson.hardest_push)
+        self._disturbances.apply(self.lesson)
         before, joints_before, speeds_before = robot.torso(), robot.position, robot.physics.velocity
         oldest = tracker.actions[:, 1:]
         robot.step(tracker.targets(action), self._footfalls.watch)
@@ -143,6 +144,11 @@ class Environment:
         }
         return Step(reward * live, fell, timed_out, figures)
 
+    @property
+    def pushed(self) -> Array:
+        """Which robots get pushes in this lesson."""
+        return self._disturbances.pushed
+
     def _restart(self, ids: Array) -> None:
         if not len(ids):
             return
@@ -175,10 +181,11 @@ class Environment:
             torso.rotation[:, 2, :2],
             torso.position[:, 2:],
             physics.feet_down,
-            physics.corner_heights.min(-1),
+            np.exp(-physics.corner_heights.reshape(-1, 4, 2).min(-1) / _NEAR_FLOOR),
             robot.actuators.offset,
             unrotate(torso.rotation, self._disturbances.force),
             np.column_stack([self._disturbances.recovering, physics.friction, robot.delay]),
+            np.column_stack([self._disturbances.threat, self.pushed]),
             np.clip(-self._heat.margin, *TEMPERATURE_WINDOW),
         ]
         self.critic = np.hstack([self.actor, *truth], dtype=np.float32)

@@ -67,6 +67,7 @@ class Learner:
                 )
                 sums.update(step.figures)
             ppo.compute_returns(observation)
+            self._balance(ppo.storage.advantages)
         losses, statistics = ppo.update()
         figures = {name: total / _HORIZON for name, total in sums.items()}
         return figures | {f"ppo/{k.split('/')[-1]}": v for k, v in (losses | statistics).items()}
@@ -76,6 +77,14 @@ class Learner:
 
     def restore(self, state: dict[str, Any]) -> None:
         self._ppo.load(state, None, strict=True)
+
+    def _balance(self, advantages: torch.Tensor) -> None:
+        """Give calm robots an equal say: a fall costs fifty times as much as a loud step."""
+        pushed = torch.from_numpy(self._environment.pushed)
+        for group in (pushed, ~pushed):
+            if group.any():
+                values = advantages[:, group]
+                advantages[:, group] = (values - values.mean()) / (values.std() + 1e-8)
 
     def _observation(self) -> TensorDict:
         arrays = {"actor": self._environment.actor, "critic": self._environment.critic}

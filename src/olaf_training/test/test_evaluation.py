@@ -1,9 +1,11 @@
 import json
 
 import numpy as np
+import pytest
 
 from olaf_training import commands
 from olaf_training.evaluation.bars import Bar, show
+from olaf_training.evaluation.quiet import audible_power, landing_energy
 from olaf_training.evaluation.steps import find_steps
 
 
@@ -26,3 +28,15 @@ def test_steps_are_told_from_bounces_and_heel_strikes_from_flat_landings():
     heights[10:115, 0, 0, :2] += 0.02
     steps = find_steps(down, heights, 0.002)
     assert (steps.lift.tolist(), steps.heel_first.tolist()) == ([0.03, 0.01], [True, False])
+
+
+def test_landing_energy_counts_each_edge_once_at_its_speed():
+    time = np.arange(100)[:, None] * 0.001
+    heights = np.maximum([0.0105, 0.0105, 0.0051, 0.009] - time * [0.2, 0.2, 0.5, 0.5], -1e-3)
+    assert landing_energy(heights, 0.001) == pytest.approx(0.2**2 + 0.5**2)
+
+
+def test_only_force_above_50_hz_counts():
+    time = np.arange(2000)[:, None] * 0.001
+    force = 150 + 80 * np.sin(2 * np.pi * 3.3 * time) + 4 * np.sin(2 * np.pi * 120 * time)
+    assert audible_power(force, 0.001) == pytest.approx(4**2 / 2, rel=0.01)

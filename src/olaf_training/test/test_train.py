@@ -85,3 +85,15 @@ def test_a_checkpoint_is_never_unpickled(tmp_path):
     with pytest.raises(OlafError, match="not a checkpoint"):
         load_checkpoint(tmp_path / "walk.checkpoint.npz")
     assert not (tmp_path / "ran").exists()
+
+
+def test_fine_tuning_may_change_the_gait_and_keeps_the_history(tmp_path):
+    base = Train("walk", steps=100, out=tmp_path / "base", robots=8, threads=1)
+    assert train(base, "base")
+    tuned = replace(base, out=tmp_path, start_from=base.out / "walk.onnx", gait="flat_feet")
+    assert train(tuned, "tuned")
+    flat = load_character(OLAF).with_gait("flat_feet")
+    made = Policy(tmp_path / "walk.onnx", flat, "walk").metadata.provenance
+    assert (made.commands, made.steps) == (("base", "tuned"), 2 * 192)
+    with pytest.raises(OlafError, match="does not fit olaf: gait_hash"):
+        train(replace(tuned, start_from=None, gait=None, resume=True), "resumed")

@@ -1,0 +1,76 @@
+"""The three defences against heat, on the full model. `olaf eval thermal` runs them for longer."""
+
+import numpy as np
+import pytest
+
+from olaf_core.character import load_character
+from olaf_core.errors import OlafError
+from olaf_description import OLAF
+from olaf_policy.policy import load_policies
+from olaf_policy.reference import Motions
+from olaf_safety.heat import HeatWatch
+from olaf_training.evaluation.ablations import ablation
+from olaf_training.evaluation.report import write_report
+from olaf_training.evaluation.thermal import look_down
+from olaf_training.evaluation.trial import Bench, ticks
+
+CHARACTER = load_character(OLAF)
+
+
+@pytest.fixture(scope="module")
+def motions():
+    return Motions(CHARACTER)
+
+
+@pytest.fixture
+def baseline(motions):
+    return Bench(motions, ablation(CHARACTER, None, "no_thermal"))
+
+
+def test_the_shipped_policies_alone_hold_the_limit(motions):
+    run = look_down(Bench(motions), 70)
+    assert 75 < run.hottest.max() <= 80
+    assert run.head_pitch[-20:].mean(0).min() > 0.25
+    assert not run.falls
+
+
+def test_the_governor_holds_it_for_any_policy_despite_extra_heating(baseline):
+    run = look_down(baseline, 50, governed=True, heating=1.3)
+    assert 75 < run.hottest.max() <= 80
+    assert run.head_pitch[-20:].mean(0).min() > 0.25
+    assert not run.falls
+
+
+@pytest.mark.parametrize("speed", [None, 0.3])
+def test_with_neither_he_rests_before_the_drive_cuts_off(baseline, speed):
+    trial, watch, peak = baseline.trial(1), HeatWatch(CHARACTER.joints), 0
+    trial.robot.temperature[:, CHARACTER.body.names.index("neck_pitch")] = 75
+    trial.command.neck[:, 1] = 0.7
+    if speed:
+        trial.walk(speed)
+    for _ in ticks(20):
+        watch.read(zip(CHARACTER.joints.names, trial.robot.measure().temperature[0], strict=True))
+        trial.resting |= bool(watch.overheated)
+        trial.step()
+        peak = max(peak, trial.robot.temperature.max())
+    assert 84.5 < peak < 89
+    assert trial.controller.rest.done.all()
+    assert np.arccos(trial.robot.torso().rotation[0, 2, 2]) < 0.05
+
+
+@pytest.mark.parametrize("name", ["no_thermal", "no_impact", "flat_feet"])
+def test_each_ablation_trained_as_long_as_the_shipped_policies(name):
+    character = CHARACTER.with_gait(name) if name == "flat_feet" else CHARACTER
+    others = load_policies(character, ablation(CHARACTER, None, name))
+    for kind, policy in load_policies(CHARACTER).items():
+        assert others[kind].metadata.provenance.steps == policy.metadata.provenance.steps
+
+
+def test_the_report_is_one_page_with_three_figures_and_every_recipe(tmp_path):
+    write_report(CHARACTER, None, 0, tmp_path / "report.html", seconds=2)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert page.count('src="data:image/svg+xml') == 3
+    assert page.count("<code>olaf train") == 6
+    assert "Falls: 0." in page
+    with pytest.raises(OlafError, match="in a folder that exists"):
+        write_report(CHARACTER, None, 0, tmp_path / "nowhere/report.html")
