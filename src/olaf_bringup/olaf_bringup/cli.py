@@ -8,6 +8,12 @@ from olaf_core.errors import OlafError, unknown_name
 # Each is a function from arguments to an exit status, imported only when it is asked for.
 COMMANDS = {
     "sim": ("olaf_bringup.sim:main", "Run the robot in simulation, or film it"),
+    "play": ("olaf_bringup.play:main", "Play a clip on a robot that is running"),
+    "say": ("olaf_bringup.say:main", "Have him say a sound file or a text"),
+    "perform": ("olaf_bringup.perform:main", "Run a timed show of clips, speech and walking"),
+    "clips": ("olaf_bringup.clips:main", "List, check, record or import clips"),
+    "teleop": ("olaf_bringup.teleop:main", "Puppeteer him with a gamepad or the keyboard"),
+    "show": ("olaf_bringup.show:main", "Fit the linkages' maps, or calibrate the jaw"),
     "train": ("olaf_training.commands:train", "Train the standing or the walking policy"),
     "eval": ("olaf_training.commands:evaluate", "Score the policies"),
     "thermal": ("olaf_thermal.fitting.command:main", "Fit an actuator's thermal model to a log"),

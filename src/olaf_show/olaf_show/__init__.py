@@ -1,0 +1,1 @@
+"""Drives the show functions through their linkages."""

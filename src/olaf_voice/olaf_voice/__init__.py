@@ -1,0 +1,1 @@
+"""Plays sounds and speech, and says how the mouth moves."""
