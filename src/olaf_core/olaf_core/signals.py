@@ -39,6 +39,14 @@ class Targets:
     kp: Array  # N·m/rad
     kd: Array  # N·m·s/rad
 
+    def joined(self, other: "Targets") -> "Targets":
+        """These joints and then the other's: the body's, then the show functions'."""
+        return Targets(
+            np.hstack([self.position, other.position]),
+            np.hstack([self.kp, other.kp]),
+            np.hstack([self.kd, other.kd]),
+        )
+
 
 @dataclass
 class Command:

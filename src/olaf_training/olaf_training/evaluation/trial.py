@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from olaf_core import TICK, Array
-from olaf_core.signals import Command, Targets
+from olaf_core.signals import Command
 from olaf_motion.standing import neutral_pose
 from olaf_policy.controller import Controller
 from olaf_policy.reference import Motions
+from olaf_show.controller import ShowController
 from olaf_sim.robot import SimulatedRobot
 from olaf_training.falls import fallen
 
@@ -41,7 +42,10 @@ class Bench:
 
 
 class Trial:
-    """The robots start standing. Change `command`, and call `step`."""
+    """The robots start standing. Change `command` and `show`, and call `step`.
+
+    As among the nodes, `show` drives the very next step, and `command` the one after it.
+    """
 
     def __init__(
         self, bench: Bench, count: int, timestep: float, governed: bool, seed: int
@@ -55,6 +59,8 @@ class Trial:
         )
         self.reference = self.controller.tracker.reference
         self.command = Command.still(character, count)
+        self.show_controller = ShowController(character)
+        self.show = np.tile(character.show.home, (count, 1))  # rad, of the joints
         self.resting = False
         self.fell = np.zeros(count, dtype=bool)
         self._body = slice(0, len(character.body))
@@ -62,7 +68,7 @@ class Trial:
 
     def step(self, watch: Callable[[], None] | None = None) -> None:
         """One tick, after which reference, estimate and truth are of the same moment."""
-        self.robot.step(self._targets, watch)
+        self.robot.step(self._targets.joined(self.show_controller.targets(self.show)), watch)
         self.fell |= fallen(self.character, self.robot.torso())
         self._decide()
 
@@ -80,10 +86,5 @@ class Trial:
             self.step()
 
     def _decide(self) -> None:
-        body = self.controller.step(self.robot.measure().of(self._body), self.command, self.resting)
-        show, shape = self.character.show, (self.robot.count, len(self.character.show))
-        self._targets = Targets(
-            np.hstack([body.position, np.broadcast_to(show.home, shape)]),
-            np.hstack([body.kp, np.broadcast_to(show.kp, shape)]),
-            np.hstack([body.kd, np.broadcast_to(show.kd, shape)]),
-        )
+        measured = self.robot.measure().of(self._body)
+        self._targets = self.controller.step(measured, self.command, self.resting)
