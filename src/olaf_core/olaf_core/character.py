@@ -7,13 +7,15 @@ from pathlib import Path
 import mujoco
 import numpy as np
 
-from olaf_core import Array
+from olaf_core import TICK, Array
 from olaf_core.documents import read_document
 from olaf_core.errors import OlafError, unknown_name
 from olaf_core.mjcf import check_tree, names_of, read_model
 from olaf_core.schema import Actuator, CharacterFile, Leg, Thermal
 
 CHARACTER_FILE = "character.yaml"
+
+_TO_THE_DRIVE = TICK + 0.009  # s: the gate's hold, then 4 ms of its filter and about 5 on the bus
 
 
 class JointGroup:
@@ -34,6 +36,12 @@ class JointGroup:
 
     def __len__(self) -> int:
         return len(self.names)
+
+    @property
+    def delay(self) -> Array:
+        """s by which each joint follows a moving target: for show functions, from `show_pose`."""
+        friction = np.array([actuator.viscous_friction for actuator in self.actuators])
+        return _TO_THE_DRIVE + (self.kd + friction) / self.kp
 
 
 @dataclass(frozen=True)
