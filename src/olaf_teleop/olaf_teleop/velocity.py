@@ -12,7 +12,7 @@ _AXES = (("linear.x", "m/s"), ("linear.y", "m/s"), ("angular.z", "rad/s"))
 
 
 class Objection(NamedTuple):
-    action: Literal["dropped", "clamped"]
+    action: Literal["dropped", "clamped", "ignored"]
     reason: str
 
 

@@ -1,0 +1,115 @@
+"""The keys of `gamepad.yaml`. Their defaults are BDX's pad."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from olaf_core.documents import Document, Section, read_document
+from olaf_core.errors import unknown_name
+from olaf_teleop.layout import BUTTONS, PAIRS, STICKS
+
+GAMEPAD_FILE = "gamepad.yaml"
+UNUSED = "none"
+
+
+def _control(kind: str, value: Any, valid: tuple[str, ...]) -> str:
+    name = UNUSED if value is None else str(value).strip().lower()
+    if name not in valid:
+        raise ValueError(unknown_name(kind, value, valid))
+    return name
+
+
+def _stick(value: Any) -> str:
+    if isinstance(value, str) and value.startswith("-"):
+        return "-" + _control("stick", value[1:], STICKS)
+    return _control("stick", value, (*STICKS, UNUSED))
+
+
+def _button(value: Any) -> str:
+    return _control("button", value, (*BUTTONS, UNUSED))
+
+
+def _clip(value: Any) -> Any:
+    if isinstance(value, bool):  # what YAML makes of the bare words
+        return "yes" if value else "no"
+    return str(value).strip() if isinstance(value, str | int) else value
+
+
+Stick = Annotated[str, BeforeValidator(_stick)]  # a leading minus reverses it
+Button = Annotated[str, BeforeValidator(_button)]
+Clip = Annotated[str, Field(min_length=1, max_length=100), BeforeValidator(_clip)]
+
+
+class Walking(Section):
+    forward: Stick = "left_y"
+    left: Stick = "triggers"
+    turn: Stick = "left_x"
+
+
+class Standing(Section):
+    lean: Stick = "left_y"  # one way leans forward, and the other crouches
+    twist: Stick = "left_x"
+    roll: Stick = "triggers"
+
+
+class Head(Section):
+    left: Stick = "right_x"
+    up: Stick = "right_y"
+    roll: Stick = "dpad_x"
+
+
+class Buttons(Section):
+    walk: Button = "rb"
+    cancel: Button = "x"
+    estop: Button = "back"
+    power: Button = "start"
+
+    @field_validator("estop")
+    @classmethod
+    def _can_be_stopped(cls, button: str) -> str:
+        if button == UNUSED:
+            raise ValueError(f"the emergency stop needs a button; valid: {', '.join(BUTTONS)}")
+        return button
+
+
+class GamepadMap(Document):
+    dead_zone: Annotated[float, Field(ge=0.01, le=0.5)] = 0.1  # share of a stick's travel
+    stroll: Annotated[float, Field(gt=0, le=1)] = 0.5  # share of full speed, with `walk` not held
+    walking: Walking = Walking()
+    standing: Standing = Standing()
+    head: Head = Head()
+    buttons: Buttons = Buttons()
+    clips: dict[str, Clip] = Field(default_factory=dict)  # by button
+
+    @field_validator("clips", mode="before")
+    @classmethod
+    def _known_buttons(cls, clips: Any) -> Any:
+        if not isinstance(clips, dict):
+            return {} if clips is None else clips
+        return {_control("button", button, BUTTONS): clip for button, clip in clips.items()}
+
+    @model_validator(mode="after")
+    def _one_job_each(self) -> Self:
+        for mode in ("walking", "standing"):
+            jobs = [(f"clips.{button}", button) for button in self.clips]
+            for section in (mode, "head", "buttons"):
+                jobs += [(f"{section}.{key}", name) for key, name in getattr(self, section)]
+            taken: dict[str, str] = {}
+            for job, name in jobs:
+                for control in controls_of(name):
+                    if taken.setdefault(control, job) != job:
+                        raise ValueError(f"'{control}' is used by both {taken[control]} and {job}")
+        return self
+
+
+def controls_of(name: str) -> tuple[str, ...]:
+    """The axes or buttons behind a name in the map."""
+    name = name.removeprefix("-")
+    return () if name == UNUSED else PAIRS.get(name, (name,))
+
+
+def load_gamepad_map(folder: Path) -> GamepadMap:
+    """The map in a character's folder, or else the default one, which plays no clips."""
+    path = folder / GAMEPAD_FILE
+    return read_document(path, GamepadMap) if path.exists() else GamepadMap(format=1)
