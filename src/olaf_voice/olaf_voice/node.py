@@ -1,0 +1,175 @@
+"""The voice node: `say` and `sound_cues` in, `speech` and the loudspeaker out."""
+
+import os
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from rclpy import task
+from rclpy.action import ActionServer, CancelResponse
+from rclpy.clock import Clock, ClockType
+from rclpy.qos import QoSProfile
+
+from olaf_core import TICK, Array
+from olaf_core.errors import OlafError
+from olaf_msgs.action import Say
+from olaf_msgs.msg import ActuatorStates, RobotStatus, SoundCue, Speech
+from olaf_ros import qos
+from olaf_ros.lifecycle import IDLE, OlafNode
+from olaf_ros.spinning import run
+from olaf_ros.stamps import SECOND, header_at, stamp_of
+from olaf_ros.ticks import TickSequence
+from olaf_voice.library import character_sound
+from olaf_voice.playback import Playback
+from olaf_voice.sound import from_samples
+from olaf_voice.speaker import Speaker
+from olaf_voice.synthesis import synthesise
+from olaf_voice.voice import LEAD, MOST_CUES, Utterance, Voice
+
+FEEDBACK_STEP = 0.05  # of progress
+NICENESS = 5  # of decoding and synthesis, which then yield to the control loop
+
+
+@dataclass
+class Call:
+    goal: Any
+    line: Utterance
+    reported: float = 0.0
+    ended: task.Future = field(default_factory=task.Future)
+
+
+class VoiceNode(OlafNode):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("voice", **options)
+        self._choice = self.parameter(
+            "voice", "", "A Piper voice's .onnx file or an espeak-ng voice; empty is $OLAF_VOICE"
+        )
+        latency = self.seconds_parameter("latency", 0.0, "How late the loudspeaker is")
+        self._latency = round(latency * SECOND)
+        if self._latency > LEAD:
+            raise OlafError(f"parameter 'latency' must be at most {LEAD / SECOND:g} s")
+
+    def configure(self) -> None:
+        self._voice, self._ticks = Voice(), TickSequence()
+        self._calls: list[Call] = []
+        self._stamp, self._fault = 0, ""
+        self._playback, self._device = self._open_speaker()
+        # Apart, so that a cue never waits for a long text.
+        self._decoder, self._synthesiser = self._worker(), self._worker()
+        self._speech = self.publisher(Speech, "speech")
+        self.subscribe(RobotStatus, "status", self._on_status, qos.LATCHED)
+        self.subscribe(SoundCue, "sound_cues", self._on_cue, QoSProfile(depth=MOST_CUES))
+        self.subscribe(ActuatorStates, "body/states", self._on_states, qos.NEWEST)
+        server = ActionServer(
+            self,
+            Say,
+            "say",
+            self._execute,
+            cancel_callback=lambda _: CancelResponse.ACCEPT,
+            result_timeout=10,
+        )
+        self._configured.callback(server.destroy)
+        # Callers are answered even when no tick comes, or the node is inactive.
+        timer = self.create_timer(0.5, self._answer, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        self._configured.callback(self.destroy_timer, timer)
+
+    def deactivate(self) -> None:
+        self._voice.silence("the voice was stopped")
+        self.poll(time.monotonic())
+
+    def figures(self) -> dict[str, str]:
+        return {"sound device": self._device}
+
+    def poll(self, now: float) -> float:
+        heard = self._stamp + self._latency
+        current = self._voice.sounding(heard)
+        if self._playback and current:
+            self._playback.follow(current.making.result(), (heard - current.start) / SECOND, now)
+        elif self._playback:
+            self._playback.follow(None, 0.0, now)
+        return TICK if current else IDLE
+
+    def _open_speaker(self) -> tuple[Playback | None, str]:
+        try:
+            speaker = Speaker()
+        except OlafError as error:
+            self.get_logger().warning(f"{error}; he will move his mouth in silence")
+            return None, str(error)
+        self._configured.callback(speaker.close)
+        return Playback(speaker), "open"
+
+    def _worker(self) -> ThreadPoolExecutor:
+        worker = ThreadPoolExecutor(1, initializer=lambda: os.nice(NICENESS))  # Linux: per thread
+        self._configured.callback(worker.shutdown, wait=False, cancel_futures=True)
+        return worker
+
+    def _on_status(self, status: RobotStatus) -> None:
+        faulted = status.mode == RobotStatus.FAULT
+        self._fault = f"he is in fault: {status.reason}" if faulted else ""
+        if faulted:
+            self._voice.silence(self._fault)
+
+    def _on_cue(self, cue: SoundCue) -> None:
+        if not cue.name:
+            self._voice.withdraw_cues()
+        elif not self._fault:
+            making = self._decoder.submit(character_sound, self.character.folder, cue.name)
+            self._voice.cue(making, stamp_of(cue.header))
+
+    def _on_states(self, states: ActuatorStates) -> None:
+        if (tick := self._ticks.next(states)) is None:
+            return
+        if tick.restarted:
+            self._voice.silence("the robot was reset")
+        self._stamp = tick.stamp
+        if mouth := self._voice.advance(tick.stamp):
+            self._speech.publish(
+                Speech(header=header_at(mouth.start), openness=mouth.openness.tolist())
+            )
+        while self._voice.problems:
+            self.complain("sound_cues", self._voice.problems.pop(0))
+        self._answer()
+
+    async def _execute(self, goal: Any) -> Say.Result:
+        try:
+            call = Call(goal, self._voice.say(self._make(goal.request)))
+        except OlafError as error:
+            goal.abort()
+            return Say.Result(reason=str(error))
+        self._calls.append(call)
+        await call.ended
+        if goal.is_cancel_requested:
+            goal.canceled()
+        elif call.line.reason:
+            goal.abort()
+        else:
+            goal.succeed()
+        return Say.Result(success=not call.line.reason, reason=call.line.reason)
+
+    def _make(self, request: Say.Goal) -> Future[Array]:
+        if self._fault or not self.active:
+            raise OlafError(self._fault or "voice is not active")
+        if sum(len(part) > 0 for part in (request.text, request.sound, request.samples)) != 1:
+            raise OlafError("give exactly one of text, sound and samples")
+        if request.text:
+            return self._synthesiser.submit(synthesise, request.text, self._choice)
+        if request.sound:
+            return self._decoder.submit(character_sound, self.character.folder, request.sound)
+        return self._decoder.submit(from_samples, np.asarray(request.samples), request.rate)
+
+    def _answer(self) -> None:
+        for call in list(self._calls):
+            if call.goal.is_cancel_requested and not call.line.ended:
+                self._voice.stop(call.line, "cancelled")
+            if call.line.ended:
+                self._calls.remove(call)
+                call.ended.set_result(None)
+            elif call.line.progress >= call.reported + FEEDBACK_STEP:
+                call.reported = call.line.progress
+                call.goal.publish_feedback(Say.Feedback(progress=call.reported))
+
+
+def main() -> None:
+    run(VoiceNode)

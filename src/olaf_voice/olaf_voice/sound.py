@@ -1,0 +1,93 @@
+"""Sounds: every file, line and goal becomes 16-bit mono samples at one rate."""
+
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from olaf_core import Array
+from olaf_core.errors import OlafError
+
+RATE = 24_000  # Hz: all of a voice, and a whole number of samples a tick
+FULL_SCALE = 32_767
+LONGEST = 120.0  # s
+LOWEST_RATE, HIGHEST_RATE = 1_000, 768_000  # Hz
+MOST_SAMPLES = 50_000_000  # over all channels, which is 200 MB once decoded
+_UNKNOWN_LENGTH = 2**63 - 1  # frames, as libsndfile reports a stream that was never closed
+
+
+def load_sound(path: Path) -> Array:
+    """Decode a WAV, FLAC, OGG or MP3 file, known by its contents and not by its name."""
+    try:
+        if not path.is_file():
+            raise OlafError("not a file" if path.exists() else "no such file")
+        with path.open("rb") as stream:  # libsndfile would not say why it cannot
+            if not stream.read(1):
+                raise OlafError("the file is empty")
+        return _decode(path)
+    except OlafError as error:
+        raise OlafError(f"{path}: {error}") from None
+    except OSError as error:
+        raise OlafError(f"{path}: cannot read it: {error.strerror}") from None
+    except (soundfile.SoundFileError, TypeError):  # the second is for a name that ends in .raw
+        raise OlafError(f"{path}: damaged, or not a WAV, FLAC, OGG or MP3 file") from None
+
+
+def from_samples(samples: Array, rate: int) -> Array:
+    """A sound from 16-bit mono samples at any rate."""
+    _check_size(len(samples), 1, rate)
+    return _convert(np.asarray(samples, dtype=np.float32) / FULL_SCALE, rate)
+
+
+def duration(sound: Array) -> float:
+    return len(sound) / RATE
+
+
+def _decode(path: Path) -> Array:
+    with soundfile.SoundFile(bytes(path)) as file:
+        rate, channels = file.samplerate, file.channels
+        _check_size(0 if file.frames == _UNKNOWN_LENGTH else file.frames, channels, rate)
+        most = min(int(LONGEST * rate), MOST_SAMPLES // channels)
+        frames = file.read(most + 1, dtype="float32", always_2d=True)
+    _check_size(len(frames), channels, rate)
+    if not np.isfinite(frames).all():
+        raise OlafError("some of its samples are not numbers")
+    return _convert(_mix(frames), rate)
+
+
+def _check_size(frames: int, channels: int, rate: int) -> None:
+    if not LOWEST_RATE <= rate <= HIGHEST_RATE:
+        raise OlafError(f"the rate must be from {LOWEST_RATE} to {HIGHEST_RATE} Hz, found {rate}")
+    if frames > LONGEST * rate:
+        raise OlafError(f"the sound is longer than the limit of {LONGEST:g} s")
+    if frames * channels > MOST_SAMPLES:
+        raise OlafError(
+            f"the sound has more than the limit of {MOST_SAMPLES // 10**6} million samples; "
+            "export it with fewer channels or at a lower rate"
+        )
+
+
+def _mix(frames: Array) -> Array:
+    """One channel that peaks as the loudest did, so that unused channels cost no volume."""
+    peak = max(float(frames.max(initial=0)), -float(frames.min(initial=0)))
+    if peak < 1 / FULL_SCALE:
+        return frames[:, 0]
+    frames /= peak  # a file of floats can go far beyond full scale
+    energies = np.einsum("fc,fc->c", frames, frames)
+    mono = frames.sum(axis=1)
+    if np.square(mono).sum() < energies.sum() / 4:  # channels of opposite polarity have cancelled
+        mono = frames[:, energies.argmax()]
+    return mono * (min(peak, 1.0) / np.abs(mono).max())
+
+
+def _convert(mono: Array, rate: int) -> Array:
+    if not len(mono):
+        raise OlafError("the sound has no samples")
+    if rate != RATE:
+        from scipy.signal import resample_poly  # slow to import, and often not needed
+
+        # An odd rate would need a vast filter. Rounding changes the pitch by under 0.01 %.
+        ratio = Fraction(RATE, rate).limit_denominator(10_000)
+        mono = resample_poly(mono, ratio.numerator, ratio.denominator)
+    return np.rint(np.clip(mono, -1, 1) * FULL_SCALE).astype(np.int16)
