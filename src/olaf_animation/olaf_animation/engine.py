@@ -1,24 +1,150 @@
-"""The animation engine: what the character does with the operator's input."""
+"""The animation engine: three layers, that become a policy command and a show pose."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from olaf_core import Array
+from olaf_animation.background import Background
+from olaf_animation.clip import Clip, Cue
+from olaf_animation.curves import smoothstep
+from olaf_animation.gaze import Gaze
+from olaf_animation.head import Head
+from olaf_animation.inputs import Body, Puppet
+from olaf_animation.joystick import Joystick
+from olaf_animation.library import Library, playable
+from olaf_animation.lip_sync import LipSync
+from olaf_animation.rig import Rig
+from olaf_animation.triggered import BODY_BLEND, Playback, Triggered
+from olaf_core import TICK, Array
 from olaf_core.character import Character
+from olaf_core.errors import OlafError
 from olaf_core.signals import Command
+
+AWAKE = ("standing", "walking")  # the modes in which he performs
+
+_TAKE_OVER = 0.2  # share of the gaze stick's travel that lets go of a target
+_HELD_GLANCE = 0.15  # share of an idle glance that is left while he looks at something
+_LONGEST_STEP = 5 * TICK  # s; after a longer gap he goes on from where he was
 
 
 @dataclass(frozen=True)
 class Performance:
+    """One tick's result. The arrays have a leading axis of one robot."""
+
     command: Command  # for the policies
     show: Array  # rad, of the show functions
+    cues: list[Cue]  # on the clock of `step`; one with no sound withdraws those before it
 
 
-def perform(character: Character, velocity: Array) -> Performance:
-    """Walk at any velocity but zero, looking ahead, with the show functions at home."""
-    count = len(velocity)
-    command = Command.still(character, count)
-    command.walk = np.count_nonzero(velocity, axis=1) > 0
-    command.velocity = velocity
-    return Performance(command, character.show.home[None].repeat(count, axis=0))
+class Engine:
+    """Call `step` once a tick. What the other methods ask for begins at the next one."""
+
+    def __init__(self, character: Character, seed: int = 0, library: Library | None = None) -> None:
+        self.character, self._seed = character, seed
+        self.library = library or Library(character)
+        self.channels = self.library.channels
+        self.rig = Rig(character, self.channels)
+        self._head = Head(character, self.rig)
+        self._clips = Triggered(self.channels)
+        self._mode = AWAKE[0]
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget the past, and start the same life again from home."""
+        self.cancel("the robot was reset")
+        self._background = Background(self.rig, self._seed)
+        self._clips = Triggered(self.channels)
+        self._joystick = Joystick(self.character, self._head)
+        self._gaze = Gaze(self.character, self._head)
+        self._lips = LipSync(self.character, self.rig)
+        self._show = self.character.show.home
+        self._time: float | None = None
+        self._age = self._awake = 0.0
+
+    @property
+    def playing(self) -> Playback | None:
+        return self._clips.playing
+
+    def set_mode(self, mode: str) -> None:
+        """The robot's mode, as in `status`. Unless it is one of `AWAKE`, he eases to stillness."""
+        self._mode = mode
+        if mode not in AWAKE:
+            self.cancel(self.refusal)
+            self.look_ahead()
+
+    @property
+    def refusal(self) -> str:
+        """Why nothing can play now; empty if it can."""
+        if self._mode in AWAKE:
+            return ""
+        return f"his mode is '{self._mode}', and he performs only while {' or '.join(AWAKE)}"
+
+    def play(self, clip: str | Clip) -> Playback:
+        """Interrupt what is playing. If this raises an `OlafError`, that one plays on."""
+        track = self.library.track(clip) if isinstance(clip, str) else playable(clip, self.channels)
+        if self.refusal:
+            raise OlafError(self.refusal)
+        return self._clips.play(track)
+
+    def cancel(self, reason: str = "cancelled") -> None:
+        self._clips.cancel(reason)
+
+    def look_at(self, point: Array, frame: str = "odom") -> None:
+        """Hold the gaze on a point. One in `base_link` stays where it is now when he moves on."""
+        if self.refusal:
+            raise OlafError(self.refusal)
+        self._gaze.look_at(point, frame)
+
+    def look_ahead(self) -> None:
+        self._gaze.release()
+
+    def speak(self, start: float, openness: Array) -> None:
+        """Move the jaw by one value from 0 to 1 a tick, in place of any speech before."""
+        self._lips.speak(start, np.asarray(openness, dtype=float))
+
+    def step(
+        self, time: float, puppet: Puppet | None = None, body: Body | None = None
+    ) -> Performance:
+        """The tick at `time`, in s. Only looking at a point needs `body`."""
+        elapsed = TICK if self._time is None else min(max(time - self._time, 0), _LONGEST_STEP)
+        self._time, self._age = time, self._age + elapsed
+        awake, channels = self._mode in AWAKE, self.channels
+        self._awake = min(max(self._awake + (1 if awake else -1) * elapsed / BODY_BLEND, 0), 1)
+        puppet = puppet if puppet and awake else Puppet()
+
+        cues = self._clips.advance(time)
+        pose = self._layers(time, elapsed, puppet, body)
+        if self._awake < 1:
+            pose = channels.home + smoothstep(np.array(self._awake)) * (pose - channels.home)
+        pose = np.clip(pose, channels.lower, channels.upper)
+        # A blend from far away, or a new gaze target, can ask for more than the drives allow.
+        most = channels.max_speed[channels.show] * elapsed
+        self._show = np.clip(pose[channels.show], self._show - most, self._show + most)
+        command = Command(
+            walk=np.array([puppet.walking]),
+            velocity=np.array([puppet.velocity], dtype=float),
+            neck=pose[None, channels.neck],
+            torso=pose[None, channels.torso],
+        )
+        return Performance(command, self._show[None].copy(), cues)
+
+    def _layers(self, time: float, elapsed: float, puppet: Puppet, body: Body | None) -> Array:
+        head, gaze, sticks = self._head, self._gaze, self._joystick
+        if max(map(abs, puppet.gaze)) > _TAKE_OVER:
+            gaze.release()
+        gaze.step(elapsed, body)
+        sticks.step(elapsed, puppet, gaze.held)
+
+        pose = self._background.step(self._age)
+        # Under the clips, so that one which moves the eyes takes them off the target.
+        glance = self._background.glance * (_HELD_GLANCE if gaze.held else 1)
+        pose[head.eyes] += gaze.eyes + head.to_eyes @ glance
+        pose = self._clips.over(pose, time)
+        # Over them, so that he nods towards whatever he is facing.
+        pose[head.eyes] += head.to_eyes @ sticks.eyes
+        turn = np.clip(gaze.turn + sticks.turn, head.lower, head.upper)
+        pose[self.channels.neck] += head.to_neck @ turn
+        pose[self.channels.torso] += sticks.torso
+        pose[:3] += gaze.torso
+        self._lips.apply(pose, time)
+        return pose

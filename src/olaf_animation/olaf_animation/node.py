@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from olaf_animation.engine import perform
+from olaf_animation.engine import Engine
+from olaf_animation.inputs import Puppet
 from olaf_core.signals import Targets
 from olaf_msgs.msg import JointTargets, PolicyCommand, PuppetInput
 from olaf_ros.joints import command_message, finite, targets_message
@@ -18,6 +19,7 @@ class AnimationNode(TickNode):
         super().__init__("animation", **options)
 
     def configure(self) -> None:
+        self._engine = Engine(self.character)
         self._puppet = self.inbox(PuppetInput, "puppet")
         self._command = self.publisher(PolicyCommand, "policy_command")
         self._show = self.publisher(JointTargets, "show/targets")
@@ -26,7 +28,7 @@ class AnimationNode(TickNode):
     def tick(self, tick: Tick) -> None:
         puppet = self._puppet.previous(tick)
         velocity = finite("puppet velocity", puppet.velocity) if puppet else np.zeros((1, 3))
-        performance = perform(self.character, velocity)
+        performance = self._engine.step(tick.time, Puppet(velocity[0]))
 
         header, neck, show = tick.states.header, self.character.neck, self.character.show
         # The targets go last, since they let the simulator start the tick that reads the command.

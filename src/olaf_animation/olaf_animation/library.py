@@ -1,0 +1,106 @@
+"""A character's clips: the files of its `clips` folder, followed as they change."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from olaf_animation.channels import Channels
+from olaf_animation.check import check_clip
+from olaf_animation.clip import Clip, Track
+from olaf_animation.clip_file import read_clip
+from olaf_core.character import Character
+from olaf_core.errors import OlafError, unknown_name
+
+FOLDER = "clips"
+SUFFIXES = (".yaml", ".yml")
+
+_SHOWN = 80  # characters of an unknown name
+
+
+@dataclass(frozen=True)
+class _Entry:
+    version: object  # changes when the file does
+    track: Track | None = None
+    problem: str = ""
+
+
+def playable(clip: Clip, channels: Channels, source: object = None) -> Track:
+    """The clip's track, or an `OlafError` with all that `check_clip` finds."""
+    if problems := check_clip(clip, channels):
+        raise OlafError(f"{source or clip.name}: {'; '.join(map(str, problems))}")
+    return Track(clip, channels)
+
+
+class Library:
+    """One thread may `refresh` it while another reads it."""
+
+    def __init__(self, character: Character) -> None:
+        self.folder = character.folder / FOLDER
+        self.channels = Channels(character)
+        self._entries: dict[str, _Entry] = {}
+        self.refresh()
+
+    @property
+    def names(self) -> list[str]:
+        """Of the clips that can be played."""
+        return [name for name, entry in self._entries.items() if entry.track]
+
+    @property
+    def broken(self) -> dict[str, str]:
+        """What is wrong with each of the others, by name."""
+        return {name: entry.problem for name, entry in self._entries.items() if not entry.track}
+
+    def track(self, name: str) -> Track:
+        """The clip of this name, in any letter case, or an `OlafError` that says why not."""
+        entry = self._entries.get(name.strip().lower())
+        if entry is None:
+            raise OlafError(unknown_name("clip", name[:_SHOWN], self.names))
+        if entry.track is None:
+            raise OlafError(entry.problem)
+        return entry.track
+
+    def files(self) -> list[Path]:
+        """Hidden files are left out, since editors and archives make them beside the real ones."""
+        try:
+            paths = sorted(self.folder.iterdir())
+        except OSError:
+            return []
+        return [p for p in paths if p.suffix.lower() in SUFFIXES and not p.name.startswith(".")]
+
+    def refresh(self) -> list[str]:
+        """Read the files that are new or have changed, and return what is wrong with those."""
+        named: dict[str, list[Path]] = {}
+        for path in self.files():
+            named.setdefault(path.stem.lower(), []).append(path)
+        entries, problems = {}, []
+        for name, paths in sorted(named.items()):
+            version, entry = [_version(path) for path in paths], self._entries.get(name)
+            if entry is None or entry.version != version:
+                try:
+                    entry = _Entry(version, self._load(paths))
+                except OlafError as error:
+                    entry = _Entry(version, problem=str(error))
+                    problems.append(entry.problem)
+            entries[name] = entry
+        self._entries = entries
+        return problems
+
+    def _load(self, paths: list[Path]) -> Track:
+        path, *others = paths
+        if others:
+            raise OlafError(f"{path}: {others[0].name} has the same name; rename one of them")
+        if not path.is_file():  # reading a pipe would never end
+            raise OlafError(f"{path}: not a file")
+        try:
+            return playable(read_clip(path), self.channels, path)
+        except OlafError:
+            raise
+        except Exception as error:  # YAML's tags can raise anything, and the others must still play
+            raise OlafError(f"{path}: not readable as a clip: {error!r}") from None
+
+
+def _version(path: Path) -> object:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return path.name, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -1,0 +1,32 @@
+"""The jaw, following speech."""
+
+import numpy as np
+
+from olaf_animation.rig import Rig
+from olaf_core import TICK, Array
+from olaf_core.character import Character
+
+
+class LipSync:
+    def __init__(self, character: Character, rig: Rig) -> None:
+        self._jaw = rig.jaw
+        if rig.jaw:
+            self._channel = rig.channels.index(rig.jaw.joint)
+            delay = character.show.delay[self._channel - rig.channels.show.start]
+            self._lead = delay if rig.jaw.lead is None else rig.jaw.lead
+        self.speak(0.0, np.zeros(0))
+
+    def speak(self, start: float, openness: Array) -> None:
+        # Shut before and after, and where a value is no number.
+        self._openness = np.pad(np.clip(np.nan_to_num(openness, posinf=0), 0, 1), 1)
+        self._start = start - TICK
+
+    def apply(self, pose: Array, time: float) -> None:
+        """Open the jaw from where the clips have it. It reads ahead by the delay of the drive."""
+        if not self._jaw:
+            return
+        frame = (time + self._lead - self._start) / TICK
+        if 0 <= frame < len(self._openness) - 1:
+            before, after = self._openness[int(frame) : int(frame) + 2]
+            openness = before + frame % 1 * (after - before)
+            pose[self._channel] += openness * (self._jaw.open - pose[self._channel])
