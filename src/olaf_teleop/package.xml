@@ -7,6 +7,7 @@
   <license>Apache-2.0</license>
 
   <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>olaf_animation</exec_depend>
   <exec_depend>olaf_core</exec_depend>
   <exec_depend>olaf_msgs</exec_depend>
   <exec_depend>olaf_ros</exec_depend>

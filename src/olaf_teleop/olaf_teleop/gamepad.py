@@ -2,23 +2,31 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
+from olaf_animation.inputs import Puppet
 from olaf_core import Array
 from olaf_teleop.controls import Controls, flaw
 from olaf_teleop.gamepad_map import GamepadMap
 from olaf_teleop.layout import BUTTONS
-from olaf_teleop.puppet import Puppet
 from olaf_teleop.velocity import Objection
 
 SILENCE = 0.4  # s; with the two ticks to the policy, a lost pad's command is gone within 0.5 s
 TAP = 0.4  # s; a longer press is a hold
 LONG_HOLD = 1.0  # s, of the power button
 HAND_BACK = 0.5  # s, so that a stick passing through its centre does not let `cmd_vel` in
+_ZERO = np.zeros(3)
 
 Request = Literal["estop", "power"]
+
+
+@dataclass
+class PadInput(Puppet):
+    presses: int = 0  # goes up by one with each press of a clip button
+    clip: str = ""  # of the newest press; empty cancels
 
 
 class Gamepad:
@@ -61,8 +69,8 @@ class Gamepad:
             return Objection("ignored", f"{', '.join(ignored)}, until let go")
         return None
 
-    def at(self, time: float, fallback: Array | None = None) -> Puppet:
-        """The input for a tick. `fallback` is the velocity for when the pad does not override."""
+    def at(self, time: float, cmd_vel: Array = _ZERO, cmd_gaze: Array = _ZERO) -> PadInput:
+        """The input for a tick. The two commands count where the pad does not override them."""
         self._notice_silence(time)
         pad, layout = self._controls, self._map
         held = time - self._down_since.get(layout.buttons.walk, math.inf) >= TAP
@@ -77,11 +85,11 @@ class Gamepad:
             posture = np.array([-roll, max(lean, 0.0), twist, min(lean, 0.0)])  # left is -roll
         if walk or posture.any():
             self._steered = time
-        if fallback is not None and not self.overrides(time):
-            velocity = fallback
-        left, up, tilt = (pad[stick] for _, stick in layout.head)
-        gaze = np.array([left, up])
-        return Puppet(velocity, walk, posture, gaze, -tilt, self._presses, self._clip)
+        if not self.overrides(time):
+            velocity = cmd_vel.copy()
+        head = np.array([pad[stick] for _, stick in layout.head]) * (1, 1, -1)
+        head = head if head.any() else cmd_gaze.copy()
+        return PadInput(velocity, walk, posture, head[:2], head[2], self._presses, self._clip)
 
     def take_requests(self) -> set[Request]:
         """What the buttons have asked of the supervisor since the last call."""

@@ -113,3 +113,16 @@ def load_gamepad_map(folder: Path) -> GamepadMap:
     """The map in a character's folder, or else the default one, which plays no clips."""
     path = folder / GAMEPAD_FILE
     return read_document(path, GamepadMap) if path.exists() else GamepadMap(format=1)
+
+
+def describe(layout: GamepadMap) -> str:
+    """The map in a few lines, for a terminal."""
+    rows = {
+        name: [f"{control} {job}" for job, control in getattr(layout, name) if control != UNUSED]
+        for name in ("walking", "standing", "head", "buttons")
+    }
+    rows["clips"] = [f"{button} {clip}" for button, clip in layout.clips.items()]
+    lines = [f"pad {name:9} {',  '.join(jobs)}" for name, jobs in rows.items() if jobs]
+    return "\n".join(
+        [*lines, "tap walk to start or stop, hold it for full speed; hold power to rest"]
+    )

@@ -1,9 +1,9 @@
-"""The teleop node: `joy`, `cmd_vel` and `cmd_vel_stamped` in, `puppet` out."""
+"""The teleop node: `joy`, `cmd_vel`, `cmd_vel_stamped` and `cmd_gaze` in, `puppet` out."""
 
 from functools import partial
 from typing import Any
 
-from geometry_msgs.msg import Twist, TwistStamped
+from geometry_msgs.msg import Twist, TwistStamped, Vector3
 from rclpy.task import Future
 from sensor_msgs.msg import Joy
 from std_srvs.srv import Trigger
@@ -15,7 +15,7 @@ from olaf_ros.tick_node import TickNode
 from olaf_ros.ticks import Tick
 from olaf_teleop.gamepad import SILENCE, Gamepad
 from olaf_teleop.gamepad_map import load_gamepad_map
-from olaf_teleop.velocity import VelocityInput
+from olaf_teleop.velocity import GazeInput, VelocityInput
 
 # Why a service may be missing, for the operator who has just pressed its button.
 SERVICES = {
@@ -31,7 +31,7 @@ class TeleopNode(TickNode):
 
     def configure(self) -> None:
         ranges = self.character.commands.velocity
-        self._velocity = VelocityInput(ranges)
+        self._velocity, self._gaze = VelocityInput(ranges), GazeInput()
         self._pad = Gamepad(load_gamepad_map(self.character.folder), ranges)
         self._time = 0.0  # s, of the last tick
         self._pad_in_use = False
@@ -44,15 +44,22 @@ class TeleopNode(TickNode):
         self.subscribe(Joy, "joy", self._on_joy, qos.SENSOR)
         self.subscribe(Twist, "cmd_vel", self._on_twist, qos.NEWEST)
         self.subscribe(TwistStamped, "cmd_vel_stamped", self._on_stamped, qos.NEWEST)
+        self.subscribe(Vector3, "cmd_gaze", self._on_gaze, qos.NEWEST)
         super().configure()
+
+    def activate(self) -> None:
+        namespace = self.get_namespace()
+        option = "" if namespace == "/" else f" --namespace {namespace}"
+        self.get_logger().info(f"for a gamepad or the keyboard, run `olaf teleop{option}` as well")
 
     def tick(self, tick: Tick) -> None:
         self._time = tick.time
         if tick.restarted:
             self._velocity.clear()
+            self._gaze.clear()
         if tick.restarted or self._refusal:
             self._pad.halt()
-        puppet = self._pad.at(tick.time, self._velocity.at(tick.time))
+        puppet = self._pad.at(tick.time, self._velocity.at(tick.time), self._gaze.at(tick.time))
         self._puppet.publish(
             PuppetInput(
                 header=tick.states.header,
@@ -60,7 +67,7 @@ class TeleopNode(TickNode):
                 walk=puppet.walk,
                 posture=puppet.posture.tolist(),
                 gaze=puppet.gaze.tolist(),
-                head_roll=puppet.head_roll,
+                head_roll=float(puppet.head_roll),
                 presses=puppet.presses,
                 clip=puppet.clip,
             )
@@ -102,6 +109,13 @@ class TeleopNode(TickNode):
     def _on_answer(self, name: str, answer: Future) -> None:
         if not answer.result().success:
             self.complain(f"{name} refused", answer.result().message)
+
+    def _on_gaze(self, gaze: Vector3) -> None:
+        shares = (gaze.x, gaze.y, gaze.z)
+        if self._refusal and any(shares):
+            self.complain("cmd_gaze refused", self._refusal)
+        elif objection := self._gaze.offer(shares):
+            self.complain(f"cmd_gaze {objection.action}", objection.reason)
 
     def _on_stamped(self, message: TwistStamped) -> None:
         # Its stamp is not read: senders often leave it empty, or use another clock.

@@ -1,4 +1,4 @@
-"""The velocity that `cmd_vel` asks for."""
+"""The velocity that `cmd_vel` asks for, and the gaze of `cmd_gaze`, which is held alike."""
 
 import math
 from typing import Literal, NamedTuple
@@ -8,7 +8,6 @@ import numpy as np
 from olaf_core import Array
 
 SILENCE = 0.75  # s; longer than a keyboard's usual delay before a held key repeats
-_AXES = (("linear.x", "m/s"), ("linear.y", "m/s"), ("angular.z", "rad/s"))
 
 
 class Objection(NamedTuple):
@@ -18,6 +17,8 @@ class Objection(NamedTuple):
 
 class VelocityInput:
     """Holds the newest usable velocity until its sender falls silent."""
+
+    AXES = (("linear.x", "m/s"), ("linear.y", "m/s"), ("angular.z", "rad/s"))
 
     def __init__(self, ranges: Array) -> None:
         self._ranges = ranges
@@ -29,14 +30,14 @@ class VelocityInput:
 
     def offer(self, velocity: tuple[float, float, float]) -> Objection | None:
         """Take forward, left and turn, as far as they are usable."""
-        for (axis, _), value in zip(_AXES, velocity, strict=True):
+        for (axis, _), value in zip(self.AXES, velocity, strict=True):
             if not math.isfinite(value):
                 return Objection("dropped", f"{axis} is {value}")
         self._velocity = np.clip(velocity, self._ranges[:, 0], self._ranges[:, 1])
         self._since = None  # the next tick latches it
         changes = [
             f"{axis} from {asked:g} to {kept:g} {unit}"
-            for (axis, unit), asked, kept in zip(_AXES, velocity, self._velocity, strict=True)
+            for (axis, unit), asked, kept in zip(self.AXES, velocity, self._velocity, strict=True)
             if not math.isclose(asked, kept, abs_tol=1e-6)  # a sender may have used 32 bits
         ]
         return Objection("clamped", ", ".join(changes)) if changes else None
@@ -46,3 +47,12 @@ class VelocityInput:
         if self._since is None:
             self._since = time
         return self._velocity if time - self._since < SILENCE else np.zeros(3)
+
+
+class GazeInput(VelocityInput):
+    """The same for left, up and the head's roll, as the sticks give them."""
+
+    AXES = (("x", "of full reach"), ("y", "of full reach"), ("z", "of full reach"))
+
+    def __init__(self) -> None:
+        super().__init__(np.array([[-1.0, 1.0]] * 3))
