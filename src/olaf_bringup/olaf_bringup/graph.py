@@ -41,7 +41,9 @@ def sim_graph(options: SimOptions) -> Graph:
         NodeSpec("olaf_teleop", "teleop", simulated),
         NodeSpec("olaf_animation", "animation", simulated),
         NodeSpec("olaf_policy", "policy", simulated | {"policies": policies}),
-        # It takes its time from the states, and so saves the cost of reading /clock.
+        # These take their time from the stamps, and so save the cost of reading /clock.
+        NodeSpec("olaf_show", "show", character),
+        NodeSpec("olaf_voice", "voice", character),
         NodeSpec("olaf_thermal", "thermal_monitor", character),
         *([] if options.headless else [view]),
         # Last, since its first state starts the loop.

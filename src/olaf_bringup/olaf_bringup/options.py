@@ -12,6 +12,7 @@ from olaf_core.character import load_character
 from olaf_core.errors import OlafError
 from olaf_description import OLAF
 from olaf_policy.policy import load_policies
+from olaf_show.controller import ShowController
 
 
 @dataclass(frozen=True)
@@ -68,4 +69,6 @@ class SimOptions:
                 f"namespace '{self.namespace}' must be words of letters, digits and underscores "
                 "that start with a letter, joined by slashes"
             )
-        load_policies(load_character(self.character), self.policies)
+        character = load_character(self.character)
+        load_policies(character, self.policies)
+        ShowController(character)

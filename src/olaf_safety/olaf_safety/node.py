@@ -12,6 +12,7 @@ from sensor_msgs.msg import Imu
 from olaf_core import rotations
 from olaf_msgs.msg import (
     ActuatorStates,
+    JointTargets,
     Permit,
     PolicyCommand,
     PolicyState,
@@ -55,6 +56,7 @@ class SupervisorNode(TickNode):
         self._odom = self.inbox(Odometry, "odom")
         self._policy = self.inbox(PolicyState, "policy_state")
         self._command = self.inbox(PolicyCommand, "policy_command")
+        self._show = self.inbox(JointTargets, "show/targets")
         self._puppet = self.inbox(PuppetInput, "puppet")
         self.subscribe(ActuatorStates, "show/states", self._read_heat)
         self.serve("stop", partial(self._request, self._supervisor.stop))
@@ -106,6 +108,8 @@ class SupervisorNode(TickNode):
             Source.IMU: imu,
             Source.POLICY: policy,
             Source.ANIMATION: command,
+            # It only answers the animation, and is not to blame for that one's silence.
+            Source.SHOW: self._show.previous(tick) if command else True,
             Source.TELEOP: self._puppet.previous(tick),
         }
         upright = read_rotation(imu.orientation)[0, 2] @ self._torso_up if imu else 1.0

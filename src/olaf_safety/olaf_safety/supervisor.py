@@ -23,6 +23,7 @@ class Source(StrEnum):
     IMU = "the IMU"
     POLICY = "the policy node"
     ANIMATION = "the animation node"
+    SHOW = "the show node"
     TELEOP = "the teleop node"
 
 

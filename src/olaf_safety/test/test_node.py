@@ -5,6 +5,7 @@ from sensor_msgs.msg import Imu
 
 from olaf_msgs.msg import (
     ActuatorStates,
+    JointTargets,
     Permit,
     PolicyCommand,
     PolicyState,
@@ -20,6 +21,7 @@ INPUTS = {
     "imu/data": Imu,
     "policy_state": PolicyState,
     "policy_command": PolicyCommand,
+    "show/targets": JointTargets,
     "puppet": PuppetInput,
     "body/states": ActuatorStates,
 }
@@ -38,13 +40,14 @@ class Surroundings:
         self.publishers = {topic: probe.publisher(kind, topic) for topic, kind in INPUTS.items()}
         probe.until(lambda: self.statuses)
 
-    def tick(self, imu_w=1.0):
+    def tick(self, imu_w=1.0, without=()):
         self.stamp += STEP
         for topic, kind in INPUTS.items():
             message = kind(header=header_at(self.stamp))
             if kind is Imu:
                 message.orientation.w = imu_w
-            self.publishers[topic].publish(message)
+            if topic not in without:
+                self.publishers[topic].publish(message)
         self.probe.until(lambda: self.permits and stamp_of(self.permits[-1].header) == self.stamp)
         return self.permits[-1]
 
@@ -63,6 +66,17 @@ def surroundings(probe):
 def test_an_imu_that_sends_zero_quaternions_counts_as_silent(surroundings):
     assert [surroundings.tick(imu_w=0.0).drive for _ in range(6)] == [True] * 5 + [False]
     assert surroundings.fault() == "lost control: nothing from the IMU"
+
+
+@pytest.mark.parametrize(
+    ("topics", "node"),
+    [(["show/targets"], "show"), (["show/targets", "policy_command"], "animation")],
+)
+def test_missing_show_targets_are_blamed_on_the_node_that_stopped(surroundings, topics, node):
+    permit = [surroundings.tick(without=topics) for _ in range(7)][-1]
+    assert (permit.drive, permit.walk) == (True, False)
+    surroundings.probe.until(lambda: "may not walk" in surroundings.statuses[-1].reason)
+    assert surroundings.statuses[-1].reason == f"may not walk: nothing from the {node} node"
 
 
 def test_a_silent_driver_is_a_fault(surroundings):

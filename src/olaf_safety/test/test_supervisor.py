@@ -63,7 +63,7 @@ def test_lost_body_states_are_a_fault(standing):
     assert (standing.mode, standing.reason) == (Mode.FAULT, "no body state for 0.1 s")
 
 
-@pytest.mark.parametrize("source", [Source.ANIMATION, Source.TELEOP])
+@pytest.mark.parametrize("source", [Source.ANIMATION, Source.SHOW, Source.TELEOP])
 def test_without_an_operator_he_stands_until_it_returns(standing, source):
     standing.observe(silent(source))
     assert (standing.may_drive, standing.may_walk) == (True, False)

@@ -16,7 +16,7 @@ from olaf_core import TICK
 from olaf_core.signals import Targets
 from olaf_core.urdf import to_urdf
 from olaf_motion.standing import neutral_pose
-from olaf_msgs.msg import ActuatorStates, JointTargets, Permit, PuppetInput
+from olaf_msgs.msg import ActuatorStates, JointTargets, Permit, PolicyCommand, PuppetInput
 from olaf_ros import qos
 from olaf_ros.intake import TargetIntake
 from olaf_ros.joints import BadMessage
@@ -34,7 +34,8 @@ MAX_PUSH = 10.0  # m/s on each axis; far more would throw the physics off
 # Who answers a tick, and on which topic.
 ANSWERS = {
     "body/targets": "policy",
-    "show/targets": "animation",
+    "policy_command": "animation",
+    "show/targets": "show",
     "puppet": "teleop",
     "permit": "supervisor",
 }
@@ -68,7 +69,8 @@ class SimulatorNode(OlafNode):
 
         for topic in ("body/targets", "show/targets"):
             self.subscribe(JointTargets, topic, partial(self._on_targets, topic))
-        self.subscribe(PuppetInput, "puppet", partial(self._on_answer, "puppet"))
+        for kind, topic in ((PuppetInput, "puppet"), (PolicyCommand, "policy_command")):
+            self.subscribe(kind, topic, partial(self._on_answer, topic))
         self.subscribe(Permit, "permit", self._on_permit)
         self.subscribe(Vector3, "sim/push", self._on_push)
         self.serve("sim/reset", self._on_reset)
@@ -122,14 +124,7 @@ class SimulatorNode(OlafNode):
     def _advance(self, now: float) -> None:
         for node in self._pacer.advance(now):
             self.complain(node, f"no answer within {self._pacer.patience:g} s; going on without it")
-        parts = [self._targets(topic) for topic in self._intakes]
-        self._robot.step(
-            Targets(
-                position=np.hstack([part.position for part in parts]),
-                kp=np.hstack([part.kp for part in parts]),
-                kd=np.hstack([part.kd for part in parts]),
-            )
-        )
+        self._robot.step(self._targets("body/targets").joined(self._targets("show/targets")))
         self._measurement = self._robot.measure()
         self._stamp += STEP
         self._publish()
@@ -153,13 +148,14 @@ class SimulatorNode(OlafNode):
         for publisher, part in ((self._show_states, show), (self._body_states, body)):
             names = character.joints.names[part]
             publisher.publish(states_message(stamp, self._epoch, measured.of(part), names))
+        joints = self._robot.drivetrain.at_joints(measured)
         self._joint_states.publish(
             JointState(
                 header=header,
                 name=character.joints.names,
-                position=measured.position[0].tolist(),
-                velocity=measured.velocity[0].tolist(),
-                effort=measured.torque[0].tolist(),
+                position=joints.position[0].tolist(),
+                velocity=joints.velocity[0].tolist(),
+                effort=joints.torque[0].tolist(),
             )
         )
         self._truth.publish(odometry_message(stamp, "world", self._robot.torso()))

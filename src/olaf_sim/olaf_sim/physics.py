@@ -63,6 +63,13 @@ class Physics:
         batch.expand("gravity")[:] = self.gravity
         batch.set_const()
 
+    @property
+    def armature(self) -> Array:
+        return self.batch.expand("dof_armature")[:, self._dofs]
+
+    def set_armature(self, joints: slice, inertia: Array) -> None:
+        self.batch.expand("dof_armature")[:, self._dofs[joints]] = inertia
+
     def place(self, ids: Array, pose: Pose, velocity: Array | None) -> None:
         """`pose` has every joint; `velocity` is linear (world), angular (own) and of the joints."""
         self.batch.reset(ids)

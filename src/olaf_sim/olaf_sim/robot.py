@@ -12,6 +12,7 @@ from olaf_core.signals import Measurement, Pose, Targets, TorsoState
 from olaf_hardware.gate import Gate
 from olaf_sim.actuators import Actuators
 from olaf_sim.delay import DelayLine
+from olaf_sim.drivetrain import drivetrain
 from olaf_sim.imu import Imu
 from olaf_sim.physics import Physics
 from olaf_sim.variation import Variation
@@ -22,6 +23,7 @@ from olaf_thermal.model import ThermalModel
 class SimulatedRobot:
     """`count` robots, each with its own draw of `variation`. Call `reset` before the first step.
 
+    Targets and measurements are of the actuators, which linkages set apart from some show joints.
     With `body_only` the show functions are welded and only the soles meet the floor.
     """
 
@@ -45,7 +47,8 @@ class SimulatedRobot:
         self._random = random = np.random.default_rng(seed)
         self.physics = Physics(character, joints, count, timestep, threads)
         self.physics.vary(variation, random)
-        self.gate = Gate(joints, count)
+        self.drivetrain = drivetrain(character, joints, self.physics)
+        self.gate = Gate(self.drivetrain.actuators, count)
         self.actuators = Actuators(joints, count, variation, random)
         self._imu = Imu(character, self.physics.gravity, timestep, variation, random)
         self._wire = DelayLine(count, len(joints), variation.target_delay[1] + timestep, timestep)
@@ -68,7 +71,7 @@ class SimulatedRobot:
         self.physics.place(ids, replace(pose, joints=angles), velocity)
         self.actuators.reset(ids)
         self._imu.reset(ids, self.physics.torso_motion[ids])
-        encoder = angles + self.actuators.offset[ids]
+        encoder = self.drivetrain.read()[0][ids] + self.actuators.offset[ids]
         self.gate.reset(ids, encoder)
         self.delay[ids] = self._random.uniform(*self._variation.target_delay, len(ids))
         # The gate gives the set point for the end of a step; its middle is half a step earlier.
@@ -78,16 +81,17 @@ class SimulatedRobot:
 
     def step(self, targets: Targets, watch: Callable[[], None] | None = None) -> None:
         """Advance one tick, calling `watch` after every physics step."""
-        gate, physics, actuators = self.gate, self.physics, self.actuators
+        gate, drive, actuators = self.gate, self.drivetrain, self.actuators
         gate.accept(targets)
         squared = np.zeros_like(self.rms_torque)
         for _ in range(self._substeps):
-            encoder, velocity = actuators.encoder(physics.position), physics.velocity
+            position, velocity = drive.read()
+            encoder = actuators.encoder(position)
             self._wire.write(gate.advance(self.timestep))
             set_point = gate.limit(self._wire.read(), encoder, velocity)
-            physics.step(actuators.drive(set_point - encoder, velocity, gate.kp, gate.kd))
+            drive.step(actuators.drive(set_point - encoder, velocity, gate.kp, gate.kd))
             squared += np.square(actuators.torque)
-            self._imu.record(physics.torso_motion)
+            self._imu.record(self.physics.torso_motion)
             if watch:
                 watch()
         self._imu.sample()
@@ -99,15 +103,16 @@ class SimulatedRobot:
         if housing := self._housing:
             before = self.housing_temperature
             self.housing_temperature = housing.advance(model, before, self.temperature, TICK)
-            model = housing.around(model, before, self.physics.velocity)
+            model = housing.around(model, before, self.drivetrain.read()[1])
         self.temperature = model.advance(self.temperature, self.rms_torque, TICK)
 
     def measure(self) -> Measurement:
         variation, imu = self._variation, self._imu
         noise = self._random.standard_normal((3, *self.rms_torque.shape), dtype=np.float32)
+        position, velocity = self.drivetrain.read()
         return Measurement(
-            position=self.actuators.encoder(self.position) + variation.position_noise * noise[0],
-            velocity=self.physics.velocity + variation.velocity_noise * noise[1],
+            position=self.actuators.encoder(position) + variation.position_noise * noise[0],
+            velocity=velocity + variation.velocity_noise * noise[1],
             torque=self.actuators.torque + variation.torque_noise * noise[2],
             temperature=np.round(self.temperature),  # drives report whole degrees
             orientation=imu.orientation.copy(),
