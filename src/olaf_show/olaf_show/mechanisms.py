@@ -98,7 +98,9 @@ def _linkage(name: str, drive: FourBarDrive | FiveBarDrive, joints: JointGroup) 
     ranges = np.array([_range(swing, joints) if swing else (0, 0), _range(name, joints)])
     loop = drive.loop()
     _check_range(f"{'five' if swing else 'four'}_bars.{name}", name, loop, ranges, swing)
-    facts = json.dumps([drive.model_dump(), ranges.round(9).tolist()], sort_keys=True)
+    points = [value for _, value in sorted(drive) if isinstance(value, tuple)]
+    numbers = np.concatenate([*points, *ranges]).round(9) + 0.0  # the sum turns -0.0 into 0.0
+    facts = json.dumps([swing, drive.degree, numbers.tolist()])
     return Linkage(
         name,
         joints.names.index(name),

@@ -3,17 +3,17 @@
 format: 1
 maps:
   eye_pitch:
-    fingerprint: dc6b24dbce58
+    fingerprint: 01a34f6cd7e2
     terms:
     - [0, 0, 0.00429875476]
     - [0, 1, 1.07564962]
   eyelid:
-    fingerprint: f70da0e6526c
+    fingerprint: 8d8ba3013dc9
     terms:
     - [0, 0, -0.00982778158]
     - [0, 1, 1.11187634]
   left_arm_pitch:
-    fingerprint: 2ef94d801db6
+    fingerprint: c665b793813c
     terms:
     - [0, 0, 0.0246660162]
     - [0, 1, 0.97206015]
@@ -26,7 +26,7 @@ maps:
     - [2, 1, -0.342776279]
     - [3, 0, -0.00217699636]
   right_arm_pitch:
-    fingerprint: 896ae329ae39
+    fingerprint: 6c1dc80c7b28
     terms:
     - [0, 0, 0.0246660162]
     - [0, 1, 0.97206015]
