@@ -11,7 +11,6 @@
   <exec_depend>olaf_ros</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pygame</exec_depend>
-  <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-soundfile</exec_depend>
   <exec_depend>rclpy</exec_depend>
 

@@ -3,13 +3,9 @@
 import os
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from rclpy import task
-from rclpy.action import ActionServer, CancelResponse
-from rclpy.clock import Clock, ClockType
 from rclpy.qos import QoSProfile
 
 from olaf_core import TICK, Array
@@ -17,6 +13,7 @@ from olaf_core.errors import OlafError
 from olaf_msgs.action import Say
 from olaf_msgs.msg import ActuatorStates, RobotStatus, SoundCue, Speech
 from olaf_ros import qos
+from olaf_ros.actions import Goal, action_server
 from olaf_ros.lifecycle import IDLE, OlafNode
 from olaf_ros.spinning import run
 from olaf_ros.stamps import SECOND, header_at, stamp_of
@@ -28,16 +25,7 @@ from olaf_voice.speaker import Speaker
 from olaf_voice.synthesis import synthesise
 from olaf_voice.voice import LEAD, MOST_CUES, Utterance, Voice
 
-FEEDBACK_STEP = 0.05  # of progress
 NICENESS = 5  # of decoding and synthesis, which then yield to the control loop
-
-
-@dataclass
-class Call:
-    goal: Any
-    line: Utterance
-    reported: float = 0.0
-    ended: task.Future = field(default_factory=task.Future)
 
 
 class VoiceNode(OlafNode):
@@ -53,7 +41,7 @@ class VoiceNode(OlafNode):
 
     def configure(self) -> None:
         self._voice, self._ticks = Voice(), TickSequence()
-        self._calls: list[Call] = []
+        self._lines: dict[Goal, Utterance] = {}
         self._stamp, self._fault = 0, ""
         self._playback, self._device = self._open_speaker()
         # Apart, so that a cue never waits for a long text.
@@ -62,18 +50,7 @@ class VoiceNode(OlafNode):
         self.subscribe(RobotStatus, "status", self._on_status, qos.LATCHED)
         self.subscribe(SoundCue, "sound_cues", self._on_cue, QoSProfile(depth=MOST_CUES))
         self.subscribe(ActuatorStates, "body/states", self._on_states, qos.NEWEST)
-        server = ActionServer(
-            self,
-            Say,
-            "say",
-            self._execute,
-            cancel_callback=lambda _: CancelResponse.ACCEPT,
-            result_timeout=10,
-        )
-        self._configured.callback(server.destroy)
-        # Callers are answered even when no tick comes, or the node is inactive.
-        timer = self.create_timer(0.5, self._answer, clock=Clock(clock_type=ClockType.STEADY_TIME))
-        self._configured.callback(self.destroy_timer, timer)
+        self._configured.callback(action_server(self, Say, "say", self._on_goal).destroy)
 
     def deactivate(self) -> None:
         self._voice.silence("the voice was stopped")
@@ -83,6 +60,7 @@ class VoiceNode(OlafNode):
         return {"sound device": self._device}
 
     def poll(self, now: float) -> float:
+        self._answer()
         heard = self._stamp + self._latency
         current = self._voice.sounding(heard)
         if self._playback and current:
@@ -130,23 +108,12 @@ class VoiceNode(OlafNode):
             )
         while self._voice.problems:
             self.complain("sound_cues", self._voice.problems.pop(0))
-        self._answer()
 
-    async def _execute(self, goal: Any) -> Say.Result:
+    def _on_goal(self, goal: Goal) -> None:
         try:
-            call = Call(goal, self._voice.say(self._make(goal.request)))
+            self._lines[goal] = self._voice.say(self._make(goal.request))
         except OlafError as error:
-            goal.abort()
-            return Say.Result(reason=str(error))
-        self._calls.append(call)
-        await call.ended
-        if goal.is_cancel_requested:
-            goal.canceled()
-        elif call.line.reason:
-            goal.abort()
-        else:
-            goal.succeed()
-        return Say.Result(success=not call.line.reason, reason=call.line.reason)
+            goal.end(str(error))
 
     def _make(self, request: Say.Goal) -> Future[Array]:
         if self._fault or not self.active:
@@ -160,15 +127,13 @@ class VoiceNode(OlafNode):
         return self._decoder.submit(from_samples, np.asarray(request.samples), request.rate)
 
     def _answer(self) -> None:
-        for call in list(self._calls):
-            if call.goal.is_cancel_requested and not call.line.ended:
-                self._voice.stop(call.line, "cancelled")
-            if call.line.ended:
-                self._calls.remove(call)
-                call.ended.set_result(None)
-            elif call.line.progress >= call.reported + FEEDBACK_STEP:
-                call.reported = call.line.progress
-                call.goal.publish_feedback(Say.Feedback(progress=call.reported))
+        for goal, line in list(self._lines.items()):
+            if goal.cancelled and not line.ended:
+                self._voice.stop(line, "cancelled")
+            goal.report(line.progress)
+            if line.ended:
+                del self._lines[goal]
+                goal.end(line.reason)
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """Sounds: every file, line and goal becomes 16-bit mono samples at one rate."""
 
+import subprocess
 from fractions import Fraction
 from pathlib import Path
 
@@ -14,6 +15,7 @@ FULL_SCALE = 32_767
 LONGEST = 120.0  # s
 LOWEST_RATE, HIGHEST_RATE = 1_000, 768_000  # Hz
 MOST_SAMPLES = 50_000_000  # over all channels, which is 200 MB once decoded
+_DAMAGED = "damaged, or not a WAV, FLAC, OGG or MP3 file"
 _UNKNOWN_LENGTH = 2**63 - 1  # frames, as libsndfile reports a stream that was never closed
 
 
@@ -31,7 +33,7 @@ def load_sound(path: Path) -> Array:
     except OSError as error:
         raise OlafError(f"{path}: cannot read it: {error.strerror}") from None
     except (soundfile.SoundFileError, TypeError):  # the second is for a name that ends in .raw
-        raise OlafError(f"{path}: damaged, or not a WAV, FLAC, OGG or MP3 file") from None
+        raise OlafError(f"{path}: {_DAMAGED}") from None
 
 
 def from_samples(samples: Array, rate: int) -> Array:
@@ -47,13 +49,30 @@ def duration(sound: Array) -> float:
 def _decode(path: Path) -> Array:
     with soundfile.SoundFile(bytes(path)) as file:
         rate, channels = file.samplerate, file.channels
-        _check_size(0 if file.frames == _UNKNOWN_LENGTH else file.frames, channels, rate)
-        most = min(int(LONGEST * rate), MOST_SAMPLES // channels)
-        frames = file.read(most + 1, dtype="float32", always_2d=True)
+        # libsndfile stops at its guess of an MP3's length, which can be a fifth of the truth.
+        measured = file.format != "MP3" and file.frames != _UNKNOWN_LENGTH
+        _check_size(file.frames if measured else 0, channels, rate)
+        if measured:
+            frames = file.read(file.frames, dtype="float32", always_2d=True)
+        else:
+            frames = _read_stream(path, file.format.lower(), channels, rate)
     _check_size(len(frames), channels, rate)
     if not np.isfinite(frames).all():
         raise OlafError("some of its samples are not numbers")
     return _convert(_mix(frames), rate)
+
+
+def _read_stream(path: Path, container: str, channels: int, rate: int) -> Array:
+    """Decode a file that may not state its length, as far as just past the limits."""
+    from imageio_ffmpeg import get_ffmpeg_exe
+
+    seconds = min(LONGEST, MOST_SAMPLES / channels / rate) + 1
+    source = ["-nostdin", "-f", container, "-i", f"file:{path}"]
+    output = f"-vn -t {seconds:.3f} -ac {channels} -ar {rate} -f f32le -".split()
+    run = subprocess.run([get_ffmpeg_exe(), *source, *output], capture_output=True)
+    if run.returncode:
+        raise OlafError(_DAMAGED)
+    return np.frombuffer(run.stdout, "<f4").reshape(-1, channels).copy()
 
 
 def _check_size(frames: int, channels: int, rate: int) -> None:
@@ -85,9 +104,16 @@ def _convert(mono: Array, rate: int) -> Array:
     if not len(mono):
         raise OlafError("the sound has no samples")
     if rate != RATE:
-        from scipy.signal import resample_poly  # slow to import, and often not needed
-
-        # An odd rate would need a vast filter. Rounding changes the pitch by under 0.01 %.
-        ratio = Fraction(RATE, rate).limit_denominator(10_000)
-        mono = resample_poly(mono, ratio.numerator, ratio.denominator)
+        mono = _resample(mono, rate)
     return np.rint(np.clip(mono, -1, 1) * FULL_SCALE).astype(np.int16)
+
+
+def _resample(mono: Array, rate: int) -> Array:
+    """Through the spectrum: importing `scipy.signal` would hold up the first line for seconds."""
+    # Rounding an odd rate changes the pitch by under 0.01 %.
+    up, down = Fraction(RATE, rate).limit_denominator(10_000).as_integer_ratio()
+    blocks = (len(mono) + rate // 10) // down + 1  # with silence, so that the ends stay apart
+    grain = 2 ** max(blocks.bit_length() - 4, 0)  # a length with small factors is fast
+    blocks += -blocks % grain
+    spectrum = np.fft.rfft(mono, blocks * down, norm="forward")
+    return np.fft.irfft(spectrum, blocks * up, norm="forward")[: -(-len(mono) * up // down)]

@@ -13,7 +13,7 @@ STEP = round(TICK * 1e9)
 LEAD = 13 * STEP  # from announcing a sound to playing it, so that the jaw can start first
 LEAST_LEAD = 3 * STEP  # for a cue that is already due, where being on time matters more
 TOO_LATE = 25 * STEP  # a cue this far behind no longer belongs to its motion
-MOST_CUES = 64
+MOST_CUES = 128  # more than a clip can hold
 
 
 @dataclass(eq=False)
@@ -72,6 +72,7 @@ class Voice:
             self.stop(each, reason)
 
     def stop(self, utterance: Utterance, reason: str) -> None:
+        """End it, with no reason if it has run its course."""
         utterance.making.cancel()
         utterance.ended, utterance.reason = True, reason
         if utterance is self._line:

@@ -1,0 +1,133 @@
+import shutil
+
+import numpy as np
+import pytest
+from action_msgs.msg import GoalStatus
+from rclpy.action import ActionClient
+
+from olaf_description import OLAF
+from olaf_msgs.action import Say
+from olaf_msgs.msg import ActuatorStates, RobotStatus, SoundCue, Speech
+from olaf_ros import qos
+from olaf_ros.stamps import header_at, stamp_of
+from olaf_voice.envelope import envelope
+from olaf_voice.library import character_sound
+from olaf_voice.node import VoiceNode
+from olaf_voice.voice import STEP
+
+MINUTE = {"samples": [9999, -9999, 0, 0] * 15_000, "rate": 1000}
+
+
+class Robot:
+    """The rest of the robot, to a voice in this process. Its clocks move only with `tick`."""
+
+    def __init__(self, probe, folder=OLAF):
+        self.probe, self.node = probe, probe.host(VoiceNode, character=str(folder))
+        self.node.trigger_configure()
+        self.node.trigger_activate()
+        self.speech = probe.listen(Speech, "speech")
+        self.states = probe.publisher(ActuatorStates, "body/states")
+        self.cues = probe.publisher(SoundCue, "sound_cues")
+        self.status = probe.node.create_publisher(RobotStatus, "status", qos.LATCHED)
+        self.client = ActionClient(probe.node, Say, "say")
+        probe.until(self.client.server_is_ready)
+        self.stamp, self.epoch, self.progress = 0, 0, []
+
+    def tick(self):
+        self.stamp += STEP
+        self.states.publish(ActuatorStates(header=header_at(self.stamp), epoch=self.epoch))
+        self.probe.until(lambda: self.node._stamp == self.stamp)
+        self.node.poll(self.stamp / 1e9)
+
+    def until(self, condition):
+        return self.probe.until(lambda: condition() or self.tick())
+
+    def start(self, **fields):
+        def on_feedback(message):
+            self.progress.append(message.feedback.progress)
+
+        answer = self.client.send_goal_async(Say.Goal(**fields), on_feedback)
+        self.probe.until(answer.done)
+        return answer.result()
+
+    def end_of(self, goal):
+        answer = goal.get_result_async()
+        self.until(answer.done)
+        return answer.result()
+
+    def say(self, **fields):
+        return self.end_of(self.start(**fields)).result
+
+
+@pytest.fixture
+def start(probe, monkeypatch):
+    def started(driver="dummy", folder=OLAF):
+        monkeypatch.setenv("SDL_AUDIODRIVER", driver)
+        robots.append(Robot(probe, folder))
+        return robots[-1]
+
+    robots = []
+    yield started
+    for robot in robots:
+        robot.node.trigger_shutdown()
+
+
+def test_a_sound_reaches_the_device_whole_and_its_envelope_the_engine(start, tmp_path, monkeypatch):
+    tape = tmp_path / "tape"
+    monkeypatch.setenv("SDL_DISKAUDIOFILE", str(tape))
+    robot, sound = start("disk"), character_sound(OLAF, "gasp")
+    assert robot.say(sound="gasp").success
+    robot.probe.until(lambda: sound.tobytes() in tape.read_bytes())
+    assert np.array(robot.speech[0].openness) == pytest.approx(envelope(sound))
+    assert robot.progress == sorted(robot.progress)
+    assert 0 < robot.progress[0] < 0.5 < robot.progress[-1] <= 1
+
+
+def test_with_no_device_the_mouth_moves_and_one_warning_says_why(start, capfd):
+    robot = start("nonesuch")
+    assert robot.say(sound="gasp").success and robot.say(sound="uh_uh").success
+    assert [max(speech.openness) for speech in robot.speech] == [1, 1]
+    (warning,) = capfd.readouterr().err.splitlines()
+    assert "cannot open a sound device" in warning and "nonesuch" in warning
+
+
+def test_mistakes_get_reasons_and_the_voice_goes_on(start, tmp_path, capfd):
+    folder = shutil.copytree(OLAF, tmp_path / "olaf")
+    (folder / "sounds" / "hum.ogg").write_bytes(b"OggS and no more")
+    robot = start(folder=folder)
+    for fields, reason in [
+        ({}, "exactly one of"),
+        ({"text": "a", "sound": "gasp"}, "exactly one of"),
+        ({"sound": "gigle"}, "did you mean 'giggle'"),
+        ({"sound": "hum"}, "hum.ogg: damaged"),
+        ({"samples": [1, 2]}, "rate must be"),
+        ({"text": "a" * 1001}, "limit of 1000"),
+    ]:
+        answer = robot.end_of(robot.start(**fields))
+        assert (answer.status, answer.result.success) == (GoalStatus.STATUS_ABORTED, False)
+        assert reason in answer.result.reason
+    due = robot.stamp + 200 * STEP
+    robot.cues.publish(SoundCue(header=header_at(due - 50 * STEP), name="hum"))
+    robot.cues.publish(SoundCue(header=header_at(due), name="gasp"))
+    robot.probe.until(lambda: sum(cue.making.done() for cue in robot.node._voice._cues) == 2)
+    robot.until(lambda: robot.speech)
+    assert stamp_of(robot.speech[0].header) == due
+    assert "hum.ogg: damaged" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize("reason", ["cancelled", "he is in fault: fell", "the robot was reset"])
+def test_a_line_is_cut_short(start, reason):
+    robot = start()
+    goal = robot.start(**MINUTE)
+    robot.until(lambda: robot.speech)
+    if reason == "cancelled":
+        goal.cancel_goal_async()
+    elif "reset" in reason:
+        robot.epoch += 1
+    else:
+        robot.status.publish(RobotStatus(mode="fault", reason="fell"))
+    answer = robot.end_of(goal)
+    assert (answer.result.success, answer.result.reason) == (False, reason)
+    assert (answer.status == GoalStatus.STATUS_CANCELED) == (reason == "cancelled")
+    robot.until(lambda: not robot.speech[-1].openness)
+    assert robot.say(sound="gasp").reason == (reason if "fault" in reason else "")
