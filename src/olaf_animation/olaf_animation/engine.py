@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from olaf_animation.background import Background
 from olaf_animation.clip import Clip, Cue
@@ -59,11 +60,17 @@ class Engine:
         self._lips = LipSync(self.character, self.rig)
         self._show = self.character.show.home
         self._time: float | None = None
-        self._age = self._awake = 0.0
+        self._age = 0.0  # s
+        self._awake = float(self._mode in AWAKE)  # share of the motion that is let through
 
     @property
     def playing(self) -> Playback | None:
         return self._clips.playing
+
+    @property
+    def looking(self) -> bool:
+        """Whether his gaze is held on a point."""
+        return self._gaze.held
 
     def set_mode(self, mode: str) -> None:
         """The robot's mode, as in `status`. Unless it is one of `AWAKE`, he eases to stillness."""
@@ -89,16 +96,16 @@ class Engine:
     def cancel(self, reason: str = "cancelled") -> None:
         self._clips.cancel(reason)
 
-    def look_at(self, point: Array, frame: str = "odom") -> None:
+    def look_at(self, point: ArrayLike, frame: str = "odom") -> None:
         """Hold the gaze on a point. One in `base_link` stays where it is now when he moves on."""
         if self.refusal:
             raise OlafError(self.refusal)
-        self._gaze.look_at(point, frame)
+        self._gaze.look_at(np.array(point, dtype=float), frame)
 
     def look_ahead(self) -> None:
         self._gaze.release()
 
-    def speak(self, start: float, openness: Array) -> None:
+    def speak(self, start: float, openness: ArrayLike) -> None:
         """Move the jaw by one value from 0 to 1 a tick, in place of any speech before."""
         self._lips.speak(start, np.asarray(openness, dtype=float))
 

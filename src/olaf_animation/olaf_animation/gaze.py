@@ -27,6 +27,7 @@ class Gaze:
         self._torso_range = character.commands.torso[:3].T
         self._target: Array | None = None
         self._in_odom = True
+        self._needed = np.zeros(3)  # rad, the turn that a neck with no limits would make
         self.eyes: Array = np.zeros(len(head.eyes))  # rad, of the eye joints from their homes
         self.turn: Array = np.zeros(3)  # rad: roll, pitch and yaw of the head on the torso
         self.torso: Array = np.zeros(3)  # rad, the same of the torso
@@ -38,7 +39,6 @@ class Gaze:
     def look_at(self, point: Array, frame: str) -> None:
         if frame not in FRAMES:
             raise OlafError(unknown_name("frame", frame[:80], FRAMES))
-        point = np.array(point, dtype=float)
         if point.shape != (3,) or not (np.abs(point) <= MAX_DISTANCE).all():
             raise OlafError(f"a point is x, y and z within {MAX_DISTANCE:g} m, found {point}")
         self._target, self._in_odom = point, frame == "odom"
@@ -58,14 +58,16 @@ class Gaze:
                 self._target, self._in_odom = body.position + body.rotation @ self._target, True
             point = (self._target - body.position) @ body.rotation
             face, facing = head.pose(body.neck)
+            if abs(bearing(point)[2]) > _BEHIND and abs(self._needed[2]) > _BEHIND / 2:
+                point[1] = math.copysign(point[1], self._needed[2])
             wanted = bearing(point - face)
-            if abs(wanted[2]) > _BEHIND and abs(self.turn[2]) > _BEHIND / 2:
-                wanted[2] = math.copysign(wanted[2], self.turn[2])
             soon = point - _FORESIGHT * cross(body.angular_velocity, point)
             self.eyes = head.aim_eyes((soon - face) @ facing)
-        self.turn = self.turn + (wanted - self.turn) * -math.expm1(-elapsed / _HEAD_TIME)
+        share = -math.expm1(-elapsed / _HEAD_TIME)
+        self._needed += share * (wanted - self._needed)
+        self.turn = self.turn + share * (np.clip(wanted, head.lower, head.upper) - self.turn)
         # The turn is measured from the torso as it is now, so its share so far counts towards it.
-        whole = self.turn + self.torso
+        whole = self._needed + self.torso
         beyond = whole - np.clip(whole, head.lower, head.upper)
         torso = self.torso + (beyond - self.torso) * -math.expm1(-elapsed / _TORSO_TIME)
         self.torso = np.clip(torso, *self._torso_range)

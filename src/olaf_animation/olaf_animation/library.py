@@ -66,12 +66,12 @@ class Library:
             return []
         return [p for p in paths if p.suffix.lower() in SUFFIXES and not p.name.startswith(".")]
 
-    def refresh(self) -> list[str]:
-        """Read the files that are new or have changed, and return what is wrong with those."""
+    def refresh(self) -> dict[str, str]:
+        """Read the files that are new or have changed, and return the `broken` among them."""
         named: dict[str, list[Path]] = {}
         for path in self.files():
             named.setdefault(path.stem.lower(), []).append(path)
-        entries, problems = {}, []
+        entries, problems = {}, {}
         for name, paths in sorted(named.items()):
             version, entry = [_version(path) for path in paths], self._entries.get(name)
             if entry is None or entry.version != version:
@@ -79,7 +79,7 @@ class Library:
                     entry = _Entry(version, self._load(paths))
                 except OlafError as error:
                     entry = _Entry(version, problem=str(error))
-                    problems.append(entry.problem)
+                    problems[name] = entry.problem
             entries[name] = entry
         self._entries = entries
         return problems

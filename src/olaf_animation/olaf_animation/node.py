@@ -1,41 +1,169 @@
-"""The animation node: `puppet` in, `policy_command` and `show/targets` out."""
+"""The animation node: `puppet`, `look_at` and `play_animation` in; command and show pose out."""
 
+import sys
 from typing import Any
 
-import numpy as np
+from geometry_msgs.msg import PointStamped
+from nav_msgs.msg import Odometry
+from rclpy.qos import QoSProfile
 
+from olaf_animation.clip import Cue
+from olaf_animation.clip_file import MAX_CUES
 from olaf_animation.engine import Engine
-from olaf_animation.inputs import Puppet
-from olaf_core.signals import Targets
-from olaf_msgs.msg import JointTargets, PolicyCommand, PuppetInput
-from olaf_ros.joints import command_message, finite, targets_message
+from olaf_animation.inputs import Body, Puppet
+from olaf_animation.requests import Requests
+from olaf_core.errors import OlafError
+from olaf_msgs import msg
+from olaf_msgs.action import PlayAnimation
+from olaf_ros import qos
+from olaf_ros.actions import Goal, action_server
+from olaf_ros.joints import BadMessage, command_message, finite, in_order
+from olaf_ros.sensors import read_odometry
 from olaf_ros.spinning import run
+from olaf_ros.stamps import SECOND, header_at, stamp_of
 from olaf_ros.tick_node import TickNode
 from olaf_ros.ticks import Tick
+
+LOOK_PERIOD = SECOND // 2  # between two looks at the clips' folder
+SWITCH_INTERVAL = 0.0005  # s that the thread which reads clips may keep a tick waiting at a time
 
 
 class AnimationNode(TickNode):
     def __init__(self, **options: Any) -> None:
         super().__init__("animation", **options)
+        self._seed = self.parameter("seed", 0, "Of the blinks and the idle eye movements")
+        if self._seed < 0:
+            raise OlafError(f"parameter 'seed' must be zero or more, found {self._seed}")
 
     def configure(self) -> None:
-        self._engine = Engine(self.character)
-        self._puppet = self.inbox(PuppetInput, "puppet")
-        self._command = self.publisher(PolicyCommand, "policy_command")
-        self._show = self.publisher(JointTargets, "show/targets")
+        self._engine = Engine(self.character, self._seed)
+        self._requests = Requests(self._engine)
+        self._configured.callback(self._requests.close)
+        self._stamp, self._looked = 0, 0
+        self._presses: int | None = None
+        self._announced: tuple[list[str], str] | None = None
+        self._command = self.publisher(msg.PolicyCommand, "policy_command")
+        self._pose = self.publisher(msg.ShowPose, "show_pose")
+        self._cues = self.publisher(msg.SoundCue, "sound_cues", QoSProfile(depth=MAX_CUES + 1))
+        self._state = self.publisher(msg.AnimationState, "animation_state", qos.LATCHED)
+        self._puppet = self.inbox(msg.PuppetInput, "puppet")
+        self._odom = self.inbox(Odometry, "odom")
+        self.subscribe(msg.RobotStatus, "status", self._on_status, qos.LATCHED)
+        self.subscribe(PointStamped, "look_at", self._on_look_at, qos.NEWEST)
+        self.subscribe(msg.Speech, "speech", self._on_speech)
+        server = action_server(self, PlayAnimation, "play_animation", self._on_goal)
+        self._configured.callback(server.destroy)
         super().configure()
 
-    def tick(self, tick: Tick) -> None:
-        puppet = self._puppet.previous(tick)
-        velocity = finite("puppet velocity", puppet.velocity) if puppet else np.zeros((1, 3))
-        performance = self._engine.step(tick.time, Puppet(velocity[0]))
+    def activate(self) -> None:
+        self._announce()
 
-        header, neck, show = tick.states.header, self.character.neck, self.character.show
-        # The targets go last, since they let the simulator start the tick that reads the command.
-        self._command.publish(command_message(header, performance.command, neck.names))
-        targets = Targets(performance.show, show.kp[None], show.kd[None])
-        self._show.publish(targets_message(header, targets, show.names))
+    def deactivate(self) -> None:
+        self._requests.end_all("the animation node was stopped")
+        self._send_cues(self._engine.step(self._stamp / SECOND).cues)
+        self._announce()
+
+    def figures(self) -> dict[str, str]:
+        return {f"broken clip {name}": why for name, why in self._engine.library.broken.items()}
+
+    def tick(self, tick: Tick) -> None:
+        self._stamp, header, character = tick.stamp, tick.states.header, self.character
+        if tick.restarted:
+            self._engine.reset()
+        self._requests.start()
+        performance = self._engine.step(tick.time, self._read_puppet(tick), self._read_body(tick))
+        self._send_cues(performance.cues)
+        self._command.publish(command_message(header, performance.command, character.neck.names))
+        # The pose goes after them, since it lets the simulator start the tick that reads them.
+        position = performance.show[0].tolist()
+        self._pose.publish(
+            msg.ShowPose(header=header, name=character.show.names, position=position)
+        )
+        self._announce()
+        self._requests.answer()
+        if abs(tick.stamp - self._looked) >= LOOK_PERIOD:
+            self._looked = tick.stamp
+            self._requests.look()
+
+    def _read_puppet(self, tick: Tick) -> Puppet | None:
+        if (message := self._puppet.previous(tick)) is None:
+            return None
+        # The first count is of presses from before, and a lower one of a teleop that restarted.
+        if self._presses is not None and message.presses > self._presses:
+            self._press(message.clip)
+        self._presses = message.presses
+        try:
+            return Puppet(
+                velocity=finite("velocity", message.velocity)[0],
+                walk=message.walk,
+                posture=finite("posture", message.posture)[0],
+                gaze=finite("gaze", message.gaze)[0],
+                head_roll=finite("head_roll", [message.head_roll]).item(),
+            )
+        except BadMessage as error:
+            self.complain("puppet", f"dropped, because {error}")
+            return None
+
+    def _read_body(self, tick: Tick) -> Body | None:
+        odometry, states = self._odom.previous(tick), tick.states
+        if odometry is None or not self._engine.looking:
+            return None
+        try:
+            (neck,) = in_order(self.character.neck.names, states.name, position=states.position)
+            return Body.of(read_odometry(odometry), neck)
+        except BadMessage as error:
+            self.complain("look_at", f"he cannot follow it, because {error}")
+            return None
+
+    def _press(self, clip: str) -> None:
+        try:
+            if clip:
+                self._engine.play(clip)
+            else:
+                self._engine.cancel("cancelled from the gamepad")
+        except OlafError as error:
+            self.complain("clip refused", str(error))
+
+    def _on_goal(self, goal: Goal) -> None:
+        if self.active:
+            self._requests.add(goal, goal.request.name)
+        else:
+            goal.end("the animation node is not active")
+
+    def _on_status(self, status: msg.RobotStatus) -> None:
+        self._engine.set_mode(status.mode)
+        if self._engine.refusal:  # at once, since the fault may be that no more ticks come
+            self._requests.end_all(self._engine.refusal)
+            self._announce()
+
+    def _on_look_at(self, message: PointStamped) -> None:
+        point, frame = (message.point.x, message.point.y, message.point.z), message.header.frame_id
+        try:
+            if frame or any(point):
+                self._engine.look_at(point, frame.removeprefix("/"))
+            else:
+                self._engine.look_ahead()
+        except OlafError as error:
+            self.complain("look_at refused", str(error))
+
+    def _on_speech(self, speech: msg.Speech) -> None:
+        self._engine.speak(stamp_of(speech.header) / SECOND, speech.openness)
+
+    def _send_cues(self, cues: list[Cue]) -> None:
+        for time, sound in cues:
+            self._cues.publish(msg.SoundCue(header=header_at(round(time * SECOND)), name=sound))
+
+    def _announce(self) -> None:
+        while self._requests.problems:
+            name, problem = self._requests.problems.pop(0)
+            self.complain(f"clip {name} skipped", problem)
+        playing = self._engine.playing
+        clips, name = state = self._engine.library.names, playing.name if playing else ""
+        if state != self._announced:
+            self._announced, header = state, header_at(self._stamp)
+            self._state.publish(msg.AnimationState(header=header, clips=clips, playing=name))
 
 
 def main() -> None:
+    sys.setswitchinterval(SWITCH_INTERVAL)
     run(AnimationNode)

@@ -75,6 +75,17 @@ def odometry_message(stamp: int, frame: str, torso: TorsoState) -> Odometry:
     return odometry
 
 
+def read_odometry(odometry: Odometry) -> TorsoState:
+    pose, twist = odometry.pose.pose, odometry.twist.twist
+    rotation = read_rotation(pose.orientation)
+    return TorsoState(
+        read_vector("position", pose.position),
+        rotation,
+        rotations.rotate(rotation, read_vector("linear", twist.linear)),
+        read_vector("angular", twist.angular),
+    )
+
+
 def _write_vector(vector: Vector3, values: Array) -> None:
     vector.x, vector.y, vector.z = values[0].tolist()
 
