@@ -6,6 +6,8 @@
   <maintainer email="maintainers@example.org">The Olaf project</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>action_msgs</exec_depend>
+  <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>olaf_core</exec_depend>
@@ -14,6 +16,7 @@
   <exec_depend>olaf_policy</exec_depend>
   <exec_depend>olaf_ros</exec_depend>
   <exec_depend>olaf_sim</exec_depend>
+  <exec_depend>olaf_voice</exec_depend>
   <exec_depend>python3-mujoco-pip</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-scipy</exec_depend>

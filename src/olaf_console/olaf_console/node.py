@@ -1,26 +1,35 @@
 """The browser view's node."""
 
 import math
+import time
 from contextlib import ExitStack
 
 import numpy as np
+from action_msgs.srv import CancelGoal
+from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Twist, Vector3
 from nav_msgs.msg import Odometry
-from rclpy.task import Future
+from rclpy.action import ActionClient
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
+from olaf_console.acting import Acting, Cue
+from olaf_console.calls import Calls
 from olaf_console.panel import SERVICES, Panel
+from olaf_console.reports import Reports
 from olaf_console.scene import Scene
 from olaf_console.server import Server
 from olaf_core import rotations
-from olaf_msgs.msg import RobotStatus
+from olaf_msgs.action import PlayAnimation, Say
+from olaf_msgs.msg import AnimationState, RobotStatus
 from olaf_ros import qos
 from olaf_ros.lifecycle import IDLE, OlafNode
 from olaf_ros.spinning import run
+from olaf_voice.library import list_sounds
 
 FRAME = 0.04  # s, between two poses sent to the browser
-PATIENCE = 5.0  # s, for the answer of a service
+HEAT_PERIOD = 0.5  # s, between two tables of temperatures
+UPRIGHT = (RobotStatus.STANDING, RobotStatus.WALKING)
 
 
 class ConsoleNode(OlafNode):
@@ -34,28 +43,40 @@ class ConsoleNode(OlafNode):
         )
 
     def configure(self) -> None:
-        self._status = RobotStatus()
+        self._status, self._animation = RobotStatus(), AnimationState()
         self.subscribe(RobotStatus, "status", self._on_status, qos.LATCHED)
+        self.subscribe(AnimationState, "animation_state", self._on_animation, qos.LATCHED)
+        self._cmd_gaze = self.publisher(Vector3, "cmd_gaze")
         self._cmd_vel = self.publisher(Twist, "cmd_vel")
         self._push = self.publisher(Vector3, "sim/push")
         self._triggers = {name: self.create_client(Trigger, name) for name in SERVICES}
-        for client in self._triggers.values():
+        self._cancels = {
+            "cancel clip": self.create_client(CancelGoal, "play_animation/_action/cancel_goal"),
+            "cancel speech": self.create_client(CancelGoal, "say/_action/cancel_goal"),
+        }
+        for client in (*self._triggers.values(), *self._cancels.values()):
             self._configured.callback(self.destroy_client, client)
+        self._play = ActionClient(self, PlayAnimation, "play_animation")
+        self._say = ActionClient(self, Say, "say")
+        self._configured.callback(self._play.destroy)
+        self._configured.callback(self._say.destroy)
 
     def activate(self) -> None:
         self._server = Server(self._host, self._port, self.character.name.capitalize())
         self._scene = Scene(self._server, self.character)
         self._panel = Panel(self._server.gui, self.character)
+        self._acting = Acting(self._server.gui, list_sounds(self.character.folder))
+        self._reports = Reports(self.character.joints.names)
+        self._calls = Calls(self._panel.show_answer)
         self._watching: ExitStack | None = None
-        self._pending: list[tuple[str, Future, float]] = []
-        self._drawn = -math.inf
+        self._drawn = self._heat_drawn = -math.inf
         self._simulated = False
         moved = self._port not in (0, self._server.get_port())
         note = f" (port {self._port} is in use)" if moved else ""
         self.get_logger().info(f"the view is at {self._server.url}{note}")
 
     def deactivate(self) -> None:
-        self._drive(attended=False)
+        self._drive(allowed=False)
         self._watch(False)
         self._server.stop()
 
@@ -63,13 +84,13 @@ class ConsoleNode(OlafNode):
         return {"url": self._server.url, "browsers": str(len(self._server.get_clients()))}
 
     def poll(self, now: float) -> float:
-        self._call_services(now)
+        self._call(now)
         if now - self._drawn >= FRAME:
             attended = self._server.attended
             self._watch(attended)
             if attended:
-                self._show(now - self._drawn)
-            self._drive(attended)
+                self._show(now)
+            self._drive(allowed=attended and self._current_status().mode in UPRIGHT)
             self._drawn = now
         return self._drawn + FRAME - now if self._watching else IDLE
 
@@ -77,54 +98,84 @@ class ConsoleNode(OlafNode):
         """Receiving the robot's state is most of this node's work, so do it only for a browser."""
         if wanted and not self._watching:
             self._watching = ExitStack()
-            for kind, topic, callback in (
-                (JointState, "joint_states", self._on_joints),
-                (Odometry, "sim/ground_truth", self._on_torso),
-                (Odometry, "odom", self._on_estimate),
+            for kind, topic, callback, profile in (
+                (JointState, "joint_states", self._on_joints, qos.SENSOR),
+                (Odometry, "sim/ground_truth", self._on_torso, qos.SENSOR),
+                (Odometry, "odom", self._on_estimate, qos.SENSOR),
+                (DiagnosticArray, "diagnostics", self._on_reports, 100),  # every node's, at once
             ):
-                subscription = self.create_subscription(kind, topic, callback, qos.SENSOR)
+                subscription = self.create_subscription(kind, topic, callback, profile)
                 self._watching.callback(self.destroy_subscription, subscription)
         elif self._watching and not wanted:
             self._watching.close()
             self._watching = None
 
-    def _show(self, elapsed: float) -> None:
-        # The last status of a supervisor that has gone would be a lie.
-        status = self._status if self._is_published("status") else RobotStatus()
+    def _show(self, now: float) -> None:
+        status = self._current_status()
+        animation = self._animation if self._is_published("animation_state") else AnimationState()
         self._simulated = self._is_published("sim/ground_truth")
-        self._panel.show_status(status.mode, status.reason)
+        self._panel.show_status(status.mode, status.reason, self._reports.notices(now))
         self._panel.show_simulation(self._simulated)
-        self._scene.draw(elapsed)
+        self._acting.show_clips(animation.clips, animation.playing)
+        if now - self._heat_drawn >= HEAT_PERIOD:
+            self._heat_drawn = now
+            self._panel.show_temperatures(*self._reports.temperatures(now))
+        self._scene.draw(now - self._drawn)
+
+    def _current_status(self) -> RobotStatus:
+        # The last status of a supervisor that has gone would be a lie.
+        return self._status if self._is_published("status") else RobotStatus()
 
     def _is_published(self, topic: str) -> bool:
         return bool(self.count_publishers(self.resolve_topic_name(topic)))
 
-    def _drive(self, attended: bool) -> None:
-        velocity = self._panel.velocity(attended)
-        if velocity is not None:
+    def _drive(self, allowed: bool) -> None:
+        drive, gaze = self._panel.drive, self._acting.gaze
+        # A slider left up would have him walk off the moment he is back on his feet.
+        if not allowed:
+            if self._watching and (drive.moved or gaze.moved):
+                mode = self._current_status().mode or "unknown"
+                self._panel.show_answer("sliders", False, f"the mode is {mode}")
+            drive.release()
+            gaze.release()
+        if (velocity := drive.command(self._server.answers)) is not None:
             twist = Twist()
             twist.linear.x, twist.linear.y, twist.angular.z = velocity.tolist()
             self._cmd_vel.publish(twist)
+        if (shares := gaze.command(self._server.answers)) is not None:
+            x, y, z = shares.tolist()
+            self._cmd_gaze.publish(Vector3(x=x, y=y, z=z))
         while not self._panel.pushes.empty():
             x, y, z = rotations.turn(self._panel.pushes.get(), self._scene.heading).tolist()
             self._push.publish(Vector3(x=x, y=y, z=z))
 
-    def _call_services(self, now: float) -> None:
+    def _call(self, now: float) -> None:
         while not self._panel.calls.empty():
             name = self._panel.calls.get()
-            if self._triggers[name].service_is_ready():
-                future = self._triggers[name].call_async(Trigger.Request())
-                self._pending.append((name, future, now + PATIENCE))
-            else:
-                self._panel.show_answer(name, False, "no node offers this service")
-        for call in [call for call in self._pending if call[1].done() or now > call[2]]:
-            self._pending.remove(call)
-            name, future, _ = call
-            if future.done():
-                self._panel.show_answer(name, future.result().success, future.result().message)
-            else:
-                self._triggers[name].remove_pending_request(future)
-                self._panel.show_answer(name, False, f"no answer in {PATIENCE:g} s")
+            self._calls.trigger(name, self._triggers[name], now)
+        while not self._acting.cues.empty():
+            self._cue(self._acting.cues.get(), now)
+        self._calls.poll(now)
+
+    def _cue(self, cue: Cue, now: float) -> None:
+        if cue.kind in self._cancels:
+            if self._cancels[cue.kind].service_is_ready():
+                self._cancels[cue.kind].call_async(CancelGoal.Request())  # no id: anyone's goal
+        elif cue.kind == "clip":
+            self._calls.start(cue.words, self._play, PlayAnimation.Goal(name=cue.words), now)
+        elif cue.words:
+            self._calls.start("say", self._say, Say.Goal(**{cue.kind: cue.words}), now)
+        else:
+            self._panel.show_answer("say", False, "type a line first")
+
+    def _on_reports(self, reports: DiagnosticArray) -> None:
+        for entry in reports.status:
+            values = {pair.key: pair.value for pair in entry.values}
+            level = ord(entry.level)
+            self._reports.take(entry.name, level, entry.message, values, time.monotonic())
+
+    def _on_animation(self, state: AnimationState) -> None:
+        self._animation = state
 
     def _on_status(self, status: RobotStatus) -> None:
         self._status = status

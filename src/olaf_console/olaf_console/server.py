@@ -26,7 +26,7 @@ class Server(viser.ViserServer):
         port = _free_port(host, port)
         with redirect_stdout(io.StringIO()):  # viser's banner; the caller announces `url`
             super().__init__(host, port, label, verbose=False)
-        self._answering: set[ServerConnection] = set()
+        self._answering: set[int] = set()
         self._pings: set[asyncio.Task[None]] = set()
         self._websock_server.on_client_connect(self._admit)
         self.gui.configure_theme(show_logo=False, show_share_button=False, control_width="large")
@@ -42,6 +42,10 @@ class Server(viser.ViserServer):
         """Whether any browser is connected and still answers."""
         return bool(self._answering)
 
+    def answers(self, browser: int) -> bool:
+        """The same for one browser, by viser's client id."""
+        return browser in self._answering
+
     def stop(self) -> None:
         with redirect_stdout(io.StringIO()):  # standard output is kept for reports
             super().stop()
@@ -56,7 +60,7 @@ class Server(viser.ViserServer):
         origin, host = (connection.request.headers.get(key) for key in ("Origin", "Host"))
         # Browsers let any site open a socket to localhost, but they do say which site it is.
         if origin is None or urlsplit(origin).netloc == host:
-            task = asyncio.create_task(self._ping(connection))
+            task = asyncio.create_task(self._ping(connection, client.client_id))
             self._pings.add(task)
             task.add_done_callback(self._pings.discard)
             return
@@ -65,19 +69,19 @@ class Server(viser.ViserServer):
             async for _ in connection:
                 pass  # or viser would act on what was sent before the close
 
-    async def _ping(self, connection: ServerConnection) -> None:
-        self._answering.add(connection)
+    async def _ping(self, connection: ServerConnection, browser: int) -> None:
+        self._answering.add(browser)
         closed = asyncio.ensure_future(connection.wait_closed())
         with suppress(ConnectionClosed):
             while not closed.done():
                 try:
                     async with asyncio.timeout(PING_TIMEOUT):
                         await (await connection.ping())
-                    self._answering.add(connection)
+                    self._answering.add(browser)
                 except TimeoutError:
-                    self._answering.discard(connection)
+                    self._answering.discard(browser)
                 await asyncio.wait([closed], timeout=PING_PERIOD)
-        self._answering.discard(connection)
+        self._answering.discard(browser)
 
 
 def _free_port(host: str, first: int) -> int:

@@ -12,9 +12,11 @@ from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Twist, Vector3
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
+from rclpy.action import ActionServer
 from rclpy.executors import SingleThreadedExecutor
 from std_srvs.srv import Trigger
 
+from olaf_msgs.action import Say
 from olaf_msgs.msg import RobotStatus
 from olaf_ros import qos
 
@@ -30,7 +32,9 @@ class Robot:
         self.executor = SingleThreadedExecutor(context=context)
         self.executor.add_node(node)
         self.twists, self.pushes, self.calls, self.figures = [], [], [], {}
-        self.reports = 0
+        self.reports, self.gazes = 0, []
+        node.create_subscription(Vector3, "cmd_gaze", self.gazes.append, 1000)
+        self.voice = ActionServer(node, Say, "say", self._say)
         node.create_subscription(Twist, "cmd_vel", self._on_twist, 1000)
         node.create_subscription(Vector3, "sim/push", self.pushes.append, 10)
         node.create_subscription(DiagnosticArray, "diagnostics", self._on_report, 10)
@@ -66,8 +70,14 @@ class Robot:
         self.twists.append((twist.linear.x, twist.linear.y, twist.angular.z))
 
     def _on_report(self, report):
-        self.figures = {item.key: item.value for item in report.status[0].values}
-        self.reports += 1
+        if report.status[0].name == "console: node":
+            self.figures = {item.key: item.value for item in report.status[0].values}
+            self.reports += 1
+
+    def _say(self, goal):
+        self.calls.append("say")
+        goal.abort()
+        return Say.Result(reason=f"too hoarse for {goal.request.text}")
 
     def _answer(self, name, reply):
         self.calls.append(name)
@@ -92,6 +102,7 @@ def robot():
     finally:
         console.kill()
         robot.executor.shutdown()
+        robot.voice.destroy()
         robot.node.destroy_node()
         context.shutdown()
 

@@ -5,16 +5,25 @@ import math
 
 import numpy as np
 import pytest
+import viser
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from geometry_msgs.msg import Vector3
 from nav_msgs.msg import Odometry
 from PIL import Image
 from sensor_msgs.msg import JointState
+from websockets.sync.client import connect
+
+from olaf_msgs.action import PlayAnimation
+from olaf_msgs.msg import AnimationState
+from olaf_ros import qos
+from olaf_ros.actions import action_server
 
 STILL = (0, 0, 0)
 
 
 @pytest.fixture(scope="module")
 def tab(robot, browser):
-    page = browser.new_page(viewport={"width": 800, "height": 560})
+    page = browser.new_page(viewport={"width": 1100, "height": 560})
     page.set_default_timeout(60_000)
     requests = []
     page.on("request", lambda request: requests.append(request.url))
@@ -44,6 +53,12 @@ def click(page, label):
     page.get_by_role("button", name=label, exact=True).dispatch_event("click")
 
 
+def field(page, label):
+    """The box of a slider or a text."""
+    row = page.get_by_text(label, exact=True).locator("xpath=ancestor::div[.//input][1]")
+    return row.get_by_role("textbox")
+
+
 def commands(robot, velocity):
     robot.until(lambda: robot.twists and robot.twists[-1] == pytest.approx(velocity))
 
@@ -58,12 +73,13 @@ def test_status_shows_as_plain_text(robot, page):
 def test_sliders_publish_only_while_in_use(robot, page):
     robot.next_report()
     assert robot.twists == []
-    page.get_by_role("slider").nth(0).press("End")
-    page.get_by_role("textbox").nth(1).fill("0.1")
-    page.get_by_role("slider").nth(2).press("Home")
+    page.get_by_role("slider").nth(3).press("End")
+    field(page, "Sideways").fill("0.1")
+    page.get_by_role("slider").nth(5).press("Home")
     commands(robot, (0.4, -0.1, 0.8))
     click(page, "Stop")
     commands(robot, STILL)
+    robot.until(lambda: robot.calls)
     shows(robot, page, "#answer", "stop: done, <i>as asked</i>")
     robot.next_report()
     assert robot.calls == ["stop"] and robot.twists.count(STILL) == 1
@@ -74,15 +90,58 @@ def test_fault_releases_the_sliders(robot, page):
     commands(robot, (0.3, 0, 0))
     robot.status("fault", "fell")
     commands(robot, STILL)
-    robot.until(lambda: page.get_by_role("textbox").first.input_value() == "0")
+    robot.until(lambda: page.get_by_role("textbox").nth(4).input_value() == "0")
+    click(page, "Walk")
+    shows(robot, page, "#answer", "sliders: failed, the mode is fault")
+    assert robot.twists[-1] == STILL
 
 
 def test_emergency_stop_and_reset_call_their_services(robot, page):
     click(page, "Emergency stop")
+    robot.until(lambda: robot.calls)  # at once: the console waits only so long for an answer
     shows(robot, page, "#answer", "estop: done, <i>as asked</i>")
     click(page, "Reset")
+    robot.until(lambda: len(robot.calls) == 2)
     shows(robot, page, "#answer", "reset: failed, <i>as asked</i>")
     assert robot.calls == ["estop", "reset"]
+
+
+def test_clip_buttons_follow_the_engine_and_play_and_cancel(robot, page):
+    goals = []
+    server = action_server(robot.node, PlayAnimation, "play_animation", goals.append)
+    state = robot.node.create_publisher(AnimationState, "animation_state", qos.LATCHED)
+    state.publish(AnimationState(clips=["nap", "<b>hop"], playing="nap"))
+    shows(robot, page, "#playing", "playing nap")
+    click(page, "<b>hop")
+    robot.until(lambda: goals)
+    click(page, "Cancel clip")
+    robot.until(lambda: goals[0].cancelled)
+    goals[0].end(f"cancelled {goals[0].request.name}")
+    shows(robot, page, "#answer", "<b>hop: failed, cancelled <b>hop")
+    server.destroy()
+
+
+def test_a_typed_line_is_said_and_its_refusal_shown(robot, page):
+    field(page, "Line").fill("<i>Grüß</i> you")
+    field(page, "Line").press("Enter", no_wait_after=True)
+    robot.until(lambda: robot.calls)
+    shows(robot, page, "#answer", "say: failed, too hoarse for <i>Grüß</i> you")
+
+
+def test_clamps_and_temperatures_come_from_diagnostics(robot, page):
+    heat = [KeyValue(key="temperature", value="61.2"), KeyValue(key="hold_below", value="80")]
+    entries = [
+        DiagnosticStatus(name="teleop: node", level=DiagnosticStatus.WARN, message="<b>clamped"),
+        DiagnosticStatus(name="thermal_monitor: neck_pitch", values=heat),
+    ]
+    reports = robot.node.create_publisher(DiagnosticArray, "diagnostics", 1)
+
+    def reads(selector):
+        reports.publish(DiagnosticArray(status=entries))
+        return " ".join(page.locator(selector).inner_text().split())
+
+    robot.until(lambda: reads("#notices") == "teleop: <b>clamped")
+    robot.until(lambda: reads("#hottest") == "neck_pitch 61 of 80 °C")
 
 
 def test_picture_follows_odom_and_joint_states(robot, page):
@@ -95,7 +154,7 @@ def test_picture_follows_odom_and_joint_states(robot, page):
         publisher.publish(message)
         return carrot() > 30
 
-    clip = {"x": 0, "y": 0, "width": 400, "height": 300}
+    clip = {"x": 350, "y": 0, "width": 350, "height": 300}
     page.get_by_role("alert").evaluate_all("alerts => alerts.forEach(alert => alert.remove())")
     odom = robot.node.create_publisher(Odometry, "odom", 1)
     joints = robot.node.create_publisher(JointState, "joint_states", 1)
@@ -127,11 +186,17 @@ def test_simulation_controls_appear_with_a_simulator(robot, page):
     robot.until(lambda: robot.calls == ["sim/reset"])
 
 
-def test_he_stops_and_the_console_idles_when_the_last_browser_leaves(robot, page):
+def test_he_stops_when_his_driver_leaves_and_the_console_idles_when_all_have(robot, page):
     click(page, "Walk")
     commands(robot, (0.3, 0, 0))
-    page.goto("about:blank")
-    commands(robot, STILL)
+    field(page, "Look right").fill("0.5")
+    robot.until(lambda: robot.gazes and robot.gazes[-1] == Vector3(x=-0.5))
+    address, protocol = robot.figures["url"].replace("http", "ws"), f"viser-v{viser.__version__}"
+    with connect(address, subprotocols=[protocol], proxy=None, max_queue=None):  # an onlooker
+        robot.until(lambda: robot.figures["browsers"] == "2")
+        page.goto("about:blank")
+        commands(robot, STILL)
+        robot.until(lambda: robot.gazes[-1] == Vector3())
     topic = robot.node.resolve_topic_name("joint_states")
     robot.until(lambda: robot.node.count_subscribers(topic) == 0)
     robot.change("deactivate", "cleanup", "configure", "activate")
