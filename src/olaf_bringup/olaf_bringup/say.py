@@ -18,6 +18,7 @@ from olaf_voice.sound import RATE, load_sound
 from olaf_voice.synthesis import clean_text, synthesise
 
 _OTHER_SUFFIXES = (".aac", ".aif", ".aiff", ".m4a", ".wave", ".webm", ".wma")
+_LONGEST_PATH = 4096
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def _request(options: Options) -> Say.Goal:
         raise OlafError("give one thing to say: a sound file, a text, or --sound NAME")
     if options.sound:
         return Say.Goal(sound=options.sound)
-    if not options.text and (file := _file(line)):
+    if not options.text and len(line) <= _LONGEST_PATH and (file := _file(line)):
         return goal_of(load_sound(file))
     text = clean_text(line)
     return goal_of(synthesise(text, options.voice)) if options.voice else Say.Goal(text=text)
@@ -78,10 +79,9 @@ def _file(line: str) -> Path | None:
 
 
 def _looks_like_a_file(line: str) -> bool:
-    suffixes = SUFFIXES + _OTHER_SUFFIXES
-    words = [Path(word).suffix.lower() for word in line.split()]
+    suffixes = [sorted(suffix) for suffix in SUFFIXES + _OTHER_SUFFIXES]  # so that .wva counts
     return bool(
         re.match(r"(~|\.\.?)?/|[A-Za-z]:\\", line)
-        or re.fullmatch(r"\S*([/\\_]\S*|\w[.,][A-Za-z]\w{1,3})", line)
-        or any(get_close_matches(suffix, suffixes, cutoff=0.75) for suffix in words)
+        or re.fullmatch(r"\S*([/\\_]\S*|\w[.,][A-Za-z]\w{1,3})", line)  # a/b, take_2, hello.xyz
+        or any(sorted(Path(word).suffix.lower()) in suffixes for word in line.split())
     )

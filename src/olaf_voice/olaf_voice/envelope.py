@@ -18,7 +18,7 @@ def envelope(sound: Array) -> Array:
     """
     count = (len(sound) + HOP // 2) // HOP + 1
     margins = (HOP // 2, count * HOP - len(sound) - HOP // 2)  # centres each window on its tick
-    windows = np.pad(sound / FULL_SCALE, margins, mode="edge").reshape(count, HOP)
+    windows = np.pad(sound / np.float32(FULL_SCALE), margins, mode="edge").reshape(count, HOP)
     level = windows.std(axis=1)  # the RMS, less any constant offset
     level = np.convolve(level, _SMOOTHING)[1:]
     level[-1] = 0
