@@ -6,24 +6,33 @@
   <maintainer email="maintainers@example.org">The Olaf project</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>lifecycle_msgs</exec_depend>
+  <exec_depend>nav_msgs</exec_depend>
   <exec_depend>olaf_animation</exec_depend>
   <exec_depend>olaf_console</exec_depend>
   <exec_depend>olaf_core</exec_depend>
   <exec_depend>olaf_description</exec_depend>
+  <exec_depend>olaf_msgs</exec_depend>
   <exec_depend>olaf_policy</exec_depend>
   <exec_depend>olaf_ros</exec_depend>
   <exec_depend>olaf_rqt</exec_depend>
   <exec_depend>olaf_safety</exec_depend>
+  <exec_depend>olaf_show</exec_depend>
   <exec_depend>olaf_sim</exec_depend>
   <exec_depend>olaf_teleop</exec_depend>
   <exec_depend>olaf_thermal</exec_depend>
   <exec_depend>olaf_training</exec_depend>
+  <exec_depend>olaf_voice</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

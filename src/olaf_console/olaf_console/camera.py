@@ -35,9 +35,9 @@ class Camera:
         )
         self.cut(0.0)
 
-    def cut(self, heading: float) -> None:
-        """Take up position beside a character who faces `heading`, in rad."""
-        self._view.azimuth = 180 + BEARING + np.degrees(heading)
+    def cut(self, heading: float, bearing: float = BEARING) -> None:
+        """Take up position `bearing` degrees to the left of one who faces `heading`, in rad."""
+        self._view.azimuth = 180 + bearing + np.degrees(heading)
         light = rotations.turn(np.array([-0.6, -0.25, -0.9]), np.array(heading))
         self._model.light_dir[0] = light / np.linalg.norm(light)
 

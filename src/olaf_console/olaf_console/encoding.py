@@ -1,10 +1,10 @@
-"""Pictures to a GIF or MP4 file, through ffmpeg."""
+"""Pictures and sound to a GIF or MP4 file, through ffmpeg."""
 
 import subprocess
 import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import imageio_ffmpeg
@@ -21,13 +21,34 @@ class Format:
     period: float  # s between frames, a whole number of ticks
     longest: float  # s
     options: str  # for ffmpeg
+    with_sound: str = ""  # its options for adding sound to the film; empty if there can be none
+
+
+@dataclass
+class Soundtrack:
+    """It may grow while the pictures are being made."""
+
+    rate: int  # Hz
+    data: bytearray = field(default_factory=bytearray)
+
+    def add(self, samples: Array) -> None:
+        """Mono, of 16 bits."""
+        self.data += samples.astype("<i2").tobytes()
 
 
 # One palette and no dither let a GIF store only what moves. Making it holds every frame in memory.
 PALETTE = "split[a][b];[a]palettegen=max_colors=64[p];[b][p]paletteuse=dither=none"
+MP4 = "-movflags +faststart -f mp4"
 FORMATS = {
     ".gif": Format(432, 352, 0.06, 60, f"-filter_complex {PALETTE} -f gif"),
-    ".mp4": Format(768, 640, 0.04, 3600, "-pix_fmt yuv420p -crf 20 -movflags +faststart -f mp4"),
+    ".mp4": Format(
+        768,
+        640,
+        0.04,
+        3600,
+        f"-pix_fmt yuv420p -crf 20 {MP4}",
+        f"-c:v copy -c:a aac -ar 48000 {MP4}",
+    ),
 }
 
 
@@ -46,24 +67,35 @@ def format_for(path: Path) -> Format:
     return FORMATS[path.suffix.lower()]
 
 
-def encode(pictures: Iterable[Array], kind: Format, path: Path) -> None:
+def encode(
+    pictures: Iterable[Array], kind: Format, path: Path, sound: Soundtrack | None = None
+) -> None:
     """`path` changes only when the last picture is in."""
+    source = f"-f rawvideo -pix_fmt rgb24 -s {kind.width}x{kind.height} -r {1 / kind.period} -i -"
+    with tempfile.TemporaryDirectory() as folder:
+        film, silent = Path(folder, "film"), Path(folder, "silent")
+        frames = (picture.tobytes() for picture in pictures)
+        _ffmpeg([*source.split(), *kind.options.split(), str(film)], frames, path)
+        if sound and sound.data and kind.with_sound:
+            film.rename(silent)
+            options = f"-f s16le -ac 1 -ar {sound.rate} -i - {kind.with_sound}".split()
+            _ffmpeg(["-i", str(silent), *options, str(film)], [bytes(sound.data)], path)
+        write_atomic(path, film.read_bytes())
+
+
+def _ffmpeg(arguments: list[str], data: Iterable[bytes], path: Path) -> None:
     try:
-        ffmpeg = imageio_ffmpeg.get_ffmpeg_exe()
+        command = [imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", *arguments]
     except RuntimeError:
         raise OlafError("filming needs ffmpeg (sudo apt install ffmpeg)") from None
-    source = f"-f rawvideo -pix_fmt rgb24 -s {kind.width}x{kind.height} -r {1 / kind.period} -i -"
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
-        film = Path(folder, "film")
-        command = [ffmpeg, "-v", "error", *source.split(), *kind.options.split(), str(film)]
+    with tempfile.TemporaryFile() as log:
         with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log) as process:
             assert process.stdin is not None
             # If ffmpeg has quit, its own message says more than the broken pipe.
             with suppress(BrokenPipeError), process.stdin:
-                for picture in pictures:
-                    process.stdin.write(picture.tobytes())
+                for block in data:
+                    process.stdin.write(block)
         if process.returncode:
             log.seek(0)
             message = " ".join(log.read().decode(errors="replace").split())
             raise OlafError(f"{path}: ffmpeg failed: {message}")
-        write_atomic(path, film.read_bytes())

@@ -1,27 +1,40 @@
-"""Films the performance under the real policies and physics, with no ROS and no display."""
+"""Films a simulated robot, with no ROS and no display."""
 
 import logging
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from contextlib import closing
+from dataclasses import dataclass
+from itertools import count, islice
 from pathlib import Path
 
-import numpy as np
 from rich.console import Console
 from rich.progress import track
 
-from olaf_console.camera import Camera
-from olaf_console.encoding import encode, format_for
+from olaf_console.camera import BEARING, Camera
+from olaf_console.encoding import Format, Soundtrack, encode, format_for
 from olaf_console.offscreen import gl_context
 from olaf_console.performance import LENGTH, Performance
 from olaf_core import TICK, Array, rotations
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
-from olaf_core.signals import Targets
+from olaf_core.signals import TorsoState
 from olaf_motion.standing import neutral_pose
 from olaf_policy.controller import Controller
+from olaf_show.controller import ShowController
 from olaf_sim.robot import SimulatedRobot
 
 FALLEN = 0.5  # the height of the torso's unit z axis, here a tilt of 60°
+
+
+@dataclass(frozen=True)
+class Moment:
+    """One tick of one robot."""
+
+    torso: TorsoState
+    angles: Array  # rad, of every joint
+    sound: Array | None = None  # 16-bit samples, until the next tick
+    cut: bool = False  # the camera takes up its position afresh, as it does at the start
 
 
 def record(
@@ -30,46 +43,62 @@ def record(
     duration_s: float | None = None,
     policies: Path | None = None,
 ) -> None:
-    """Write a GIF or MP4. A duration cuts the performance short, or repeats it."""
-    path = Path(path)
+    """Film the scripted walk. A duration cuts it short, or repeats it."""
+    path, duration = Path(path), LENGTH if duration_s is None else duration_s
+    format_of(path, duration)
+    film(character, _walk(character, Controller(character, policies)), path, duration)
+
+
+def format_of(path: Path, duration: float) -> Format:
+    """Refuses a film that could not be written, before any work is done."""
     kind = format_for(path)
-    duration = LENGTH if duration_s is None else duration_s
     if not 0 < duration <= kind.longest:
         limit = f"above 0 and at most {kind.longest:g} s for {path.suffix}"
         raise OlafError(f"duration {duration:g}: must be {limit}")
-    controller = Controller(character, policies)
-    count = max(1, round(duration / kind.period))
+    return kind
+
+
+def film(
+    character: Character,
+    moments: Iterable[Moment],
+    path: Path,
+    duration: float,
+    bearing: float = math.radians(BEARING),
+    rate: int = 0,
+) -> None:
+    """Write a GIF or MP4, seen from `bearing` rad to his left. `rate` is the sound's, in Hz."""
+    kind, sound = format_of(path, duration), Soundtrack(rate)
+    frames, ticks = max(1, round(duration / kind.period)), round(kind.period / TICK)
+
+    def pictures(camera: Camera) -> Iterator[Array]:
+        upright = True
+        for tick, moment in enumerate(islice(moments, frames * ticks)):
+            position, rotation = moment.torso.position[0], moment.torso.rotation[0]
+            if upright and rotation[2, 2] < FALLEN:
+                upright = False
+                log = logging.getLogger(__name__)
+                log.warning("%s fell at %.1f s", character.name, tick * TICK)
+            if moment.cut or not tick:
+                camera.cut(float(rotations.heading(rotation)), math.degrees(bearing))
+            if moment.sound is not None:
+                sound.add(moment.sound)
+            if tick % ticks == 0:
+                yield camera.shoot(position, rotation, moment.angles, kind.period)
+
     with (
         gl_context(kind.width, kind.height),
         closing(Camera(character, kind.width, kind.height)) as camera,
     ):
-        pictures = _film(character, controller, camera, kind.period, count)
-        console = Console(stderr=True)
-        encode(track(pictures, "Filming", total=count, console=console), kind, path)
+        shown = track(pictures(camera), "Filming", total=frames, console=Console(stderr=True))
+        encode(shown, kind, path, sound)
 
 
-def _film(
-    character: Character, controller: Controller, camera: Camera, period: float, count: int
-) -> Iterator[Array]:
+def _walk(character: Character, controller: Controller) -> Iterator[Moment]:
     robot = SimulatedRobot(character, seed=0)
     robot.reset(pose=neutral_pose(character))
-    performance, show = Performance(character), character.show
-    ticks, upright = round(period / TICK), True
-    for tick in range(count * ticks):
-        command, show_angles = performance.at(tick * TICK)
+    performance, show = Performance(character), ShowController(character)
+    for tick in count():
+        command, angles = performance.at(tick * TICK)
         body = controller.step(robot.measure().of(slice(0, len(character.body))), command)
-        robot.step(
-            Targets(
-                position=np.hstack([body.position, show_angles]),
-                kp=np.hstack([body.kp, show.kp[None]]),
-                kd=np.hstack([body.kd, show.kd[None]]),
-            )
-        )
-        torso = robot.torso()
-        if upright and torso.rotation[0, 2, 2] < FALLEN:
-            upright = False
-            logging.getLogger(__name__).warning("%s fell at %.1f s", character.name, tick * TICK)
-        if tick % round(LENGTH / TICK) == 0:
-            camera.cut(float(rotations.heading(torso.rotation[0])))
-        if tick % ticks == 0:
-            yield camera.shoot(torso.position[0], torso.rotation[0], robot.position[0], period)
+        robot.step(body.joined(show.targets(angles)))
+        yield Moment(robot.torso(), robot.position[0], cut=tick % round(LENGTH / TICK) == 0)

@@ -13,6 +13,8 @@ from olaf_core.character import load_character
 from olaf_core.errors import OlafError
 from olaf_training.evaluation import quiet, thermal, tracking
 from olaf_training.evaluation.bars import Bar, show
+from olaf_training.evaluation.show import BARS as SHOW_BARS
+from olaf_training.evaluation.show import measure_show
 from olaf_training.options import Evaluate, Train
 
 
@@ -53,9 +55,13 @@ def evaluate(argv: list[str]) -> int:
         "thermal": (thermal.measure_thermal, thermal.BARS),
         "soak": (thermal.measure_soak, thermal.SOAK_BARS),
         "quiet": (quiet.measure_quiet, quiet.BARS),
+        "show": (measure_show, SHOW_BARS),
     }
     measure, bars = suites[options.suite]
-    return 0 if show(measure(character, options.policies, options.seed), bars, options.json) else 1
+    figures = measure(character, options.policies, options.seed)
+    if options.suite == "show":  # a character with no face has no figures for one
+        bars = {name: bar for name, bar in bars.items() if name in figures}
+    return 0 if show(figures, bars, options.json) else 1
 
 
 def _within(flag: str, value: float | None, lowest: float, highest: float) -> None:

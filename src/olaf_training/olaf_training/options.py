@@ -51,7 +51,7 @@ class Train:
 class Evaluate:
     """Measure the policies in simulation. Exits 1 if a figure misses its bar."""
 
-    suite: tyro.conf.Positional[Literal["tracking", "thermal", "quiet", "soak", "report"]]
+    suite: tyro.conf.Positional[Literal["tracking", "thermal", "quiet", "soak", "show", "report"]]
     """What to measure; report draws the paper's figures on a page."""
     out: Annotated[Path, tyro.conf.arg(metavar="FILE")] = Path("report.html")
     """Where the report goes."""

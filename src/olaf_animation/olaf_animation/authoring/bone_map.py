@@ -1,0 +1,109 @@
+"""Which bone of a capture moves which channels."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
+
+from olaf_animation.authoring.bvh import Bone
+from olaf_animation.channels import Channels
+from olaf_core import Array
+from olaf_core.documents import Document, Section
+from olaf_core.errors import OlafError, unknown_name
+
+BONE_MAP_FILE = "bones.yaml"
+AXES = ("x", "y", "z", "-x", "-y", "-z")
+
+
+def axis_name(name: Any) -> str:
+    axis = str(name).strip().lower().removeprefix("+")
+    if axis not in AXES:
+        raise ValueError(unknown_name("axis", name, AXES))
+    return axis
+
+
+def direction(axis: str) -> Array:
+    return np.vstack([np.eye(3), -np.eye(3)])[AXES.index(axis)]
+
+
+Axis = Annotated[str, BeforeValidator(axis_name)]
+Factor = Annotated[float, Field(ge=-100, le=100)]
+Names = Annotated[
+    tuple[Annotated[str, Field(coerce_numbers_to_str=True)], ...],
+    Field(min_length=1, max_length=50),
+    BeforeValidator(lambda names: names if isinstance(names, list) else [names]),
+]
+
+
+class Entry(Section):
+    bone: Names  # the first that the capture has
+    channels: Names
+    gain: Factor = 1.0
+    offset: dict[str, Factor] = Field(default_factory=dict)  # rad or m, by channel
+
+
+class BoneMap(Document):
+    up: Axis | None = None  # by default, as the skeleton stands
+    forward: Axis | None = None
+    scale: PositiveFloat | None = None  # m of the robot, for a unit of the file
+    rest_frame: PositiveInt | None = None  # counted from 1; by default the skeleton's own rest pose
+    bones: Annotated[tuple[Entry, ...], Field(min_length=1, max_length=200)]
+
+    @model_validator(mode="after")
+    def _one_bone_a_channel(self) -> Self:
+        named = [name.lower() for entry in self.bones for name in entry.channels]
+        for name in named:
+            if named.count(name) > 1:
+                raise ValueError(f"bones: channel '{name}' is given twice")
+        for entry in self.bones:
+            for name in entry.offset:
+                if name.lower() not in map(str.lower, entry.channels):
+                    raise ValueError(f"offset: {unknown_name('channel', name, entry.channels)}")
+        return self
+
+
+@dataclass(frozen=True)
+class Link:
+    """An entry, resolved for one capture and one character."""
+
+    bone: Bone
+    offsets: dict[int, float]  # by the index of each channel that it moves
+    gain: float
+
+
+def link_bones(
+    bone_map: BoneMap, bones: Sequence[Bone], channels: Channels, source: Path, strict: bool
+) -> list[Link]:
+    """Unless `strict`, entries whose bone is absent are left out."""
+    links, valid = [], [bone.name for bone in bones]
+    try:
+        for entry in bone_map.bones:
+            offsets = dict.fromkeys(map(channels.index, entry.channels), 0.0)
+            offsets |= {channels.index(name): value for name, value in entry.offset.items()}
+            if bone := next(filter(None, (_find(name, bones) for name in entry.bone)), None):
+                links.append(Link(bone, offsets, entry.gain))
+            elif strict:
+                raise OlafError(unknown_name("bone", entry.bone[0], valid))
+        if not links:
+            raise OlafError(f"it names none of {', '.join(valid)}; give a bone map with --map")
+    except OlafError as error:
+        raise OlafError(f"{source}: {error}") from None
+    return links
+
+
+def _find(name: str, bones: Sequence[Bone]) -> Bone | None:
+    found = [bone for bone in bones if bone.name == name]
+    found = found or [bone for bone in bones if _plain(bone.name) == _plain(name)]
+    if len(found) > 1:
+        choices = " or ".join(f"'{bone.name}'" for bone in found)
+        raise OlafError(f"bone '{name}' could be {choices}; spell it in full, or rename one")
+    return found[0] if found else None
+
+
+def _plain(name: str) -> str:
+    """Without letter case, separators, or a rig's prefix such as `mixamorig:`."""
+    return re.sub(r"[\W_]", "", name.rpartition(":")[2]).casefold()
