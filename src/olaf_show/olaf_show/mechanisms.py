@@ -127,8 +127,8 @@ def _check_range(
     locked = loop.transmission(lead, joint) < MIN_TRANSMISSION
     if locked.any():
         first = np.argmin(np.hypot(lead, joint)[locked])
-        where = f"{name} = {joint[locked][first]:.2f} rad"
-        where += f" and {swing} = {lead[locked][first]:.2f} rad" if swing else ""
+        where = f"{name} = {joint[locked][first]:z.2f} rad"
+        where += f" and {swing} = {lead[locked][first]:z.2f} rad" if swing else ""
         raise ValueError(
             f"{place}: the range [{ranges[1, 0]:g}, {ranges[1, 1]:g}] meets a singularity at "
             f"{where}, where the coupler is within {math.degrees(MIN_TRANSMISSION):.0f}° of the "
