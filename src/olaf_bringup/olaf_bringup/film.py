@@ -1,5 +1,6 @@
 """A show filmed with no nodes, through the code that they run."""
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -22,7 +23,9 @@ def film_show(character: Character, show: Show, path: Path, policies: Path | Non
     format_of(path, show.length)
     rehearsal = Rehearsal(Bench(Motions(character), policies))
     film(character, _moments(rehearsal, show), path, show.length, show.script.camera, RATE)
-    return not rehearsal.trial.fell.any()
+    if fell := rehearsal.trial.fell.any():
+        print("olaf: the film is written, but he lost his balance in it", file=sys.stderr)
+    return not fell
 
 
 def _moments(rehearsal: Rehearsal, show: Show) -> Iterator[Moment]:

@@ -43,6 +43,11 @@ def record_puppet(
     print("Recording. Ctrl-C saves.", file=sys.stderr, flush=True)
     with suppress(KeyboardInterrupt):
         client.until(lambda: done() or watch.trouble)
+    last = watch.time
+    for _ in range(_BACKLOG.depth):  # what was performed before the end may still be queued
+        if done() or recording.end >= last:
+            break
+        client.spin(0)
     if recording.full or watch.trouble:
         why = watch.trouble or f"a clip lasts at most {MAX_DURATION:g} s"
         print(f"olaf: the recording ended: {why}", file=sys.stderr)

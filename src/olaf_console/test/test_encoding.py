@@ -1,9 +1,11 @@
+import subprocess
+
 import imageio_ffmpeg
 import numpy as np
 import pytest
 from PIL import Image
 
-from olaf_console.encoding import FORMATS, encode, format_for
+from olaf_console.encoding import FORMATS, Soundtrack, encode, format_for
 from olaf_core.errors import OlafError
 
 
@@ -56,3 +58,18 @@ def test_bad_destination_is_refused(tmp_path, name, message):
     (tmp_path / "file").touch()
     with pytest.raises(OlafError, match=message):
         format_for(tmp_path / name)
+
+
+def test_mp4_holds_sound_that_was_made_with_its_pictures(tmp_path):
+    kind, sound, path = FORMATS[".mp4"], Soundtrack(8000), tmp_path / "film.mp4"
+
+    def beeping():
+        for i, picture in enumerate(reds(kind, 5)):
+            sound.add((i == 3) * 20000 * np.sin(np.arange(320) / 2))
+            yield picture
+
+    encode(beeping(), kind, path, sound)
+    options = ["-v", "error", "-i", path, "-f", "s16le", "-ar", "8000", "-"]
+    decoded = subprocess.check_output([imageio_ffmpeg.get_ffmpeg_exe(), *options])
+    loud = np.flatnonzero(np.abs(np.frombuffer(decoded, "<i2")) > 8000) / 8000
+    assert (loud[0], loud[-1]) == pytest.approx((0.12, 0.16), abs=0.005)

@@ -34,8 +34,13 @@ class Recording:
         self.walked = False
 
     @property
+    def end(self) -> float:
+        """s, the time of the newest tick."""
+        return self._times[-1] if self._times else 0.0
+
+    @property
     def length(self) -> float:
-        return self._times[-1] - self._times[0] if self._times else 0.0
+        return self.end - self._times[0] if self._times else 0.0
 
     @property
     def full(self) -> bool:
@@ -43,7 +48,7 @@ class Recording:
 
     def add(self, time: float, puppet: Puppet, presses: int = 0, clip: str = "") -> None:
         """One tick, with the count of clip buttons pressed, and the newest one's clip."""
-        if self.full or (self._times and time <= self._times[-1]):
+        if self.full or (self._times and time <= self.end):
             return
         if self._presses is not None and presses > self._presses:
             if not clip:
