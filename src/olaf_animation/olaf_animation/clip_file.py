@@ -82,6 +82,12 @@ class ClipFile(Motion, Document):
     mask: dict[str, Annotated[float, Field(ge=0, le=1)]] = Field(default_factory=dict)
     sounds: Annotated[tuple[Sound, ...], Field(max_length=MAX_CUES)] = ()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_is_absent(cls, data: dict[Any, Any]) -> dict[Any, Any]:
+        optional = ("description", "mask", "sounds")
+        return {k: v for k, v in data.items() if v is not None or str(k).lower() not in optional}
+
     @model_validator(mode="after")
     def _masks_have_keys(self) -> Self:
         for name in self.mask:

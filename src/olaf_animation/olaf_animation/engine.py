@@ -25,6 +25,8 @@ AWAKE = ("standing", "walking")  # the modes in which he performs
 
 _TAKE_OVER = 0.2  # share of the gaze stick's travel that lets go of a target
 _HELD_GLANCE = 0.15  # share of an idle glance that is left while he looks at something
+# The fade waits 0.1 s, so that a run does not depend on the tick at which the first mode arrives.
+_WIDE_AWAKE = 1 + 0.1 / BODY_BLEND
 _LONGEST_STEP = 5 * TICK  # s; after a longer gap he goes on from where he was
 
 
@@ -61,7 +63,7 @@ class Engine:
         self._show = self.character.show.home
         self._time: float | None = None
         self._age = 0.0  # s
-        self._awake = float(self._mode in AWAKE)  # share of the motion that is let through
+        self._awake = _WIDE_AWAKE  # up to 1, the share of the motion that is let through
 
     @property
     def playing(self) -> Playback | None:
@@ -116,7 +118,8 @@ class Engine:
         elapsed = TICK if self._time is None else min(max(time - self._time, 0), _LONGEST_STEP)
         self._time, self._age = time, self._age + elapsed
         awake, channels = self._mode in AWAKE, self.channels
-        self._awake = min(max(self._awake + (1 if awake else -1) * elapsed / BODY_BLEND, 0), 1)
+        waking = (1 if awake else -1) * elapsed / BODY_BLEND
+        self._awake = min(max(self._awake + waking, 0), _WIDE_AWAKE)
         puppet = puppet if puppet and awake else Puppet()
 
         cues = self._clips.advance(time)

@@ -101,6 +101,12 @@ def test_files_as_people_save_them_read_the_same(library, encoding):
     assert read_clip(path) == library.track("chew").clip
 
 
+def test_an_optional_key_may_be_left_empty(tmp_path):
+    path = tmp_path / "a.yaml"
+    path.write_text("format: 1\ndescription:\nmask:\nsounds:\nchannels: {jaw: [[0, 0]]}")
+    assert read_clip(path) == Clip("a", {"jaw": (Key(0, 0),)})
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

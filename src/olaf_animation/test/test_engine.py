@@ -160,6 +160,13 @@ def test_he_performs_only_on_his_feet(him, mode):
     assert him.run(0.5, gaze=np.array([0.5, 0]))["neck_yaw"][-1] > 0.4
 
 
+def test_a_mode_that_arrives_a_tick_late_changes_nothing(him):
+    him.engine.set_mode("off")
+    him.run(2 * TICK)
+    him.engine.set_mode("standing")
+    assert him.run(0.2)["neck_pitch"].tolist() == Puppeteer().run(0.24)["neck_pitch"][2:].tolist()
+
+
 def test_the_eyes_go_first_then_the_head_then_the_torso(him):
     him.run(0.4)
     target = np.array([1.0, 1.6, 1.0])
