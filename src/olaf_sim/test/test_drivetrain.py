@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 
@@ -62,6 +64,19 @@ def test_the_fabric_holds_back_a_jaw_without_feedforward_and_warms_its_motor():
     *_, robot = perform([pose] * 25, controller)
     assert robot.position[0, PART][JAW] < 0.46
     assert robot.temperature[0, PART].argmax() == JAW
+
+
+@pytest.mark.parametrize("face", ["", "jaw: {joint: jaw, fabric: [[0, 0.5]]}"])
+def test_a_character_needs_no_linkages(tmp_path, face):
+    for name in ("character.yaml", "model.xml"):
+        shutil.copy(OLAF / name, tmp_path)
+    (tmp_path / "show.yaml").write_text(f"format: 1\n{face}")
+    robot = SimulatedRobot(load_character(tmp_path), variation=EXACT)
+    robot.reset(neutral_pose(CHARACTER))
+    robot.step(Targets(robot.position + 0.1, robot.joints.kp[None], robot.joints.kd[None]))
+    joints = robot.drivetrain.at_joints(robot.measure())
+    np.testing.assert_array_equal(joints.position, robot.measure().position)
+    assert (robot.position[0, PART][JAW] < 0) == bool(face)
 
 
 def test_the_fabric_is_not_of_the_feedforward_s_form():

@@ -2,6 +2,6 @@
 # c0 + c1 × q + c_cos × cos q, in N·m.
 format: 1
 joint: jaw
-c0: 2.678261
-c1: 0.749621
-c_cos: -2.556722
+c0: 1.705041
+c1: 0.957347
+c_cos: -1.587653
