@@ -14,9 +14,9 @@ UNUSED = "none"
 
 
 def _control(kind: str, value: Any, valid: tuple[str, ...]) -> str:
-    name = UNUSED if value is None else str(value).strip().lower()
-    if name not in valid:
-        raise ValueError(unknown_name(kind, value, valid))
+    written = "" if value is None else str(value).strip()
+    if (name := written.lower()) not in valid:
+        raise ValueError(unknown_name(kind, written, valid))
     return name
 
 

@@ -17,7 +17,7 @@ def test_a_character_without_a_map_has_olaf_s_less_the_clips(tmp_path):
 
 
 def test_bare_yes_and_no_are_clips_and_controls_take_any_case(tmp_path):
-    layout = load(tmp_path, "clips: {A: yes, b: no, Y: Wave}\nHead: {up: -Right_Y, roll: }")
+    layout = load(tmp_path, "clips: {A: yes, b: no, Y: Wave}\nHead: {up: -Right_Y, roll: None}")
     assert layout.clips == {"a": "yes", "b": "no", "y": "Wave"}
     assert (layout.head.up, layout.head.roll) == ("-right_y", "none")
 
@@ -30,6 +30,7 @@ def test_bare_yes_and_no_are_clips_and_controls_take_any_case(tmp_path):
         ("clips: {back: wave}", "'back' is used by both clips.back and buttons.estop"),
         ("clips: {left: wave}", "'left' is used by both clips.left and head.roll"),
         ("standing: {twist: -right_x}", "'right_x' is used by both standing.twist and head.left"),
+        ("buttons: {walk: }", "buttons.walk: unknown button ''; valid: a, b"),
         ("buttons: {estop: none}", "the emergency stop needs a button"),
         ("clips: {a: ''}", "clips.a: "),
         ("dead_zone: 0,1", "write decimals with a point"),
