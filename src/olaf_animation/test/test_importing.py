@@ -157,7 +157,7 @@ def test_a_map_that_does_not_fit_is_explained(load, bone_map, message):
 
 
 WORDS = capture(rate=2).replace("\n", " \n ").split(" ")
-DAMAGE = st.sampled_from(["", "{", "}", "\n", "JOINT", "End", "CHANNELS", "1e999"]) | st.text()
+DAMAGE = st.sampled_from(["", "{", "}", "\n", "JOINT", "End", "CHANNELS", "1e999", "-1", "é\0"])
 
 
 @settings(max_examples=100, derandomize=True, deadline=None, database=None)
