@@ -24,6 +24,7 @@ def claim_domain():
 DOMAIN, _LOCK = claim_domain()
 os.environ.update(ROS_DOMAIN_ID=str(DOMAIN), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
 os.environ.pop("ROS_STATIC_PEERS", None)
+os.environ["SDL_AUDIODRIVER"] = "dummy"  # a test run makes no noise
 
 
 class Probe:

@@ -15,6 +15,7 @@
   <exec_depend>olaf_msgs</exec_depend>
   <exec_depend>olaf_policy</exec_depend>
   <exec_depend>olaf_ros</exec_depend>
+  <exec_depend>olaf_show</exec_depend>
   <exec_depend>olaf_sim</exec_depend>
   <exec_depend>olaf_voice</exec_depend>
   <exec_depend>python3-mujoco-pip</exec_depend>
