@@ -16,24 +16,25 @@ class Lesson:
     hardest_push: float  # m/s
     noise_ceiling: float  # deviation of an action
     calm_share: float  # of the robots, which are never pushed
+    trace_decay: float  # GAE's λ; a landing has nearer causes than a fall
+    epochs: float  # over each rollout, rounded; small steps need few
 
 
 # Steps, then the fields of `Lesson`; linear in between.
 _STAGES = {
     "walk": [
-        (0.5e6, 0.105, 0.25, 0.05),
-        (3e6, 0.7, 0.25, 0.05),
-        (7e6, 0.7, 0.25, 0.05),
-        (7.2e6, 0.65, 0.18, 0.5),
-        (9e6, 0.65, 0.12, 0.5),
-        (15e6, 0.65, 0.08, 0.5),
+        (0.5e6, 0.105, 0.25, 0.05, 0.95, 4),
+        (3e6, 0.7, 0.25, 0.05, 0.95, 4),
+        (7e6, 0.7, 0.25, 0.05, 0.95, 4),
+        (7.1e6, 0.68, 0.16, 0.4, 0.9, 2),
+        (8.5e6, 0.68, 0.12, 0.4, 0.9, 2),
+        (11e6, 0.68, 0.1, 0.4, 0.9, 2),
     ],
     "stand": [
-        (0.2e6, 0.1, 0.25, 0.05),
-        (1.5e6, 0.4, 0.25, 0.05),
-        (2e6, 0.4, 0.25, 0.05),
-        (2.2e6, 0.33, 0.2, 0.5),
-        (4e6, 0.33, 0.1, 0.5),
+        (0.2e6, 0.1, 0.25, 0.05, 0.95, 3),
+        (1.2e6, 0.35, 0.25, 0.05, 0.95, 3),
+        (1.3e6, 0.33, 0.16, 0.4, 0.9, 2),
+        (2.8e6, 0.33, 0.1, 0.4, 0.9, 2),
     ],
 }
 

@@ -7,6 +7,8 @@ from olaf_sim.physics import Physics
 
 _MAX_SPEED_CHANGE = 1.0  # m/s; the paper's cap is unpublished, so this is ours
 _NEAR_FLOOR = 0.004  # m
+# An edge counts this much as soon as the other is down. Otherwise he learns to walk on his heels.
+_ROLL_SHARE = 0.2
 
 
 class Footfalls:
@@ -29,6 +31,7 @@ class Footfalls:
         change = (speeds - self._speeds).mean(-1)
         self._impact += np.minimum(change**2, _MAX_SPEED_CHANGE**2).sum(1)
         nearness = np.exp(-np.maximum(heights, 0) / _NEAR_FLOOR)
+        nearness += _ROLL_SHARE * (nearness.max(-1, keepdims=True) - nearness)
         falling = np.clip(speeds, -_MAX_SPEED_CHANGE, 0)
         self._landing += np.einsum("nfc,nfc->n", falling**2, nearness) / 2  # two corners an edge
         self._heights, self._speeds = heights, speeds

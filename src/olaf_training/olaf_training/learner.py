@@ -40,7 +40,6 @@ class Learner:
             self.actor,
             MLPModel(observation, groups, "critic", 1, **shape),
             RolloutStorage("rl", environment.robot.count, _HORIZON, observation, [actions], "cpu"),
-            num_learning_epochs=4,
             num_mini_batches=6,
             gamma=_GAMMA,
             entropy_coef=_ENTROPY,
@@ -52,7 +51,9 @@ class Learner:
         """One rollout and update, `progress` of the way through the run. Returns mean figures."""
         ppo, sums = self._ppo, Counter[str]()
         ppo.desired_kl = float(np.interp(progress, (_ANNEAL_FROM, 1), _KL))
-        ceiling = np.log(self._environment.lesson.noise_ceiling)
+        lesson = self._environment.lesson
+        ppo.lam, ppo.num_learning_epochs = lesson.trace_decay, round(lesson.epochs)
+        ceiling = np.log(lesson.noise_ceiling)
         self.actor.distribution.log_std_param.data.clamp_(max=ceiling)
         observation = self._observation()
         with torch.no_grad():

@@ -128,6 +128,8 @@ _PAPER = {
 }
 # docs/training.md gives the reason for each difference.
 _DEFAULT = _PAPER | {
+    "torso_position": (1, 7),
+    "survival": (20, 30),
     "leg_position": (30, 20),
     "contact": (2, 1.5),
     "leg_action_rate": (2, 1.5),
@@ -136,7 +138,7 @@ _DEFAULT = _PAPER | {
     "neck_action_acceleration": (5, 5),
     "uncapped_temperature": (0, 0),
     "temperature": (20, 20),
-    "landing": (0, 110),
+    "landing": (0, 190),
     "swing_height": (0, 1.5),
 }
 
