@@ -51,7 +51,7 @@ _NEAR_FLOOR = 0.012  # m
 class Step:
     reward: Array
     fell: Array
-    timed_out: Array
+    timed_out: Array  # or given a new task
     figures: dict[str, float]  # means over the batch, for the curves
 
 
@@ -70,6 +70,7 @@ class Environment:
         walk: Policy | None = None,
     ) -> None:
         self._character = character = motions.character
+        self.legs = len(character.legs)  # actions; the neck's follow
         self._kind, self._walk = kind, kind == "walk"
         self._weights = {name: weight for name, weight in weights.items() if weight}
         self._random = random = np.random.default_rng([seed, 1])
@@ -114,16 +115,19 @@ class Environment:
         # Robots restart before the one `sense` of the tick; their last reward is void.
         fell = fallen(self._character, robot.torso())
         timed_out = (self._age >= self._life) & ~fell
-        ended = fell | timed_out
-        self._restart(np.flatnonzero(ended))
-        self._redraw_commands(
-            np.flatnonzero(self._random.random(robot.count) < TICK / _COMMAND_TIME)
-        )
-        self._strain(self._heat.redraw())
+        self._restart(np.flatnonzero(fell | timed_out))
+        redrawn = self._random.random(robot.count) < TICK / _COMMAND_TIME
+        self._redraw_commands(np.flatnonzero(redrawn))
+        reheated = self._heat.redraw()
+        self._strain(reheated)
+        # A new command or temperature can be worth as much as a fall, and no action caused it.
+        # Learning stops there as at a time-out, or that luck would drown the lesson.
+        redrawn[reheated] = True
+        timed_out |= redrawn & ~fell
         self._sense()
 
         outcome = self._outcome(before, joints_before, speeds_before, actions)
-        recovering, live = self._disturbances.recovering > 0, ~ended
+        recovering, live = self._disturbances.recovering > 0, ~(fell | timed_out)
         reward, figures = np.zeros(robot.count), {}
         share = live / max(live.sum(), 1)
         for name, weight in self._weights.items():
@@ -195,7 +199,6 @@ class Environment:
     ) -> Outcome:
         """Velocities are means over the tick, for the robot as for the reference."""
         robot, reference, body = self.robot, self.tracker.reference, self._character.body
-        legs = len(self._character.legs)
         torso, joints, speeds = robot.torso(), robot.position, robot.physics.velocity
         # The path frame lives in `odom`, which drifts, so place and heading are as estimated.
         position_error, attitude_error = torso_error(reference, self.tracker.estimator.state)
@@ -208,8 +211,8 @@ class Environment:
         lift = self._kinematics.corner_heights(reference.pose).min(-1)
         impact, landing = self._footfalls.collect()
         return Outcome(
-            legs=slice(0, legs),
-            neck=slice(legs, None),
+            legs=slice(0, self.legs),
+            neck=slice(self.legs, None),
             position_error=position_error,
             orientation_error=to_rotation_vector(inverse(wanted) @ from_euler(attitude)),
             velocity_error=velocity - reference.rate.position - path_velocity * [1, 1, 0],
@@ -226,6 +229,7 @@ class Environment:
             torque=robot.rms_torque,
             actions=actions,
             heating_rate=self._heat.rate,
+            holding_rate=self._heat.holding_rate,
             thermal_margin=self._heat.margin,
             thermal_gain=self._heat.gain,
             impact=impact,

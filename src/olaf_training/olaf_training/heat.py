@@ -25,6 +25,8 @@ class Heat:
         self._neck = slice(len(character.legs), None)
         self._model = ThermalModel.of(character.neck.thermal)
         self._limit = np.array([thermal.hold_below for thermal in character.neck.thermal])
+        self._dofs = [robot.physics.model.joint(name).dofadr[0] for name in character.neck.names]
+        self._weight_torque = robot.physics.batch.bind("qfrc_bias")
         # Of all single neck commands, the one that lowers the head the most.
         ends = np.vstack([np.zeros(len(character.neck)), *map(np.diag, character.commands.neck.T)])
         joints = np.hstack([np.tile(character.legs.home, (len(ends), 1)), ends])
@@ -64,3 +66,9 @@ class Heat:
         """°C/s over the last tick."""
         robot = self._robot
         return self._model.rate(robot.temperature[:, self._neck], robot.rms_torque[:, self._neck])
+
+    @property
+    def holding_rate(self) -> Array:
+        """°C/s if the neck did no more than hold the head where it is."""
+        temperature = self._robot.temperature[:, self._neck]
+        return self._model.rate(temperature, self._weight_torque[:, self._dofs])

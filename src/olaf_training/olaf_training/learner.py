@@ -53,8 +53,10 @@ class Learner:
         ppo.desired_kl = float(np.interp(progress, (_ANNEAL_FROM, 1), _KL))
         lesson = self._environment.lesson
         ppo.lam, ppo.num_learning_epochs = lesson.trace_decay, round(lesson.epochs)
-        ceiling = np.log(lesson.noise_ceiling)
-        self.actor.distribution.log_std_param.data.clamp_(max=ceiling)
+        noise = self.actor.distribution.log_std_param.data
+        noise.clamp_(max=np.log(lesson.noise_ceiling))
+        if lesson.neck_noise:
+            noise[self._environment.legs :].clamp_(min=np.log(lesson.neck_noise))
         observation = self._observation()
         with torch.no_grad():
             for _ in range(_HORIZON):

@@ -39,6 +39,7 @@ class Outcome:
     torque: Array
     actions: Array  # [n, 3, joints] rad, newest first
     heating_rate: Array  # °C/s, neck
+    holding_rate: Array  # °C/s, neck, from the head's weight alone
     thermal_margin: Array  # °C, neck
     thermal_gain: Array  # 1/s, neck
     impact: Array  # see `Footfalls`
@@ -61,6 +62,12 @@ def _action_acceleration(o: Outcome, joints: slice) -> Array:
     return -_squared(
         o.actions[:, 0, joints] - 2 * o.actions[:, 1, joints] + o.actions[:, 2, joints]
     )
+
+
+def _temperature(o: Outcome) -> Array:
+    """Raising the head first costs more torque, so the real heating alone teaches it slowly."""
+    real = np.minimum(excess(o.heating_rate, o.thermal_margin, o.thermal_gain), MAX_EXCESS_HEATING)
+    return -real - excess(o.holding_rate, o.thermal_margin, o.thermal_gain)
 
 
 TERMS: dict[str, Callable[[Outcome], Array]] = {
@@ -93,7 +100,7 @@ TERMS: dict[str, Callable[[Outcome], Array]] = {
     "impact": lambda o: -o.impact,
     # Ours
     "landing": lambda o: -o.landing,
-    "temperature": lambda o: np.maximum(TERMS["uncapped_temperature"](o), -MAX_EXCESS_HEATING),
+    "temperature": _temperature,
     "swing_height": lambda o: _close(o.swing_height_error, 4000),
 }
 
@@ -129,7 +136,7 @@ _PAPER = {
 # docs/training.md gives the reason for each difference.
 _DEFAULT = _PAPER | {
     "torso_position": (1, 7),
-    "survival": (20, 30),
+    "survival": (20, 35),
     "leg_position": (30, 20),
     "contact": (2, 1.5),
     "leg_action_rate": (2, 1.5),
@@ -138,7 +145,7 @@ _DEFAULT = _PAPER | {
     "neck_action_acceleration": (5, 5),
     "uncapped_temperature": (0, 0),
     "temperature": (20, 20),
-    "landing": (0, 190),
+    "landing": (0, 140),
     "swing_height": (0, 1.5),
 }
 
