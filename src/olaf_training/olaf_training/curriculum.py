@@ -1,6 +1,6 @@
 """What changes as a policy gets older, by its total steps of training.
 
-He first learns to step, then to catch hard pushes. Then pushes and exploration both calm down,
+He first learns to step, then to catch hard pushes. Then some robots are left in peace,
 since falls and noise drown the small rewards for a cool neck and a soft landing.
 """
 

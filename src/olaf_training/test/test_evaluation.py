@@ -3,16 +3,28 @@ import json
 import numpy as np
 import pytest
 
-from olaf_training import commands
+from olaf_core.character import load_character
+from olaf_description import OLAF
+from olaf_policy.reference import Motions
 from olaf_training.evaluation.bars import Bar, show
+from olaf_training.evaluation.following import follow_random_commands
 from olaf_training.evaluation.quiet import audible_power, landing_energy
 from olaf_training.evaluation.steps import find_steps
+from olaf_training.evaluation.tracking import BARS, stride
+from olaf_training.evaluation.trial import Bench
 
 
-def test_the_shipped_policies_meet_every_tracking_bar(capsys):
-    status = commands.evaluate(["tracking", "--json"])
-    figures = json.loads(capsys.readouterr().out)
-    assert (status, figures["missed"]) == (0, []), figures
+def test_the_shipped_policies_track_their_references_and_step_heel_first():
+    """A short sample of `olaf eval tracking`, which takes minutes."""
+    bench = Bench(Motions(load_character(OLAF)))
+    for walk, key in ((False, "stand_error_deg"), (True, "walk_error_deg")):
+        run = follow_random_commands(bench, walk, 6, 5)
+        assert BARS[key].met_by(run.error.mean())
+        assert run.falls == 0
+    lift, heel_first, falls = stride(bench, 2, 3)
+    assert BARS["foot_lift_m"].met_by(lift)
+    assert BARS["heel_first"].met_by(heel_first)
+    assert falls == 0
 
 
 def test_a_missed_or_undefined_figure_fails(capsys):
