@@ -18,9 +18,11 @@ MAX_BYTES = 100_000_000
 
 
 class Policy:
-    """A network that is known to fit its character."""
+    """A network that is known to fit its character. `any_gait` is for one about to be retrained."""
 
-    def __init__(self, path: Path, character: Character, kind: Kind) -> None:
+    def __init__(
+        self, path: Path, character: Character, kind: Kind, any_gait: bool = False
+    ) -> None:
         remedy = f"make one with: olaf train {kind}"
         if not path.exists():
             raise OlafError(f"{path}: no such file; {remedy}")
@@ -38,7 +40,10 @@ class Policy:
                 f"{path}: not a readable policy: {str(error).splitlines()[0]}"
             ) from None
         self.metadata = validate(stored, Metadata, str(path))
-        if problem := mismatch(self.metadata.contract, contract_for(character, kind)):
+        found, needed = self.metadata.contract, contract_for(character, kind)
+        if any_gait:
+            found = found.model_copy(update={"gait_hash": needed.gait_hash})
+        if problem := mismatch(found, needed):
             raise OlafError(f"{path} does not fit {character.name}: {problem}; {remedy}")
         if not self._reproduces_sample():
             raise OlafError(f"{path}: the network does not give its own sample output")

@@ -30,7 +30,7 @@ class Train:
     resume: bool = False
     """Carry on from the checkpoint in --out."""
     start_from: Annotated[Path | None, tyro.conf.arg(name="from", metavar="POLICY")] = None
-    """Fine-tune this policy, whose checkpoint must lie beside it. Its gait may differ."""
+    """Fine-tune this policy, from its checkpoint if that lies beside it. Its gait may differ."""
     character: CharacterFolder = OLAF
     """The character folder."""
     gait: str | None = None

@@ -39,13 +39,20 @@ class Run(Document):
         return self.model_copy(update={"provenance": made.model_copy(update=totals)})
 
 
-def plan(options: Train, character: Character, command: str, previous: Run | None) -> Run:
+def plan(
+    options: Train,
+    character: Character,
+    command: str,
+    previous: Run | None,
+    history: Provenance | None = None,
+) -> Run:
+    """`history` is that of a starting policy which has no checkpoint."""
     contract = contract_for(character, options.kind)
     for name in options.weight:
         if name not in TERMS:
             raise OlafError(f"--weight: {unknown_name('reward', name, TERMS)}")
     weights = weights_for(options.kind, options.rewards or "default")
-    made, budget = Provenance(commands=(), seed=0, minutes=0, steps=0), None
+    made, budget = history or Provenance(commands=(), seed=0, minutes=0, steps=0), None
     if previous:
         made, found = previous.provenance, previous.contract
         if options.resume:

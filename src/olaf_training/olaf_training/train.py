@@ -23,6 +23,7 @@ from olaf_training.export import export
 from olaf_training.learner import Learner
 from olaf_training.options import Train
 from olaf_training.plan import plan
+from olaf_training.warm_start import read_warm_start
 
 SAVE_EVERY = 60.0  # s
 
@@ -38,8 +39,12 @@ def train(options: Train, command: str, clock: Callable[[], float] = time.monoto
         if taken.exists() and not options.resume:
             raise OlafError(f"{taken} exists; add --resume to carry on, or choose another --out")
     source = policy if options.resume else options.start_from
-    previous, state = load_checkpoint(checkpoint_path(source)) if source else (None, None)
-    run = plan(options, character, command, previous)
+    previous, state, warm = None, None, None
+    if source and (options.resume or checkpoint_path(source).exists()):
+        previous, state = load_checkpoint(checkpoint_path(source))
+    elif source:
+        warm = read_warm_start(source, character, kind)
+    run = plan(options, character, command, previous, warm.metadata.provenance if warm else None)
     before = run.provenance
     try:
         curves = SummaryWriter(str(options.out / "curves" / kind), purge_step=before.steps + 1)
@@ -61,6 +66,8 @@ def train(options: Train, command: str, clock: Callable[[], float] = time.monoto
     learner = Learner(environment, seed % 2**63)
     if state is not None:
         learner.restore(state)
+    elif warm:
+        warm.load_into(learner.actor)
 
     columns = TextColumn(kind), BarColumn(), TimeRemainingColumn(), TextColumn("{task.description}")
     with _stop_requests() as stop, curves, Progress(*columns, console=console) as bar:

@@ -10,7 +10,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
 from olaf_description import OLAF
-from olaf_policy.policy import Policy
+from olaf_policy.policy import Policy, policy_path
 from olaf_training import commands
 from olaf_training.checkpoint import load_checkpoint
 from olaf_training.options import Train
@@ -97,3 +97,14 @@ def test_fine_tuning_may_change_the_gait_and_keeps_the_history(tmp_path):
     assert (made.commands, made.steps) == (("base", "tuned"), 2 * 192)
     with pytest.raises(OlafError, match="does not fit olaf: gait_hash"):
         train(replace(tuned, start_from=None, gait=None, resume=True), "resumed")
+
+
+def test_a_policy_with_no_checkpoint_is_fine_tuned_from_its_own_weights(tmp_path):
+    character = load_character(OLAF)
+    source = policy_path(character, "walk")
+    options = Train("walk", steps=1, out=tmp_path, start_from=source, robots=8, threads=1)
+    assert train(options, "tuned")
+    old, new = (Policy(path, character, "walk") for path in (source, tmp_path / "walk.onnx"))
+    assert new.metadata.provenance.commands == (*old.metadata.provenance.commands, "tuned")
+    seen = np.array([old.metadata.sample_input], dtype=np.float32)
+    assert np.linalg.norm(new(seen) - old(seen)) < 0.5 * np.linalg.norm(old(seen))
