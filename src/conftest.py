@@ -2,6 +2,7 @@
 
 import os
 import socket
+import tempfile
 import time
 
 import pytest
@@ -25,6 +26,8 @@ DOMAIN, _LOCK = claim_domain()
 os.environ.update(ROS_DOMAIN_ID=str(DOMAIN), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
 os.environ.pop("ROS_STATIC_PEERS", None)
 os.environ["SDL_AUDIODRIVER"] = "dummy"  # a test run makes no noise
+_CACHE = tempfile.TemporaryDirectory(prefix="olaf-test-cache-")
+os.environ["XDG_CACHE_HOME"] = _CACHE.name
 
 
 class Probe:

@@ -5,13 +5,11 @@ import math
 
 import numpy as np
 import pytest
-import viser
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from geometry_msgs.msg import Vector3
 from nav_msgs.msg import Odometry
 from PIL import Image
 from sensor_msgs.msg import JointState
-from websockets.sync.client import connect
 
 from olaf_msgs.action import PlayAnimation
 from olaf_msgs.msg import AnimationState
@@ -186,13 +184,13 @@ def test_simulation_controls_appear_with_a_simulator(robot, page):
     robot.until(lambda: robot.calls == ["sim/reset"])
 
 
-def test_he_stops_when_his_driver_leaves_and_the_console_idles_when_all_have(robot, page):
+def test_he_stops_when_his_driver_leaves_and_the_console_idles_when_all_have(robot, page, browser):
     click(page, "Walk")
     commands(robot, (0.3, 0, 0))
     field(page, "Look right").fill("0.5")
     robot.until(lambda: robot.gazes and robot.gazes[-1] == Vector3(x=-0.5))
-    address, protocol = robot.figures["url"].replace("http", "ws"), f"viser-v{viser.__version__}"
-    with connect(address, subprotocols=[protocol], proxy=None, max_queue=None):  # an onlooker
+    with browser.new_page(viewport={"width": 100, "height": 100}) as onlooker:
+        onlooker.goto(robot.figures["url"])
         robot.until(lambda: robot.figures["browsers"] == "2")
         page.goto("about:blank")
         commands(robot, STILL)

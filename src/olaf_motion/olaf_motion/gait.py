@@ -7,7 +7,7 @@ import numpy as np
 from olaf_core import Array
 from olaf_core.character import Character
 from olaf_core.signals import Pose
-from olaf_motion.generator import generate_cycles
+from olaf_motion.cache import cached_cycles
 from olaf_motion.phase import to_seconds
 from olaf_motion.style import Style
 
@@ -27,7 +27,7 @@ class Gait:
         self._shape = tuple(len(axis) for axis in self._axes)
         velocity = np.array(list(product(*self._axes)))
         phase = np.arange(_PHASES) / _PHASES
-        cycles = generate_cycles(character, style, velocity, phase)
+        cycles = cached_cycles(character, style, velocity, phase)
         pose, body, self._durations = cycles.pose, character.body, cycles.durations
         self._poses = _table(np.dstack([pose.position, pose.attitude, pose.joints]))
         time = to_seconds(phase, cycles.durations[:, None])

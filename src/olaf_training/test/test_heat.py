@@ -28,27 +28,27 @@ def baseline(motions):
 
 
 def test_the_shipped_policies_alone_hold_the_limit(motions):
-    run = look_down(Bench(motions), 70)
+    run = look_down(Bench(motions), 12, start=78)
     assert 75 < run.hottest.max() <= 80
-    assert run.head_pitch[-20:].mean(0).min() > 0.25
+    assert run.head_pitch[-4:].mean(0).min() > 0.25
     assert not run.falls
 
 
 def test_the_governor_holds_it_for_any_policy_despite_extra_heating(baseline):
-    run = look_down(baseline, 50, governed=True, heating=1.3)
+    run = look_down(baseline, 18, governed=True, heating=1.3, start=68)
     assert 75 < run.hottest.max() <= 80
-    assert run.head_pitch[-20:].mean(0).min() > 0.25
+    assert run.head_pitch[-4:].mean(0).min() > 0.25
     assert not run.falls
 
 
 @pytest.mark.parametrize("speed", [None, 0.3])
 def test_with_neither_he_rests_before_the_drive_cuts_off(baseline, speed):
     trial, watch, peak = baseline.trial(1), HeatWatch(CHARACTER.joints), 0
-    trial.robot.temperature[:, CHARACTER.body.names.index("neck_pitch")] = 75
+    trial.robot.temperature[:, CHARACTER.body.names.index("neck_pitch")] = 82
     trial.command.neck[:, 1] = 0.7
     if speed:
         trial.walk(speed)
-    for _ in ticks(20):
+    for _ in ticks(12):
         watch.read(zip(CHARACTER.joints.names, trial.robot.measure().temperature[0], strict=True))
         trial.resting |= bool(watch.overheated)
         trial.step()

@@ -56,7 +56,9 @@ def pitch_joint(character: Character) -> int:
     return int(np.argmax([abs(data.joint(name).xaxis[1]) for name in character.neck.names]))
 
 
-def look_down(bench: Bench, seconds: int, governed: bool = False, heating: float = 1) -> HeadDown:
+def look_down(
+    bench: Bench, seconds: int, governed: bool = False, heating: float = 1, start: float = START
+) -> HeadDown:
     """Two robots stand and two walk, all asked to look down. The simulator has no cut-off."""
     trial = bench.trial(4, governed=governed)
     character, robot = trial.character, trial.robot
@@ -66,6 +68,7 @@ def look_down(bench: Bench, seconds: int, governed: bool = False, heating: float
     sites = robot.physics.batch.bind("site_xmat")
     robot.thermal = replace(robot.thermal, heating=robot.thermal.heating * heating)
     robot.temperature[:] = START
+    robot.temperature[:, joint] = start
     trial.command.neck[:, in_neck] = HEAD_DOWN * np.sign(sideways)
     trial.walk(STRIDE_SPEED, WALKING)
     rows = []
