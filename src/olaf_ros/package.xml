@@ -14,6 +14,7 @@
   <exec_depend>olaf_core</exec_depend>
   <exec_depend>olaf_description</exec_depend>
   <exec_depend>olaf_msgs</exec_depend>
+  <exec_depend>python3-mujoco-pip</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>

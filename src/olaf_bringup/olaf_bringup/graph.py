@@ -25,23 +25,22 @@ class Graph:
 
 def sim_graph(options: SimOptions) -> Graph:
     character: Parameters = {"character": str(options.character.resolve())}
-    simulated = character | {"use_sim_time": True}
     # A simulator that waits for a slow node is not a dead one.
     state_timeout = (LOCKSTEP_PATIENCE if options.lockstep else REAL_TIME_PATIENCE) + 3.0
     policies = str(options.policies.resolve()) if options.policies else ""
     view = NodeSpec(
         "olaf_console", "console", character | {"host": options.host, "port": options.port}
     )
+    # No node has use_sim_time: they take their time from the stamps, and /clock costs CPU.
     nodes = [
         NodeSpec(
             "olaf_safety",
             "supervisor",
-            simulated | {"starts_standing": True, "state_timeout": state_timeout},
+            character | {"starts_standing": True, "state_timeout": state_timeout},
         ),
-        NodeSpec("olaf_teleop", "teleop", simulated),
-        NodeSpec("olaf_animation", "animation", simulated),
-        NodeSpec("olaf_policy", "policy", simulated | {"policies": policies}),
-        # These take their time from the stamps, and so save the cost of reading /clock.
+        NodeSpec("olaf_teleop", "teleop", character),
+        NodeSpec("olaf_animation", "animation", character),
+        NodeSpec("olaf_policy", "policy", character | {"policies": policies}),
         NodeSpec("olaf_show", "show", character),
         NodeSpec("olaf_voice", "voice", character),
         NodeSpec("olaf_thermal", "thermal_monitor", character),

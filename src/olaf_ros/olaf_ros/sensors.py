@@ -1,5 +1,8 @@
 """Between sensor messages and the control loop's signals."""
 
+import math
+
+import mujoco
 import numpy as np
 from geometry_msgs.msg import Quaternion, Vector3
 from nav_msgs.msg import Odometry
@@ -91,4 +94,7 @@ def _write_vector(vector: Vector3, values: Array) -> None:
 
 
 def _write_rotation(into: Quaternion, rotation: Array) -> None:
-    into.w, into.x, into.y, into.z = rotations.to_quaternion(rotation)[0].tolist()
+    quaternion = np.empty(4)
+    # For a single rotation, this is far quicker than `rotations.to_quaternion`.
+    mujoco.mju_mat2Quat(quaternion, np.array(rotation[0], dtype=float).ravel())
+    into.w, into.x, into.y, into.z = (quaternion * math.copysign(1, quaternion[0])).tolist()

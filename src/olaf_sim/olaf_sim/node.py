@@ -39,6 +39,7 @@ ANSWERS = {
     "puppet": "teleop",
     "permit": "supervisor",
 }
+TIMESTEP = 0.004  # s; at the evaluation's 2 ms, two slow cores fall behind real time
 
 
 class SimulatorNode(OlafNode):
@@ -53,7 +54,7 @@ class SimulatorNode(OlafNode):
         self._stamp = 0  # ns
 
     def configure(self) -> None:
-        self._robot = SimulatedRobot(self.character)
+        self._robot = SimulatedRobot(self.character, timestep=TIMESTEP)
         self._pose = neutral_pose(self.character)
         self._pacer = Pacer(ANSWERS.values(), self._lockstep)
         self._epoch = time.time_ns() // 1_000_000 % 2**31  # unlike that of any earlier process
@@ -148,17 +149,23 @@ class SimulatorNode(OlafNode):
         for publisher, part in ((self._show_states, show), (self._body_states, body)):
             names = character.joints.names[part]
             publisher.publish(states_message(stamp, self._epoch, measured.of(part), names))
-        joints = self._robot.drivetrain.at_joints(measured)
+        # These compete with the policy for a core, so they are made only for a listener.
+        if self._joint_states.get_subscription_count():
+            self._publish_joints()
+        if self._truth.get_subscription_count():
+            self._truth.publish(odometry_message(stamp, "world", self._robot.torso()))
+
+    def _publish_joints(self) -> None:
+        joints = self._robot.drivetrain.at_joints(self._measurement)
         self._joint_states.publish(
             JointState(
-                header=header,
-                name=character.joints.names,
+                header=header_at(self._stamp),
+                name=self.character.joints.names,
                 position=joints.position[0].tolist(),
                 velocity=joints.velocity[0].tolist(),
                 effort=joints.torque[0].tolist(),
             )
         )
-        self._truth.publish(odometry_message(stamp, "world", self._robot.torso()))
 
     def _on_answer(self, topic: str, message: Any) -> None:
         current = stamp_of(message.header) == self._stamp
