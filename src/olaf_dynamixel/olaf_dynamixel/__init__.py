@@ -1,0 +1,1 @@
+"""Dynamixel actuators: codec, bus and byte-level emulator."""

@@ -1,0 +1,24 @@
+"""The drivers' time. Every wait goes through a clock, so that an emulator can be its master."""
+
+import select
+import time
+from collections.abc import Sequence
+from typing import Protocol
+
+SECOND = 1_000_000_000  # ns
+
+
+class Clock(Protocol):
+    def now(self) -> int:
+        """ns; it never jumps, and all processes of one computer agree on it."""
+
+    def wait(self, until: int, readable: Sequence[int] = ()) -> list[int]:
+        """Sleep until that time, or until some of these descriptors can be read; return those."""
+
+
+class SteadyClock:
+    def now(self) -> int:
+        return time.monotonic_ns()
+
+    def wait(self, until: int, readable: Sequence[int] = ()) -> list[int]:
+        return select.select(readable, (), (), max(until - self.now(), 0) / SECOND)[0]

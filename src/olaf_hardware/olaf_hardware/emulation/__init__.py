@@ -1,0 +1,1 @@
+"""What all byte-level emulators share."""

@@ -1,0 +1,41 @@
+"""A serial port whose reads end at a deadline on the drivers' clock."""
+
+import os
+
+import serial
+
+from olaf_core.errors import OlafError
+from olaf_hardware.clock import SECOND, Clock
+
+_BITS_A_BYTE = 10  # 8N1
+
+
+class Port:
+    """pyserial opens and configures it. Bytes go through the descriptor, at a third of the cost."""
+
+    def __init__(self, path: str, baud: int, clock: Clock) -> None:
+        self.path, self.baud, self.clock = path, baud, clock
+        try:
+            self._serial = serial.Serial(path, baud, timeout=0, exclusive=True)
+        except (OSError, ValueError) as error:
+            raise OlafError(f"cannot open {path}: {error}") from None
+        self.descriptor = self._serial.fileno()
+
+    def wire_time(self, size: int) -> int:
+        """ns that so many bytes take."""
+        return size * _BITS_A_BYTE * SECOND // self.baud
+
+    def write(self, data: bytes) -> None:
+        os.write(self.descriptor, data)
+
+    def read(self, deadline: int) -> bytes:
+        """Whatever has arrived, as soon as there is any; empty at the deadline."""
+        if not self.clock.wait(deadline, (self.descriptor,)):
+            return b""
+        data = os.read(self.descriptor, 4096)
+        if not data:
+            raise OSError(f"{self.path} was unplugged")
+        return data
+
+    def close(self) -> None:
+        self._serial.close()

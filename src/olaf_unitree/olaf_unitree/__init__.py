@@ -1,0 +1,1 @@
+"""Unitree actuators: codec, bus and byte-level emulator."""
