@@ -7,6 +7,8 @@
   <license>Apache-2.0</license>
 
   <exec_depend>olaf_core</exec_depend>
+  <exec_depend>olaf_motion</exec_depend>
+  <exec_depend>olaf_show</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
 
   <export>

@@ -22,3 +22,11 @@ class SteadyClock:
 
     def wait(self, until: int, readable: Sequence[int] = ()) -> list[int]:
         return select.select(readable, (), (), max(until - self.now(), 0) / SECOND)[0]
+
+
+def stamp_offset(clock: Clock) -> int:
+    """ns to add to the clock's time for a message's stamp. Take it once, at start-up.
+
+    Stamps are then the wall time, except that they never jump. An emulator's time is used as it is.
+    """
+    return time.time_ns() - clock.now() if isinstance(clock, SteadyClock) else 0
