@@ -10,4 +10,10 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
     ],
+    entry_points={
+        "olaf.protocols": [
+            "unitree-a1 = olaf_unitree.protocol:A1",
+            "unitree-go = olaf_unitree.protocol:GO",
+        ]
+    },
 )

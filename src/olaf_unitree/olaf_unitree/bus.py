@@ -1,0 +1,97 @@
+"""The motors on one Unitree bus. Each is sent a command in turn, and answers with its state."""
+
+from collections.abc import Sequence
+from math import nan
+
+from olaf_core.errors import OlafError
+from olaf_hardware.clock import SECOND
+from olaf_hardware.port import Port
+from olaf_hardware.protocol import Bus, Motor, Reading, SetPoint
+from olaf_unitree.drives import MAX_GAIN, Drive
+from olaf_unitree.line import Line
+
+SLACK = SECOND // 500  # ns that a reply may take, beyond twice the usual
+
+_LONGEST_CYCLE = SECOND // 28  # ns while powered, so that the watchdog gets its turn in time
+_WARY = SECOND // 10  # ns after a lost reply, in which it may still turn up
+_MODE_LAG = 2  # replies that may still show the mode before the one asked for
+
+
+class UnitreeBus(Bus):
+    def __init__(self, drive: Drive, port: Port, motors: Sequence[Motor]) -> None:
+        super().__init__(port, motors)
+        self._drive, self._line = drive, Line(drive, port)
+        self._ids = [motor.id for motor in motors]
+        self._damping = [self._damping_frame(motor) for motor in motors]
+        self._wire_time = port.wire_time(drive.layout.command_size + drive.layout.reply_size)
+        self._timeout = SLACK + 2 * self._wire_time
+        self._wary_until = 0
+        self._in_other_mode = [0] * len(motors)  # replies in a row
+
+    def prepare(self) -> list[str]:
+        contacts = [self._line.contact(id) for id in self._ids]
+        # Waiting for a slow adapter makes it show as a low rate, and not as missing motors.
+        delays = [contact.delay for contact in contacts if contact.reply]
+        self._timeout = SLACK + 2 * max(min(delays, default=0), self._wire_time)
+        self._wary_until = self.port.clock.now() + _WARY
+        return [
+            f"reports {self._drive.complaint(reply[6])}" if reply and reply[6] else trouble
+            for reply, _, trouble in contacts
+        ]
+
+    def exchange(self, set_points: Sequence[SetPoint | None]) -> list[Reading | None]:
+        drive, ask, clock = self._drive, self._line.ask, self.port.clock
+        if self._wary_until:
+            # Replies have no sequence number, so one left waiting would pass for the next.
+            self._line.drain()
+            if clock.now() > self._wary_until:
+                self._wary_until = 0
+        timeout = self._timeout
+        if any(set_points):
+            timeout = min(timeout, _LONGEST_CYCLE // len(set_points))
+        readings: list[Reading | None] = []
+        for index, (id, set_point) in enumerate(zip(self._ids, set_points, strict=True)):
+            frame, complaint = self._damping[index], ""
+            if set_point is not None:
+                try:
+                    frame = drive.command(id, drive.run, *set_point)
+                except ValueError as refusal:
+                    complaint = str(refusal)
+            reply = ask(id, frame, timeout)
+            if reply is None:
+                self._wary_until = clock.now() + _WARY
+                readings.append(None)
+                continue
+            _, mode, torque, speed, position, celsius, error = reply
+            strays = 0 if mode == drive.run else self._in_other_mode[index] + 1
+            self._in_other_mode[index] = strays
+            if error:
+                complaint = drive.complaint(error)
+            elif strays > _MODE_LAG:
+                complaint = f"mode {mode}, though mode {drive.run} was asked for"
+            readings.append(
+                Reading(
+                    position / drive.position,
+                    speed / drive.speed,
+                    torque / drive.torque,
+                    float(celsius),
+                    nan,
+                    complaint,
+                )
+            )
+        return readings
+
+    def stop_frames(self) -> list[bytes]:
+        return list(self._damping)
+
+    def _damping_frame(self, motor: Motor) -> bytes:
+        drive = self._drive
+        if motor.id not in drive.ids:  # a broadcast would drive every joint to one target
+            raise OlafError(
+                f"{self.port.path}: id {motor.id} is not from 0 to {drive.ids[-1]}, "
+                f"as that of a {drive.model} must be"
+            )
+        try:
+            return drive.command(motor.id, drive.run, kd=min(motor.damping, MAX_GAIN / drive.kd))
+        except ValueError as error:
+            raise OlafError(f"{self.port.path}: the damping of id {motor.id}: {error}") from None
