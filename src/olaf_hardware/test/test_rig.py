@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -117,7 +118,7 @@ def test_time_is_no_faster_than_real_time():
 
 
 def test_a_stopped_client_is_left_behind_until_it_returns_and_a_dead_one_at_once():
-    with echo_rig(fast=True, patience=1.0) as rig, ticker(rig) as process:
+    with echo_rig(fast=True, patience=1e6) as rig, ticker(rig) as process:
         process.send_signal(signal.SIGSTOP)
         os.waitpid(process.pid, os.WUNTRACED)
         rig.run_for(0.01)
@@ -132,6 +133,14 @@ def test_a_stopped_client_is_left_behind_until_it_returns_and_a_dead_one_at_once
         process.wait()
         rig.run_for(0.1)
         assert rig.server.left_behind == left_behind
+
+
+def test_a_client_that_never_comes_back_holds_time_only_for_the_patience():
+    with echo_rig(fast=True, patience=0.1) as rig, host(rig) as port:
+        held = port.clock.now()
+        while port.clock.now() == held:
+            time.sleep(0.02)
+        assert rig.server.left_behind == 1
 
 
 def test_time_runs_on_for_a_client_whose_emulator_has_gone():
@@ -167,7 +176,7 @@ def test_a_bus_can_be_late_lossy_noisy_and_unplugged():
 
 def test_a_rig_serves_from_another_process_on_the_steady_clock():
     with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(os.path.dirname(__file__))
+        patch.syspath_prepend(Path(__file__).parent)
         import test_rig  # under a name that the other process can import
 
         rig = RigProcess(test_rig.echo_rig, False)

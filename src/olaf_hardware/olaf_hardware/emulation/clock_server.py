@@ -16,14 +16,26 @@ START = SECOND  # ns; not zero, which a stamp that nobody has set reads
 PATIENCE = 5.0  # s of real time
 MAX_BACKLOG = SECOND // 4  # ns of lost time that is made up
 MAX_LEAD = SECOND // 1000  # ns ahead of real time; shorter sleeps would cost more than they last
+_LOOK_AFTER = 0.05  # s of real time, between looks at a client that is slow to come back
 
 
 class _Client:
     def __init__(self, connection: socket.socket) -> None:
         self.connection = connection
+        timeout = struct.pack("ll", 0, round(_LOOK_AFTER * 1e6))
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, timeout)
+        self._pid = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED)
         self.serial = 0
         self.until: int | None = None  # None unless it waits
         self.readable: list[int] = []  # our copies of its descriptors, while it waits
+
+    @property
+    def stopped(self) -> bool:
+        """By a signal."""
+        try:
+            return Path(f"/proc/{self._pid}/stat").read_bytes().rpartition(b") ")[2][:1] == b"T"
+        except OSError:
+            return False
 
     def end_wait(self) -> None:
         for descriptor in self.readable:
@@ -34,20 +46,20 @@ class _Client:
 class ClockServer:
     """A `Clock` for the emulator. Time passes, for it and its clients, only inside its `wait`.
 
-    A client that dies is dropped at once. One that does not come back to wait, because it is
-    stopped or blocked elsewhere, is left behind after `patience` seconds, until it does.
+    A client that dies is dropped. One that a signal has stopped, or that has not come back to wait
+    after `patience` seconds of real time, is left behind until it does.
     """
 
     def __init__(self, address: str, patience: float = PATIENCE, fast: bool = False) -> None:
         self.address = address
         self.fast = fast  # do not keep to real time, once there is a client
-        self.left_behind = 0  # times that patience ran out
-        self._patience = struct.pack("ll", *divmod(max(round(patience * 1e6), 1), 1_000_000))
+        self.left_behind = 0  # times that a client was
+        self._patience = patience
         self._clients: dict[int, _Client] = {}
         self._running: list[_Client] = []
         self._now = START
         self._origin = time.monotonic_ns() - START  # the steady time of our zero
-        with open(address + TIME_SUFFIX, "w+b") as file:
+        with Path(address + TIME_SUFFIX).open("w+b") as file:
             file.write(struct.pack("q", START))
             file.flush()
             self._shared = memoryview(mmap.mmap(file.fileno(), 8)).cast("q")
@@ -101,7 +113,6 @@ class ClockServer:
     def _serve(self, ready: list[int]) -> None:
         if self._listener.fileno() in ready:
             connection = self._listener.accept()[0]
-            connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, self._patience)
             self._clients[connection.fileno()] = client = _Client(connection)
             self._running.append(client)
             return
@@ -114,15 +125,19 @@ class ClockServer:
     def _hear(self, client: _Client) -> None:
         """Block until it waits."""
         client.end_wait()
-        try:
-            request, client.readable, *_ = socket.recv_fds(
-                client.connection, REQUEST.size, MAX_DESCRIPTORS
-            )
-        except BlockingIOError:
-            self.left_behind += 1
-            return
-        except ConnectionError:
-            request = b""
+        request, waited = None, 0.0
+        while request is None:
+            try:
+                request, client.readable, *_ = socket.recv_fds(
+                    client.connection, REQUEST.size, MAX_DESCRIPTORS
+                )
+            except BlockingIOError:
+                waited += _LOOK_AFTER
+                if waited >= self._patience or client.stopped:
+                    self.left_behind += 1
+                    return
+            except ConnectionError:
+                request = b""
         if len(request) == REQUEST.size:
             client.serial, client.until = REQUEST.unpack(request)
         else:

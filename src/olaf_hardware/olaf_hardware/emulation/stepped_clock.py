@@ -8,6 +8,7 @@ import struct
 import threading
 import time
 from collections.abc import Sequence
+from pathlib import Path
 
 from olaf_core.errors import OlafError
 from olaf_hardware.clock import SECOND, Clock, SteadyClock
@@ -36,7 +37,7 @@ class SteppedClock:
         self._line = _Line()
         self._orphaned_at: int | None = None  # ns of steady time
         try:
-            with open(address + TIME_SUFFIX, "rb") as file:
+            with Path(address + TIME_SUFFIX).open("rb") as file:
                 shared = mmap.mmap(file.fileno(), 8, access=mmap.ACCESS_READ)
         except (OSError, ValueError) as error:
             raise OlafError(f"no emulator keeps a clock at {address}: {error}") from None
