@@ -8,6 +8,7 @@
 
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>olaf_core</exec_depend>
+  <exec_depend>olaf_hardware</exec_depend>
   <exec_depend>olaf_msgs</exec_depend>
   <exec_depend>olaf_ros</exec_depend>
   <exec_depend>python3-numpy</exec_depend>

@@ -43,10 +43,14 @@ def test_heat_is_first_governed_and_then_rests_him(robot):
     assert any(message.startswith("speed and posture eased to") for message in said)
 
 
-def test_asked_to_rest_he_sits_down_and_stays_there_without_power(robot):
+def test_asked_to_rest_he_sits_without_power_until_he_is_armed(robot):
     assert robot.call("rest").success
     assert robot.becomes("off", within=10)
     robot.spend(2)
     assert [status.mode for status in robot.statuses] == ["standing", "resting", "off"]
     assert sits_upright(robot)
     assert not robot.call("rest").success
+    assert robot.call("arm").success
+    assert robot.becomes("standing", within=8)
+    assert [status.mode for status in robot.statuses][3:] == ["arming", "standing"]
+    assert robot.position.z > 0.28

@@ -10,6 +10,7 @@ from olaf_core.signals import Command, Measurement, Targets, TorsoState
 from olaf_policy.policy import load_policies
 from olaf_policy.reference import Motions
 from olaf_policy.rest import Rest
+from olaf_policy.stand_up import StandUp
 from olaf_policy.tracker import Tracker
 from olaf_thermal.governor import Governor
 
@@ -30,6 +31,7 @@ class Controller:
         self.policies = load_policies(character, policies)
         self.tracker = Tracker(motions or Motions(character), count)
         self.rest = Rest(character, count)
+        self.stand_up = StandUp(character, self.rest, count)
         self.governor = Governor(character, count) if governed else None
         self.reset()
 
@@ -37,25 +39,62 @@ class Controller:
         """Forget everything: he is standing still, at the origin of `odom`."""
         self.tracker.reset(np.arange(self._count), Command.still(self._character, self._count))
         self.rest.reset()
+        self.stand_up.reset()
+        self._arm = self._resting = False
         if self.governor:
             self.governor.reset()
 
-    def step(self, measured: Measurement, command: Command, rest: bool = False) -> Targets:
+    def step(
+        self,
+        measured: Measurement,
+        command: Command,
+        rest: bool = False,
+        *,
+        drive: bool = True,
+        arm: bool = False,
+    ) -> Targets:
         """One tick. `measured` and the result hold the body joints.
 
-        With `rest` he ignores the command: he stops, straightens up and sits down.
+        With `rest` he ignores the command: he stops, straightens up and sits down. Without `drive`
+        he goes limp, and stays so until `arm`, which is to be held until he is `armed`.
         """
-        if rest:
-            command = Command.still(self._character, self._count)
+        stand_up = self.stand_up
+        if not drive or (arm and not self._arm):
+            stand_up.let_go(np.arange(self._count))
+            self.rest.reset()
+        self._arm, self._resting = arm and drive, rest
+        command = self._allowed(command, (stand_up.share == 1) & (not rest))
         if self.governor:
             command = self.governor.govern(measured, command)
+        if len(held := np.flatnonzero(stand_up.share == 0)):
+            # The policy will start from a standstill, whatever it was doing when it let go.
+            self.tracker.reference.reset(held, Command.still(self._character, len(held)))
         self.tracker.sense(measured, command)
+        stand_up.update(measured, self.estimate, self.tracker.estimator.load, begin=self._arm)
         action = np.zeros_like(measured.position)
         for kind, policy in self.policies.items():
-            rows = self.walking == (kind == "walk")
+            rows = (self.walking == (kind == "walk")) & (stand_up.share > 0)
             if rows.any():
                 action[rows] = policy(self.tracker.observation(kind)[rows])
-        return self.rest.apply(rest & ~self.walking, self.tracker.targets(action))
+        targets = stand_up.apply(measured, self.tracker.targets(action))
+        unbalanced = (stand_up.share == 0) & ~stand_up.limp & ~self.rest.begun
+        if rest and unbalanced.any():
+            self.rest.take_from_hold(unbalanced, targets, stand_up.depth)
+        return self.rest.apply(rest & ~self.walking & (stand_up.share == 1), targets)
+
+    @property
+    def armed(self) -> Array:
+        """Whether the policies have him, from the end of a stand-up until he is sat down."""
+        return self.stand_up.armed & ~self.rest.begun
+
+    @property
+    def lifted(self) -> Array:
+        return self.stand_up.lifted & ~self.rest.begun
+
+    @property
+    def rested(self) -> Array:
+        """Whether a rest has nothing more to do."""
+        return self.rest.done | (self.stand_up.limp & self._resting)
 
     @property
     def walking(self) -> Array:
@@ -64,3 +103,15 @@ class Controller:
     @property
     def estimate(self) -> TorsoState:
         return self.tracker.estimator.state
+
+    def _allowed(self, command: Command, robots: Array) -> Command:
+        """The command for `robots`, and standing still for the others."""
+        if robots.all():
+            return command
+        kept = robots[:, None]
+        return Command(
+            command.walk & robots,
+            command.velocity * kept,
+            command.neck * kept,
+            command.torso * kept,
+        )

@@ -8,13 +8,14 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Imu
 from std_msgs.msg import Header
 
-from olaf_core.signals import Command, Targets
+from olaf_core.signals import Command, Measurement, Targets
 from olaf_msgs.msg import JointTargets, Permit, PolicyCommand, PolicyState
 from olaf_policy.controller import Controller
 from olaf_ros import qos
 from olaf_ros.joints import BadMessage, read_command, targets_message
 from olaf_ros.sensors import odometry_message, read_measurement
 from olaf_ros.spinning import run
+from olaf_ros.stamps import stamp_of
 from olaf_ros.tick_node import TickNode
 from olaf_ros.ticks import Tick
 
@@ -47,25 +48,53 @@ class PolicyNode(TickNode):
         self._controller.reset()
         self._targets: Targets | None = None
         self._ticks_taken, self._acting = 0, False
+        self._drive, self._arm = True, False  # as last permitted
 
     def tick(self, tick: Tick) -> None:
         if tick.restarted:
             self.activate()
         controller, header, joints = self._controller, tick.states.header, self.character.body.names
         if self._targets is None or not tick.repeated:
-            imu = self._imu.current(tick)
-            if imu is None:
-                return  # the supervisor says so
-            measurement = read_measurement(tick.states, imu, joints)
             permit = self._permits.previous(tick)
+            # A simulator's first tick is answered with "not yet" until every node is there.
+            if permit and (permit.drive or stamp_of(permit.header) > tick.epoch_start):
+                self._drive, self._arm = permit.drive, permit.arm
+            if (measurement := self._measure(tick)) is None:
+                return
             command = self._command(tick, may_walk=bool(permit and permit.walk))
-            self._targets = controller.step(measurement, command, bool(permit and permit.rest))
+            rest = bool(permit and permit.rest)
+            self._targets = controller.step(
+                measurement, command, rest, drive=self._drive, arm=self._arm
+            )
             self._report_governor(header)
         # The targets go last, since they let the simulator start the tick that reads the rest.
         self._odom.publish(odometry_message(tick.stamp, "odom", controller.estimate))
-        walking, rested = bool(controller.walking[0]), bool(controller.rest.done[0])
-        self._state.publish(PolicyState(header=header, walking=walking, rested=rested))
+        self._state.publish(
+            PolicyState(
+                header=header,
+                walking=bool(controller.walking[0]),
+                rested=bool(controller.rested[0]),
+                armed=bool(controller.armed[0]),
+                lifted=bool(controller.lifted[0]),
+                unready=controller.stand_up.unready[0],
+            )
+        )
         self._body.publish(targets_message(header, self._targets, joints))
+
+    def _measure(self, tick: Tick) -> Measurement | None:
+        """Without one, a driven robot's policy falls silent, and a limp one's says why."""
+        try:
+            if imu := self._imu.current(tick):
+                return read_measurement(tick.states, imu, self.character.body.names)
+            lack = "no IMU reading"
+        except BadMessage as error:
+            if self._drive:
+                raise
+            lack = str(error)
+        if not self._drive:
+            unready = f"the pose is unknown: {lack}"
+            self._state.publish(PolicyState(header=tick.states.header, unready=unready))
+        return None
 
     def _report_governor(self, header: Header) -> None:
         self._ticks_taken += 1

@@ -18,13 +18,27 @@ class Rest:
     """Takes robots that are to rest over from the standing policy."""
 
     def __init__(self, character: Character, count: int) -> None:
-        self._body, self._path = character.body, sitting_path(character)
+        self._body, self.path = character.body, sitting_path(character)
         self._stiffness = np.where(np.arange(len(self._body)) < len(character.legs), _STIFFNESS, 1)
+        self.stiff_kp = self._body.kp * self._stiffness
         self._time = np.zeros((count, 1))
+        self._depth = np.zeros(count)  # where on the path he starts
+        self._strength = np.ones((count, len(self._body)))  # share of the gains
         self._offset = np.zeros((count, len(self._body)))
 
     def reset(self) -> None:
-        self._time[:] = 0
+        self._time[:], self._depth[:], self._strength[:] = 0, 0, 1
+
+    def pose_at(self, depth: Array) -> Array:
+        """Joint angles on the way down, from 0 standing to 1 seated."""
+        place, steps = depth * (len(self.path) - 1), range(len(self.path))
+        return np.column_stack([np.interp(place, steps, joint) for joint in self.path.T])
+
+    def take_from_hold(self, robots: Array, hold: Targets, depth: Array) -> None:
+        """Sit robots down that no policy balances, from where they are and at no higher gains."""
+        self._time[robots], self._depth[robots] = _STIFF, depth[robots]
+        self._offset[robots] = ((hold.position - self.pose_at(depth)) * self._stiffness)[robots]
+        self._strength[robots] = (hold.kp / self.stiff_kp)[robots]
 
     @property
     def begun(self) -> Array:
@@ -39,16 +53,16 @@ class Rest:
         """`ready` robots stand, and are to rest. The others keep the policy's targets."""
         self._time = np.where((ready | self.begun)[:, None], self._time + TICK, 0)
         time, begun, body = self._time, self.begun[:, None], self._body
-        self._offset = np.where(begun, self._offset, balancing.position - self._path[0])
+        self._offset = np.where(begun, self._offset, balancing.position - self.path[0])
         if not begun.any():
             return balancing
-        place = smoothstep(time[:, 0], _STIFF, _SEATED) * (len(self._path) - 1)
-        path = np.column_stack([np.interp(place, range(len(self._path)), j) for j in self._path.T])
+        sunk = smoothstep(time[:, 0], _STIFF, _SEATED)
+        path = self.pose_at(self._depth + (1 - self._depth) * sunk)
         taken, faded = smoothstep(time, _TAKE_OVER, _STIFF), smoothstep(time, _SEATED, _LIMP)
         stiffness = 1 + taken * (self._stiffness - 1)
         # The last balancing offset shrinks as the gain grows, so the torque does not jump.
         position = path + self._offset / stiffness * (1 - smoothstep(time, _STIFF, _SEATED))
-        kp = body.kp * stiffness * (1 - faded) ** 3
+        kp = body.kp * self._strength * stiffness * (1 - faded) ** 3
         kd = body.kd * np.where(self._stiffness > 1, 1, 1 + faded * (_DAMPING - 1))
         return Targets(
             position=np.where(begun, position, balancing.position),

@@ -14,11 +14,19 @@ class HeatWatch:
         self._limits = {
             name: t.rest_at for name, t in zip(joints.names, joints.thermal, strict=True)
         }
+        self._arm_below = {
+            name: t.hold_below for name, t in zip(joints.names, joints.thermal, strict=True)
+        }
+        self._warm: dict[str, float] = {}
         self._over: dict[str, tuple[int, float]] = {}  # readings in a row, and the last one
 
     def read(self, readings: Iterable[tuple[str, float]]) -> None:
         """Pairs of an actuator's name and °C."""
         for name, celsius in readings:
+            if name in self._arm_below and celsius > self._arm_below[name]:
+                self._warm[name] = celsius
+            else:
+                self._warm.pop(name, None)
             if name in self._limits and celsius >= self._limits[name]:
                 self._over[name] = (self._over.get(name, (0, 0))[0] + 1, celsius)
             else:
@@ -30,3 +38,11 @@ class HeatWatch:
             if count >= CONFIRMATIONS:
                 return f"{name} is at {celsius:.0f} °C, and must rest at {self._limits[name]:g} °C"
         return ""
+
+    @property
+    def caution(self) -> str:
+        """Why he may not be armed, short of `overheated`: he would only have to rest again."""
+        if self.overheated or not self._warm:
+            return ""
+        name, celsius = next(iter(self._warm.items()))
+        return f"{name} is at {celsius:.0f} °C, and must cool to {self._arm_below[name]:g} °C"

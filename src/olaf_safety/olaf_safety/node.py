@@ -1,5 +1,6 @@
-"""The supervisor node: `status`, `permit`, and the services that stop the robot."""
+"""The supervisor node: `status`, `permit`, and the services that start and stop the robot."""
 
+import math
 import time
 from collections.abc import Callable
 from functools import partial
@@ -7,11 +8,13 @@ from typing import Any
 
 import numpy as np
 from nav_msgs.msg import Odometry
-from sensor_msgs.msg import Imu
+from sensor_msgs.msg import BatteryState, Imu
 
 from olaf_core import rotations
+from olaf_hardware.wiring import load_wiring
 from olaf_msgs.msg import (
     ActuatorStates,
+    DriverStatus,
     JointTargets,
     Permit,
     PolicyCommand,
@@ -26,8 +29,12 @@ from olaf_ros.spinning import run
 from olaf_ros.stamps import header_at
 from olaf_ros.tick_node import TickNode
 from olaf_ros.ticks import Inbox, Tick
+from olaf_safety.battery import BatteryWatch
+from olaf_safety.drivers import DriverWatch, Report
 from olaf_safety.heat import HeatWatch
 from olaf_safety.supervisor import Mode, Signs, Source, Supervisor
+
+SERVICES = ("confirm_pose", "arm", "stop", "rest", "estop", "reset")
 
 
 class SupervisorNode(TickNode):
@@ -39,13 +46,22 @@ class SupervisorNode(TickNode):
         self._state_timeout = self.seconds_parameter(
             "state_timeout", 0.1, "Steady time without a body state that is a fault"
         )
+        self._pose_confirmed = self.parameter(
+            "pose_confirmed", False, "Start as if confirm_pose had been called; for an emulator"
+        )
+        names = self.parameter("drivers", "", "Driver nodes that must report, joined by commas")
+        self._expected = [name.strip() for name in names.split(",") if name.strip()]
+        self._wiring = self.parameter(
+            "wiring", "", "The file with the battery's limits; with drivers, the character's own"
+        )
 
     def configure(self) -> None:
-        self._supervisor = Supervisor(self._starts_standing)
+        self._supervisor = Supervisor(self._starts_standing, self._pose_confirmed)
+        self._drivers = DriverWatch(self._expected)
         mounting = self.character.model.site(self.character.file.imu).quat
         self._torso_up = rotations.from_quaternion(mounting)[2]  # in the IMU's frame
         self._heat = HeatWatch(self.character.joints)
-        self._stamp = 0
+        self._stamp, self._time = 0, 0.0  # of the last tick, in ns and in s
         self._ticked = 0.0  # s, steady time
         self._published: tuple[Mode, str] | None = None
 
@@ -59,10 +75,10 @@ class SupervisorNode(TickNode):
         self._show = self.inbox(JointTargets, "show/targets")
         self._puppet = self.inbox(PuppetInput, "puppet")
         self.subscribe(ActuatorStates, "show/states", self._read_heat)
-        self.serve("stop", partial(self._request, self._supervisor.stop))
-        self.serve("rest", partial(self._request, self._supervisor.rest))
-        self.serve("estop", partial(self._request, self._supervisor.estop))
-        self.serve("reset", partial(self._request, self._supervisor.reset))
+        self.subscribe(DriverStatus, "drivers", self._on_driver)
+        self._watch_battery()
+        for name in SERVICES:
+            self.serve(name, partial(self._request, getattr(self._supervisor, name)))
         super().configure()
 
     def activate(self) -> None:
@@ -73,22 +89,58 @@ class SupervisorNode(TickNode):
         self._publish()
 
     def tick(self, tick: Tick) -> None:
-        self._stamp, self._ticked = tick.stamp, time.monotonic()
+        self._stamp, self._time, self._ticked = tick.stamp, tick.time, time.monotonic()
         if tick.restarted:
             self._supervisor.driver_restarted()
         self._read_heat(tick.states)
+        if self._battery and self._servo_volts:
+            self._battery.read(min(self._servo_volts), tick.time)
+        self._servo_volts.clear()
+        self._drivers.tick()
+        self._supervisor.hear_drivers(self._drivers.summary)
         self._supervisor.observe(self._signs(tick))
         self._publish()
 
     def poll(self, now: float) -> float:
         left = self._ticked + self._state_timeout - now
-        if left <= 0 and self._supervisor.may_drive:
-            self._supervisor.states_lost(self._state_timeout)
-            self._publish()
+        if left <= 0:
+            self._apply(partial(self._supervisor.states_lost, self._state_timeout))
         return left if left > 0 else super().poll(now)
 
     def figures(self) -> dict[str, str]:
-        return {"mode": self._supervisor.mode.value, "reason": self._supervisor.reason}
+        supervisor = self._supervisor
+        figures = {"mode": supervisor.mode.value, "reason": supervisor.reason}
+        if supervisor.mode == Mode.OFF:
+            figures["arming"] = "; ".join(supervisor.objections) or "ready"
+        return figures
+
+    def _watch_battery(self) -> None:
+        wired = self._wiring or self._expected
+        limits = load_wiring(self.character, self._wiring).battery if wired else None
+        self._battery = BatteryWatch(limits.low, limits.critical) if limits else None
+        self._servos_tell = limits is not None and limits.source == "servos"
+        self._servo_volts: set[float] = set()  # as reported since the last tick
+        if (battery := self._battery) and not self._servos_tell:
+            self.subscribe(
+                BatteryState,
+                "battery_state",
+                lambda state: battery.read(state.voltage, self._time),
+                qos.SENSOR,
+            )
+
+    def _on_driver(self, status: DriverStatus) -> None:
+        if self._servos_tell and math.isfinite(status.voltage):
+            self._servo_volts.add(status.voltage)
+        unready, dropped = tuple(status.unready), tuple(status.dropped)
+        self._drivers.read(Report(status.name, status.carries_body, unready, status.fault, dropped))
+        self._apply(partial(self._supervisor.hear_drivers, self._drivers.summary))
+
+    def _apply(self, event: Callable[[], None]) -> None:
+        """An event between ticks: a fault that it causes does not wait for the next."""
+        before = self._supervisor.mode
+        event()
+        if self._supervisor.mode != before:
+            self._publish()
 
     def _read_heat(self, states: ActuatorStates) -> None:
         self._heat.read(zip(states.name, states.temperature, strict=False))
@@ -113,6 +165,7 @@ class SupervisorNode(TickNode):
             Source.TELEOP: self._puppet.previous(tick),
         }
         upright = read_rotation(imu.orientation)[0, 2] @ self._torso_up if imu else 1.0
+        cautions = [self._heat.caution, self._battery.caution(tick.time) if self._battery else ""]
         return Signs(
             silent=frozenset(source for source, message in heard.items() if message is None),
             tilt=float(np.arccos(np.clip(upright, -1, 1))),
@@ -121,6 +174,12 @@ class SupervisorNode(TickNode):
             asked_to_walk=bool(command and command.walk),
             overheated=self._heat.overheated,
             rested=bool(policy and policy.rested),
+            time=tick.time,
+            armed=bool(policy and policy.armed),
+            lifted=bool(policy and policy.lifted),
+            bad_pose=policy.unready if policy else "",
+            drained=self._battery.drained if self._battery else "",
+            cautions=tuple(filter(None, cautions)),
         )
 
     def _request(self, service: Callable[[], tuple[bool, str]]) -> tuple[bool, str]:
@@ -129,9 +188,17 @@ class SupervisorNode(TickNode):
         return reply
 
     def _publish(self) -> None:
-        drive, walk = self._supervisor.may_drive, self._supervisor.may_walk
-        header, rest = header_at(self._stamp), self._supervisor.mode == Mode.RESTING
-        self._permit.publish(Permit(header=header, drive=drive, walk=walk, rest=rest))
+        supervisor = self._supervisor
+        self._permit.publish(
+            Permit(
+                header=header_at(self._stamp),
+                drive=supervisor.may_drive,
+                walk=supervisor.may_walk,
+                rest=supervisor.mode == Mode.RESTING,
+                arm=supervisor.mode == Mode.ARMING,
+                resets=supervisor.resets,
+            )
+        )
         self._publish_status()
 
     def _publish_status(self) -> None:

@@ -1,98 +1,108 @@
 """The supervisor's state machine. It has no I/O and no clock."""
 
-import math
-from dataclasses import dataclass, replace
 from enum import StrEnum
 
-FALLEN_TILT = math.radians(50)  # of the torso from upright
-COLLAPSED_HEIGHT = 0.6  # share of the standing height
+from olaf_safety.signs import (
+    COLLAPSED_HEIGHT,
+    FALLEN_TILT,
+    VITAL,
+    Drivers,
+    Signs,
+    Source,
+    danger,
+    listed,
+    objections,
+)
+
+__all__ = ["COLLAPSED_HEIGHT", "FALLEN_TILT", "VITAL", "Mode", "Signs", "Source", "Supervisor"]
+
+ARMING_LIMIT = 30.0  # s; the stand-up takes six, and the rest is for lowering a gantry
 _STOPPED = "stopped; send a zero velocity before walking again"
+_LIFTED = "lifted: his feet carry no weight"
+_UNCONFIRMED = "the pose is not confirmed: see that joint_states matches him, and call confirm_pose"
 
 
 class Mode(StrEnum):
     OFF = "off"
+    ARMING = "arming"
     STANDING = "standing"
     WALKING = "walking"
     RESTING = "resting"
     FAULT = "fault"
 
 
-class Source(StrEnum):
-    """What must be heard from in every tick."""
-
-    IMU = "the IMU"
-    POLICY = "the policy node"
-    ANIMATION = "the animation node"
-    SHOW = "the show node"
-    TELEOP = "the teleop node"
-
-
-# He cannot balance without these. Without the others he can still stand.
-VITAL = frozenset({Source.IMU, Source.POLICY})
-
-
-@dataclass(frozen=True)
-class Signs:
-    """What is known in one tick. A value whose source is silent keeps its default."""
-
-    silent: frozenset[Source] = frozenset()
-    tilt: float = 0.0  # rad, of the torso from upright
-    height: float = 1.0  # of the torso, as a share of the standing height
-    walking: bool = False
-    asked_to_walk: bool = False
-    overheated: str = ""  # which actuator is past its second limit, in words
-    rested: bool = False  # he sits, and the gains have faded
-
-
 class Supervisor:
     """Services return success and a message for the caller.
 
     `starts_standing` says that the driver, whenever it starts afresh, has the robot on its feet.
-    Only a simulator can promise that.
+    Only a simulator can promise that. Without it, nothing but `arm` leads to driving.
     """
 
     mode: Mode
     reason: str
     _starting: bool  # he will stand as soon as every source is heard
 
-    def __init__(self, starts_standing: bool) -> None:
+    def __init__(self, starts_standing: bool, pose_confirmed: bool = False) -> None:
+        self.resets = 0
         self._starts_standing = starts_standing
+        self._confirmed = pose_confirmed
+        self._drivers = Drivers()
+        self._signs: Signs | None = None  # the last, while ticks come
+        self._time = self._armed_at = 0.0  # s
         self._begin()
 
     @property
     def may_drive(self) -> bool:
-        return self.mode in (Mode.STANDING, Mode.WALKING, Mode.RESTING)
+        return self.mode not in (Mode.OFF, Mode.FAULT)
 
     @property
     def may_walk(self) -> bool:
         return self._upright and not self._hold
 
     @property
+    def objections(self) -> list[str]:
+        """Why `arm` would be refused in mode off."""
+        known = self._confirmed or self._starts_standing  # a simulator loses no turns
+        return objections(self._signs, self._drivers) + ([] if known else [_UNCONFIRMED])
+
+    @property
     def _upright(self) -> bool:
         return self.mode in (Mode.STANDING, Mode.WALKING)
 
     def observe(self, signs: Signs) -> None:
+        self._signs, self._time = signs, signs.time
         if self._starting and signs.silent:
-            self.reason = f"waiting for {_listed(signs.silent)}"
+            self.reason = f"waiting for {listed(signs.silent)}"
         elif self._starting or self.may_drive:
+            on_his_feet = self._starting or self._upright
             self._starting = False
-            resting = self.mode == Mode.RESTING
-            # Sinking is the point of a rest, but toppling is still a fall.
-            if danger := _danger(replace(signs, height=1.0) if resting else signs):
-                self._fail(danger)
-            elif resting:
+            if cause := danger(signs, on_his_feet) or self._drivers.lost:
+                self._fail(cause)
+            elif self.mode == Mode.RESTING:
                 if signs.rested:
                     self.switch_off(f"rested: {self.reason}")
-            elif signs.overheated:
-                self.mode, self.reason = Mode.RESTING, signs.overheated
+            elif cause := signs.overheated or signs.drained or self._drivers.impaired:
+                self._sit_down(cause)
+            elif self.mode == Mode.ARMING and not signs.armed:
+                self._keep_arming(signs)
             else:
                 self._carry_on(signs)
 
+    def hear_drivers(self, drivers: Drivers) -> None:
+        """It needs no tick, since a driver in trouble may start no more."""
+        self._drivers = drivers
+        if drivers.lost:
+            self._lose_body(drivers.lost)
+
     def driver_restarted(self) -> None:
+        self._signs = None
         if self._starts_standing:
             self._begin()
+        else:
+            self._lose_body("lost control: the body's driver started afresh")
 
     def states_lost(self, seconds: float) -> None:
+        self._signs = None
         if self.may_drive:
             self._fail(f"no body state for {seconds:g} s")
 
@@ -100,19 +110,41 @@ class Supervisor:
         if self.mode != Mode.FAULT:
             self.mode, self.reason, self._starting = Mode.OFF, reason, False
 
+    def confirm_pose(self) -> tuple[bool, str]:
+        """The operator's word that no joint's angle is a whole rotor turn out."""
+        if self.mode != Mode.OFF:
+            return self._refuse("confirm the pose")
+        if self._drivers.lost or self._signs is None:
+            causes = "; ".join(objections(self._signs, self._drivers))
+            return False, f"cannot confirm the pose: {causes}"
+        self._confirmed = True
+        return True, "the pose is confirmed"
+
+    def arm(self) -> tuple[bool, str]:
+        if self.mode != Mode.OFF:
+            return self._refuse("arm")
+        if found := self.objections:
+            return False, f"cannot arm: {'; '.join(found)}"
+        self._begin()
+        self.mode, self.reason, self._starting = Mode.ARMING, "standing up", False
+        self._armed_at = self._time
+        return True, self.reason
+
     def stop(self) -> tuple[bool, str]:
         """Stand still until the request to walk has been let go, so a held one cannot undo it."""
+        if self.mode == Mode.ARMING:  # halfway up is no place to stay
+            return self.rest()
         if not self._upright:
-            return False, f"cannot stand still in mode {self.mode} ({self.reason})"
+            return self._refuse("stand still")
         self._stopped = True
         self._hold = self.reason = _STOPPED
         return True, self.reason
 
     def rest(self) -> tuple[bool, str]:
         if not self.may_drive:
-            return False, f"cannot rest in mode {self.mode} ({self.reason})"
-        if self._upright:
-            self.mode, self.reason = Mode.RESTING, "asked to rest"
+            return self._refuse("rest")
+        if self.mode != Mode.RESTING:
+            self._sit_down("asked to rest")
         return True, f"sitting down ({self.reason})"
 
     def estop(self) -> tuple[bool, str]:
@@ -121,10 +153,21 @@ class Supervisor:
         return True, f"damping until reset ({self.reason})"
 
     def reset(self) -> tuple[bool, str]:
-        if self.mode != Mode.FAULT:
+        drivers = self._drivers
+        theirs = drivers.lost or drivers.impaired or "; ".join(drivers.dropped)
+        if self.mode == Mode.FAULT:
+            cause = self.reason
+        elif self.mode == Mode.OFF and theirs:
+            cause = theirs
+        else:
             return False, f"there is no fault to clear in mode {self.mode}"
-        self.mode, self.reason = Mode.OFF, f"cleared: {self.reason}"
+        self.resets += 1
+        self.mode, self.reason = Mode.OFF, f"cleared: {cause}"
         return True, self.reason
+
+    def _refuse(self, action: str) -> tuple[bool, str]:
+        why = f" ({self.reason})" if self.reason else ""
+        return False, f"cannot {action} in mode {self.mode}{why}"
 
     def _begin(self) -> None:
         self.mode = Mode.OFF
@@ -136,27 +179,32 @@ class Supervisor:
     def _fail(self, reason: str) -> None:
         self.mode, self.reason, self._starting = Mode.FAULT, reason, False
 
+    def _lose_body(self, reason: str) -> None:
+        self._confirmed = False  # the drives may have lost power, and with it their turn counts
+        if self.may_drive:
+            self._fail(reason)
+
+    def _sit_down(self, reason: str) -> None:
+        self.mode, self.reason = Mode.RESTING, reason
+
+    def _keep_arming(self, signs: Signs) -> None:
+        if signs.bad_pose:
+            self._sit_down(f"could not stand up: {signs.bad_pose}")
+        elif signs.time - self._armed_at >= ARMING_LIMIT:
+            why = "his feet carry no weight" if signs.lifted else "he did not settle upright"
+            self._sit_down(f"could not stand up in {ARMING_LIMIT:g} s: {why}")
+        else:
+            self.reason = "waiting to be lowered onto his feet" if signs.lifted else "standing up"
+
     def _carry_on(self, signs: Signs) -> None:
-        if signs.silent:
+        if signs.lifted:
+            self._stopped, self._hold = True, _LIFTED
+        elif signs.silent:
             # Only animation and teleop together can tell that the request has been let go.
-            self._hold = f"may not walk: nothing from {_listed(signs.silent)}"
+            self._hold = f"may not walk: nothing from {listed(signs.silent)}"
         else:
             self._stopped &= signs.asked_to_walk
             self._hold = _STOPPED if self._stopped else ""
         self.mode = Mode.WALKING if signs.walking else Mode.STANDING
-        self.reason = self._hold
-
-
-def _danger(signs: Signs) -> str:
-    if lost := signs.silent & VITAL:
-        return f"lost control: nothing from {_listed(lost)}"
-    # Written so that NaN is a danger too.
-    if not signs.tilt < FALLEN_TILT:
-        return f"fell: the torso tilted {math.degrees(signs.tilt):.0f}°"
-    if not signs.height > COLLAPSED_HEIGHT:
-        return f"fell: the torso sank to {signs.height:.0%} of its standing height"
-    return ""
-
-
-def _listed(sources: frozenset[Source]) -> str:
-    return " and ".join(source for source in Source if source in sources)
+        dropped = [f"dropped out: {actuator}" for actuator in self._drivers.dropped]
+        self.reason = "; ".join(filter(None, [self._hold, *dropped]))

@@ -21,7 +21,7 @@ from olaf_teleop.velocity import GazeInput, VelocityInput
 SERVICES = {
     "estop": "no node offers this service",
     "rest": "no node offers this service",
-    "arm": "no node offers this service, so he cannot get up; sim/reset stands a simulated one",
+    "arm": "no node offers this service",
 }
 
 

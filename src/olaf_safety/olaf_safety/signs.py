@@ -1,0 +1,83 @@
+"""What the supervisor is told, and which of it is a danger or forbids arming."""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+
+FALLEN_TILT = math.radians(50)  # of the torso from upright
+COLLAPSED_HEIGHT = 0.6  # share of the standing height
+
+
+class Source(StrEnum):
+    """What must be heard from in every tick."""
+
+    IMU = "the IMU"
+    POLICY = "the policy node"
+    ANIMATION = "the animation node"
+    SHOW = "the show node"
+    TELEOP = "the teleop node"
+
+
+# He cannot balance without these. Without the others he can still stand.
+VITAL = frozenset({Source.IMU, Source.POLICY})
+
+
+@dataclass(frozen=True)
+class Signs:
+    """What is known in one tick. A value whose source is silent keeps its default."""
+
+    silent: frozenset[Source] = frozenset()
+    tilt: float = 0.0  # rad, of the torso from upright
+    height: float = 1.0  # of the torso, as a share of the standing height
+    walking: bool = False
+    asked_to_walk: bool = False
+    overheated: str = ""  # which actuator is past its second limit, in words
+    rested: bool = False  # he sits, and the gains have faded
+    time: float = 0.0  # s
+    armed: bool = False  # the policy has him on his feet
+    lifted: bool = False  # his feet carry no weight
+    bad_pose: str = ""  # why he cannot be stood up from here, or why the stand-up failed
+    drained: str = ""  # the battery has been low for long enough, in words
+    cautions: tuple[str, ...] = ()  # what forbids arming, but does not stop him once he is up
+
+
+@dataclass(frozen=True)
+class Drivers:
+    """How the drivers are, in words for the operator. The default is that all is well."""
+
+    lost: str = ""  # one that carries the body is dead or has a fault
+    impaired: str = ""  # one that carries only show functions is
+    unready: tuple[str, ...] = ()
+    dropped: tuple[str, ...] = ()  # show actuators
+
+
+def danger(signs: Signs, on_his_feet: bool) -> str:
+    """Why he must go to damping at once. A low torso is a fall only when he should be up."""
+    if lost := signs.silent & VITAL:
+        return f"lost control: nothing from {listed(lost)}"
+    # Written so that NaN is a danger too.
+    if not signs.tilt < FALLEN_TILT:
+        return f"fell: the torso tilted {math.degrees(signs.tilt):.0f}°"
+    if on_his_feet and not signs.height > COLLAPSED_HEIGHT:
+        return f"fell: the torso sank to {signs.height:.0%} of its standing height"
+    return ""
+
+
+def objections(signs: Signs | None, drivers: Drivers) -> list[str]:
+    """Everything that speaks against arming. `signs` is None while no body state comes."""
+    found = [f"{fault} (then call reset)" for fault in (drivers.lost, drivers.impaired) if fault]
+    found += drivers.unready
+    if signs is None:
+        return [*found, "no body state is coming"]
+    if signs.silent:
+        found.append(f"nothing from {listed(signs.silent)}")
+    if not signs.tilt < FALLEN_TILT:
+        found.append(f"he is lying down, with the torso tilted {math.degrees(signs.tilt):.0f}°")
+    if signs.armed:  # its targets are at full gain, and the drivers would follow them at once
+        found.append("the policy has not let go yet")
+    found += [signs.bad_pose, signs.overheated, signs.drained, *signs.cautions]
+    return [objection for objection in found if objection]
+
+
+def listed(sources: frozenset[Source]) -> str:
+    return " and ".join(source for source in Source if source in sources)
