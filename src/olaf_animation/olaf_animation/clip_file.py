@@ -9,7 +9,15 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from olaf_animation.clip import Clip, Cue
 from olaf_animation.curves import EASINGS, SPLINE, Key
-from olaf_core.documents import MAX_BYTES, MAX_VALUES, Document, Section, read_document, validate
+from olaf_core.documents import (
+    MAX_BYTES,
+    MAX_VALUES,
+    Document,
+    Section,
+    Text,
+    read_document,
+    validate,
+)
 from olaf_core.errors import OlafError, unknown_name
 from olaf_core.files import write_atomic
 
@@ -61,7 +69,7 @@ Keys = Annotated[
 
 class Sound(Section):
     at: Time
-    sound: Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
+    sound: Annotated[Text, Field(min_length=1)]
 
 
 class Motion(Section):
@@ -78,7 +86,7 @@ class Motion(Section):
 
 
 class ClipFile(Motion, Document):
-    description: Annotated[str, Field(coerce_numbers_to_str=True)] = ""
+    description: Text = ""
     mask: dict[str, Annotated[float, Field(ge=0, le=1)]] = Field(default_factory=dict)
     sounds: Annotated[tuple[Sound, ...], Field(max_length=MAX_CUES)] = ()
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from olaf_core.errors import OlafError, unknown_name
 from olaf_core.files import read_text, write_atomic
@@ -53,6 +53,24 @@ class Document(Section):
 S = TypeVar("S", bound=Section)
 
 
+class _Int(int):
+    written: str
+
+
+class _Float(float):
+    written: str
+
+
+def as_written(value: Any) -> Any:
+    """The text of what YAML took for a number, such as the name 007 or the line 12:30."""
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return getattr(value, "written", str(value))
+    return value
+
+
+Text = Annotated[str, BeforeValidator(as_written)]
+
+
 class _Loader(yaml.SafeLoader):
     """Safe YAML that refuses what the plain loader would silently misread."""
 
@@ -69,10 +87,23 @@ class _Loader(yaml.SafeLoader):
     def construct_decimal(self, node: yaml.ScalarNode) -> int:
         # YAML 1.1 reads 010 as eight.
         digits = re.fullmatch(r"[-+]?\d+", node.value)
-        return int(node.value) if digits else self.construct_yaml_int(node)
+        number = _Int(node.value if digits else self.construct_yaml_int(node))
+        number.written = node.value
+        return number
+
+    def construct_fraction(self, node: yaml.ScalarNode) -> float:
+        number = _Float(self.construct_yaml_float(node))
+        number.written = node.value
+        return number
+
+    def construct_truth(self, node: yaml.ScalarNode) -> bool | str:
+        # As in YAML 1.2, yes, no, on and off are words. A key that wants a boolean takes them too.
+        return {"true": True, "false": False}.get(node.value.lower(), node.value)
 
 
 _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_decimal)
+_Loader.add_constructor("tag:yaml.org,2002:float", _Loader.construct_fraction)
+_Loader.add_constructor("tag:yaml.org,2002:bool", _Loader.construct_truth)
 
 
 def read_document(path: Path, kind: type[S]) -> S:

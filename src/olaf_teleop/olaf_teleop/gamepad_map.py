@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from olaf_core.documents import Document, Section, read_document
+from olaf_core.documents import Document, Section, as_written, read_document
 from olaf_core.errors import unknown_name
 from olaf_teleop.layout import BUTTONS, PAIRS, STICKS
 
@@ -31,9 +31,9 @@ def _button(value: Any) -> str:
 
 
 def _clip(value: Any) -> Any:
-    if isinstance(value, bool):  # what YAML makes of the bare words
+    if isinstance(value, bool):  # what a YAML 1.1 tool writes back for the bare words
         return "yes" if value else "no"
-    return str(value).strip() if isinstance(value, str | int) else value
+    return value.strip() if isinstance(value, str) else as_written(value)
 
 
 Stick = Annotated[str, BeforeValidator(_stick)]  # a leading minus reverses it

@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_v
 from olaf_animation.authoring.bvh import Bone
 from olaf_animation.channels import Channels
 from olaf_core import Array
-from olaf_core.documents import Document, Section
+from olaf_core.documents import Document, Section, Text
 from olaf_core.errors import OlafError, unknown_name
 
 BONE_MAP_FILE = "bones.yaml"
@@ -33,7 +33,7 @@ def direction(axis: str) -> Array:
 Axis = Annotated[str, BeforeValidator(axis_name)]
 Factor = Annotated[float, Field(ge=-100, le=100)]
 Names = Annotated[
-    tuple[Annotated[str, Field(coerce_numbers_to_str=True)], ...],
+    tuple[Text, ...],
     Field(min_length=1, max_length=50),
     BeforeValidator(lambda names: names if isinstance(names, list) else [names]),
 ]

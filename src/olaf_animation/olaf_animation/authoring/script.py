@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
 from olaf_core import TICK, Array
-from olaf_core.documents import Document, Section
+from olaf_core.documents import Document, Section, Text
 
 LONGEST = 3600.0  # s
 MOST_CUES = 2000
@@ -15,7 +15,7 @@ ACTIONS = ("clip", "sound", "say", "look", "walk")
 
 
 def _name(value: Any) -> Any:
-    if isinstance(value, bool):  # what YAML makes of the bare words
+    if isinstance(value, bool):  # what a YAML 1.1 tool writes back for the bare words
         return "yes" if value else "no"
     return value.strip() if isinstance(value, str) else value
 
@@ -32,7 +32,7 @@ def _number(value: Any) -> Any:
     return value
 
 
-Words = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
+Words = Annotated[Text, Field(min_length=1)]
 Time = Annotated[float, Field(ge=0, le=LONGEST), BeforeValidator(_number)]
 Number = Annotated[float, Field(ge=-1000, le=1000), BeforeValidator(_number)]
 Frame = Annotated[Literal["stage", "base_link"], BeforeValidator(lambda name: str(name).lower())]
@@ -76,7 +76,7 @@ class Step(Section):
 
 
 class Script(Document):
-    description: Annotated[str, Field(coerce_numbers_to_str=True)] = ""
+    description: Text = ""
     length: Time | None = None  # s; by default, until the last cue has ended
     camera: Annotated[float, Field(ge=-6.3, le=6.3)] = 0.5  # rad to his left, as he starts
     cues: Annotated[tuple[Step, ...], Field(min_length=1, max_length=MOST_CUES)]
