@@ -47,6 +47,14 @@ def test_a_recording_has_the_sticks_and_neither_idling_nor_the_wait_before():
     assert sample(clip.channels["neck_roll"], np.array(1.0)) == pytest.approx(0.15, abs=0.007)
 
 
+def test_the_steps_of_a_slow_pad_are_not_keyed():
+    recording = Recording(CHARACTER)
+    for time in TIMES:
+        reported = np.floor(time * 25 + 0.01) / 25
+        recording.add(time, Puppet(gaze=np.array([0.7 * np.sin(2 * reported), 0])))
+    assert len(recording.clip("sweep")[0].channels["neck_yaw"]) < 30
+
+
 @pytest.mark.parametrize("cancelled", [False, True])
 def test_a_button_s_clip_is_recorded_with_the_sounds_that_were_heard(cancelled):
     recording, wave = Recording(CHARACTER), Library(CHARACTER).track("wave").clip

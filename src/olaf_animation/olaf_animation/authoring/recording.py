@@ -14,6 +14,14 @@ from olaf_core.character import Character
 from olaf_core.errors import OlafError
 
 _STILL = 1e-3  # share of a channel's range that counts as no change
+# A pad that reports more slowly than he ticks makes a staircase, of which each step would be keyed.
+_SMOOTHING = np.array([1, 4, 6, 4, 1]) / 16
+
+
+def _smooth(values: Array) -> Array:
+    """With no lag, and the same ends."""
+    padded = np.pad(values, len(_SMOOTHING) // 2, mode="reflect", reflect_type="odd")
+    return np.convolve(padded, _SMOOTHING, mode="valid")
 
 
 class Recording:
@@ -76,7 +84,7 @@ class Recording:
             length = min(self._times[min(away[-1] + 1, len(poses) - 1)] - start, MAX_DURATION)
             # By the stamps, so that a lost message leaves the timing as it was.
             times = start + np.arange(max(round(length / TICK), 1) + 1) * TICK
-            curves = (np.interp(times, self._times, values) for values in poses.T)
+            curves = (_smooth(np.interp(times, self._times, values)) for values in poses.T)
             keyframes, limited = reduce_motion(
                 dict(zip(channels.names, curves, strict=True)), channels
             )
