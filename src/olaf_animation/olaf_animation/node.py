@@ -51,6 +51,7 @@ class AnimationNode(TickNode):
         self.subscribe(msg.RobotStatus, "status", self._on_status, qos.LATCHED)
         self.subscribe(PointStamped, "look_at", self._on_look_at, qos.NEWEST)
         self.subscribe(msg.Speech, "speech", self._on_speech)
+        self.serve("cancel_animation", self._cancel)
         server = action_server(self, PlayAnimation, "play_animation", self._on_goal)
         self._configured.callback(server.destroy)
         super().configure()
@@ -123,6 +124,12 @@ class AnimationNode(TickNode):
                 self._engine.cancel("cancelled from the gamepad")
         except OlafError as error:
             self.complain("clip refused", str(error))
+
+    def _cancel(self) -> tuple[bool, str]:
+        """Whoever started it: a clip from the gamepad has no goal to cancel."""
+        playing = self._engine.playing
+        self._requests.end_all("cancelled")
+        return True, f"cancelled '{playing.name}'" if playing else "nothing was playing"
 
     def _on_goal(self, goal: Goal) -> None:
         if self.active:

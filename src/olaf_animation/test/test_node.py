@@ -11,6 +11,7 @@ from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
 from nav_msgs.msg import Odometry
 from rclpy.action import ActionClient
+from std_srvs.srv import Trigger
 
 from olaf_core.character import load_character
 from olaf_description import OLAF
@@ -145,6 +146,11 @@ def test_topics_move_him_and_stopping_the_node_answers_its_goal(robot):
     robot.puppet.presses, robot.puppet.clip = 8, "long"
     robot.until(lambda: robot.states[-1].playing == "long")
     robot.puppet.presses, robot.puppet.clip = 9, ""
+    robot.until(lambda: robot.neck_yaw == 0 and not robot.states[-1].playing)
+
+    robot.puppet.presses, robot.puppet.clip = 10, "long"
+    robot.until(lambda: robot.states[-1].playing == "long")
+    assert robot.probe.call(Trigger, "cancel_animation").message == "cancelled 'long'"
     robot.until(lambda: robot.neck_yaw == 0 and not robot.states[-1].playing)
 
     robot.puppet.walk = True

@@ -20,7 +20,7 @@ class Cue(NamedTuple):
 class Acting:
     """Clicks arrive on the server's thread, and wait in `cues` for the node's."""
 
-    def __init__(self, gui: viser.GuiApi, sounds: Sequence[str]) -> None:
+    def __init__(self, gui: viser.GuiApi, sounds: Sequence[str], picture: bool = True) -> None:
         self.cues: SimpleQueue[Cue] = SimpleQueue()
         panel = gui.add_panel()
         with panel.add_tab("Perform"):
@@ -39,10 +39,17 @@ class Acting:
                 if sounds:
                     gui.add_button_group("Sounds", sounds).on_click(self._sound)
                 self._add_button(gui, "Hush", Cue("cancel speech"))
+            hint = "Turn it off if the page is slow, as it is without a graphics card"
+            self._picture = gui.add_checkbox("Picture", picture, hint=hint)
             hint = "For a gamepad or the keyboard, run <code>olaf teleop</code>."
             gui.add_html(block("hint", hint, f"color:{GREY}"))
         panel.dock_left()
         panel.set_width(WIDTH)
+
+    @property
+    def picture(self) -> bool:
+        """Whether the operator wants him drawn."""
+        return bool(self._picture.value)
 
     def show_clips(self, clips: Sequence[str], playing: str) -> None:
         if clips:

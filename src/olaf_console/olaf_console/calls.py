@@ -12,14 +12,15 @@ Report = Callable[[str, bool, str], None]  # a name, success and a message
 class Calls:
     """Takes rclpy's clients, and reports each outcome once. Times are steady, in seconds."""
 
-    def __init__(self, report: Report) -> None:
-        self._report = report
+    def __init__(self, report: Report, asked: Callable[[str], None] = lambda name: None) -> None:
+        self._report, self._asked = report, asked
         self._pending: list[Callable[[float], bool]] = []  # each says whether it has ended
 
     def trigger(self, name: str, client: Any, now: float) -> None:
         if not client.service_is_ready():
             self._report(name, False, f"{ABSENT} service")
             return
+        self._asked(name)
         answer, deadline = client.call_async(client.srv_type.Request()), now + PATIENCE
 
         def ended(now: float) -> bool:
@@ -37,6 +38,7 @@ class Calls:
         if not client.server_is_ready():
             self._report(name, False, f"{ABSENT} action")
             return
+        self._asked(name)
         accepted, deadline = client.send_goal_async(goal), now + PATIENCE
         outcome: Any = None
 

@@ -41,6 +41,7 @@ class ConsoleNode(OlafNode):
         self._port = self.parameter(
             "port", 8080, "Port to serve on, or the next free one; 0 is any"
         )
+        self._picture = self.parameter("picture", True, "Start with him drawn between the panels")
 
     def configure(self) -> None:
         self._status, self._animation = RobotStatus(), AnimationState()
@@ -50,11 +51,9 @@ class ConsoleNode(OlafNode):
         self._cmd_vel = self.publisher(Twist, "cmd_vel")
         self._push = self.publisher(Vector3, "sim/push")
         self._triggers = {name: self.create_client(Trigger, name) for name in SERVICES}
-        self._cancels = {
-            "cancel clip": self.create_client(CancelGoal, "play_animation/_action/cancel_goal"),
-            "cancel speech": self.create_client(CancelGoal, "say/_action/cancel_goal"),
-        }
-        for client in (*self._triggers.values(), *self._cancels.values()):
+        self._cancel = self.create_client(Trigger, "cancel_animation")
+        self._hush = self.create_client(CancelGoal, "say/_action/cancel_goal")
+        for client in (*self._triggers.values(), self._cancel, self._hush):
             self._configured.callback(self.destroy_client, client)
         self._play = ActionClient(self, PlayAnimation, "play_animation")
         self._say = ActionClient(self, Say, "say")
@@ -63,11 +62,11 @@ class ConsoleNode(OlafNode):
 
     def activate(self) -> None:
         self._server = Server(self._host, self._port, self.character.name.capitalize())
-        self._scene = Scene(self._server, self.character)
+        self._scene = Scene(self._server, self.character, self._picture)
         self._panel = Panel(self._server.gui, self.character)
-        self._acting = Acting(self._server.gui, list_sounds(self.character.folder))
+        self._acting = Acting(self._server.gui, list_sounds(self.character.folder), self._picture)
         self._reports = Reports(self.character.joints.names)
-        self._calls = Calls(self._panel.show_answer)
+        self._calls = Calls(self._panel.show_answer, self._panel.show_asked)
         self._watching: ExitStack | None = None
         self._drawn = self._heat_drawn = -math.inf
         self._simulated = False
@@ -115,12 +114,16 @@ class ConsoleNode(OlafNode):
         animation = self._animation if self._is_published("animation_state") else AnimationState()
         self._simulated = self._is_published("sim/ground_truth")
         self._panel.show_status(status.mode, status.reason, self._reports.notices(now))
-        self._panel.show_simulation(self._simulated)
+        restarts = self._triggers["sim/reset"].service_is_ready()
+        self._panel.show_simulation(self._simulated, restarts)
+        self._panel.show_pose_check(status.mode == RobotStatus.OFF and not restarts)
         self._acting.show_clips(animation.clips, animation.playing)
         if now - self._heat_drawn >= HEAT_PERIOD:
             self._heat_drawn = now
             self._panel.show_temperatures(*self._reports.temperatures(now))
-        self._scene.draw(now - self._drawn)
+        self._scene.show(self._acting.picture)
+        if self._acting.picture:
+            self._scene.draw(now - self._drawn)
 
     def _current_status(self) -> RobotStatus:
         # The last status of a supervisor that has gone would be a lie.
@@ -158,9 +161,11 @@ class ConsoleNode(OlafNode):
         self._calls.poll(now)
 
     def _cue(self, cue: Cue, now: float) -> None:
-        if cue.kind in self._cancels:
-            if self._cancels[cue.kind].service_is_ready():
-                self._cancels[cue.kind].call_async(CancelGoal.Request())  # no id: anyone's goal
+        if cue.kind == "cancel clip":
+            self._calls.trigger(cue.kind, self._cancel, now)
+        elif cue.kind == "cancel speech":
+            if self._hush.service_is_ready():
+                self._hush.call_async(CancelGoal.Request())  # no id: anyone's goal
         elif cue.kind == "clip":
             self._calls.start(cue.words, self._play, PlayAnimation.Goal(name=cue.words), now)
         elif cue.words:

@@ -13,9 +13,13 @@ from olaf_core import Array
 from olaf_core.character import Character
 
 Colour = Literal["blue", "gray", "red"]
-SERVICES = ("estop", "stop", "rest", "reset", "sim/reset")
-POWER = {"Sit down": "rest", "Reset": "reset"}
-COLOURS = {"standing": GREEN, "walking": BLUE, "fault": RED}
+SERVICES = ("estop", "stop", "confirm_pose", "arm", "rest", "reset", "sim/reset")
+POWER = {"Arm": "arm", "Rest": "rest", "Reset": "reset"}
+COLOURS = {"arming": AMBER, "standing": GREEN, "walking": BLUE, "resting": AMBER, "fault": RED}
+POSE_CHECK = (
+    "After each power-up, see that every joint is in the pose in which he was calibrated: "
+    "the drives count their turns from there."
+)
 PUSHES = {"Forward": (1, 0, 0), "Back": (-1, 0, 0), "Left": (0, 1, 0), "Right": (0, -1, 0)}
 
 
@@ -33,13 +37,19 @@ class Panel:
         self._answer = '<div id="answer"></div>'
         self.drive = Drive(gui, character.commands.velocity)
         self._add_call("Stop", "stop", "Stand still")
-        hint = "Sit down and power off; or clear a fault, with the motors staying off"
+        hint = "Arm stands him up. Rest sits him down and powers off. Reset clears a fault"
         gui.add_button_group("Power", list(POWER), hint=hint).on_click(self._power)
+        self._pose_check = gui.add_folder("Before arming", visible=False)
+        with self._pose_check:
+            gui.add_html(block("pose", POSE_CHECK))
+            self._add_call("Confirm pose", "confirm_pose", "He is in that pose", "gray")
         self._simulation = gui.add_folder("Simulation", visible=False)
         with self._simulation:
             self._kick = gui.add_slider("Push speed", 0.1, 2.0, 0.1, 0.3, hint="m/s")
             gui.add_button_group("Push", list(PUSHES)).on_click(self._push)
-            self._add_call("Back to start", "sim/reset", "Stand him at the origin", "gray")
+            self._restart = self._add_call(
+                "Back to start", "sim/reset", "Stand him at the origin", "gray"
+            )
         with gui.add_folder("Temperatures"):
             self._hottest = gui.add_html("")
             with gui.add_folder("All actuators", expand_by_default=False):
@@ -60,23 +70,41 @@ class Panel:
 
     def show_answer(self, name: str, success: bool, message: str) -> None:
         """The outcome of the last service or action. It appears with the next status."""
-        words = f"{name}: {'done' if success else 'failed'}{f', {message}' if message else ''}"
-        colour = GREY if success else RED
-        self._answer = f'<div id="answer" style="color:{colour}">{text(words)}</div>'
+        detail = f", {message}" if message else ""
+        if message.startswith(("cancelled", "interrupted")):  # which is the operator's own doing
+            self._tell(f"{name}: {message}")
+        elif success:
+            self._tell(f"{name}: done{detail}")
+        else:
+            self._tell(f"{name}: failed{detail}", RED)
+
+    def show_asked(self, name: str) -> None:
+        """Until its outcome, so that the last one's is not taken for it."""
+        self._tell(f"{name} …")
 
     def show_temperatures(self, hottest: str, every: str) -> None:
         self._hottest.content, self._temperatures.content = hottest, every
 
-    def show_simulation(self, present: bool) -> None:
-        if self._simulation.visible != present:
-            self._simulation.visible = present
+    def show_simulation(self, present: bool, restarts: bool = True) -> None:
+        """Emulated hardware can be pushed, but not put back at the start."""
+        self._simulation.visible, self._restart.visible = present, restarts
 
-    def _add_call(self, label: str, service: str, hint: str, colour: Colour = "blue") -> None:
+    def show_pose_check(self, wanted: bool) -> None:
+        self._pose_check.visible = wanted
+
+    def _tell(self, words: str, colour: str = GREY) -> None:
+        self._answer = f'<div id="answer" style="color:{colour}">{text(words)}</div>'
+
+    def _add_call(
+        self, label: str, service: str, hint: str, colour: Colour = "blue"
+    ) -> viser.GuiButtonHandle:
         # Coroutines run in the order of the clicks, which viser's thread pool would not keep.
         async def call(_: viser.GuiEvent) -> None:
             self._call(service)
 
-        self._gui.add_button(label, hint=hint, color=colour).on_click(call)
+        button = self._gui.add_button(label, hint=hint, color=colour)
+        button.on_click(call)
+        return button
 
     def _call(self, service: str) -> None:
         self.drive.release()

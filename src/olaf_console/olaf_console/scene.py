@@ -19,7 +19,7 @@ FARTHEST = 1e6  # m; a position beyond this is a broken message
 class Scene:
     """Takes joint angles and torso poses as they come, and shows the latest on `draw`."""
 
-    def __init__(self, server: viser.ViserServer, character: Character) -> None:
+    def __init__(self, server: viser.ViserServer, character: Character, shown: bool = True) -> None:
         self._server = server
         self._puppet = Puppet(character, character.model)
         self._index = {name: i for i, name in enumerate(character.joints.names)}
@@ -30,6 +30,7 @@ class Scene:
         self._add_surroundings(self._puppet.height)
         self._bodies = self._add_bodies(character.model)
         self.draw(0)
+        self.show(shown)
 
     @property
     def heading(self) -> Array:
@@ -45,6 +46,12 @@ class Scene:
         """The quaternion is w, x, y, z. What is not a pose is skipped."""
         if np.abs(position).max() < FARTHEST and 0.1 < np.abs(quaternion).max() < 10:
             self._position, self._quaternion = position, quaternion
+
+    def show(self, shown: bool) -> None:
+        """A browser updates its panels only between two pictures, which can take it seconds."""
+        for part in (self._floor, self._sun, *self._bodies.values()):
+            if part.visible != shown:
+                part.visible = shown
 
     def draw(self, elapsed: float) -> None:
         """Send the pose; `elapsed` is the time in seconds since the last one."""
@@ -66,7 +73,9 @@ class Scene:
         scene.configure_default_lights(enabled=False)
         scene.configure_environment_map(None)
         scene.add_light_hemisphere("/sky", ground_color=LINES, intensity=3.2, position=(0, 0, 1))
-        scene.add_light_directional("/sun", intensity=3.0, cast_shadow=True, position=(3, 1, 4))
+        self._sun = scene.add_light_directional(
+            "/sun", intensity=3.0, cast_shadow=True, position=(3, 1, 4)
+        )
         self._floor = scene.add_grid(
             "/floor",
             width=40,

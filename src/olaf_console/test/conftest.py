@@ -38,10 +38,13 @@ class Robot:
         node.create_subscription(Twist, "cmd_vel", self._on_twist, 1000)
         node.create_subscription(Vector3, "sim/push", self.pushes.append, 10)
         node.create_subscription(DiagnosticArray, "diagnostics", self._on_report, 10)
-        for name in ("stop", "estop", "reset", "sim/reset"):
-            node.create_service(Trigger, name, lambda _, reply, n=name: self._answer(n, reply))
+        for name in ("stop", "estop", "confirm_pose", "arm", "rest", "reset", "cancel_animation"):
+            self.offer(name)
         self._status = node.create_publisher(RobotStatus, "status", qos.LATCHED)
         self._lifecycle = node.create_client(ChangeState, "console/change_state")
+
+    def offer(self, name):
+        self.node.create_service(Trigger, name, lambda _, reply: self._answer(name, reply))
 
     def status(self, mode, reason=""):
         self._status.publish(RobotStatus(mode=mode, reason=reason))
@@ -91,7 +94,7 @@ def robot():
     context.init()
     robot = Robot(context)
     start = [sys.executable, "-c", "from olaf_console.node import main; main()"]
-    options = ["--ros-args", "-p", "port:=0", "-r", f"__ns:={NAMESPACE}"]
+    options = ["--ros-args", "-p", "port:=0", "-p", "picture:=false", "-r", f"__ns:={NAMESPACE}"]
     console = subprocess.Popen(start + options)
     try:
         robot.change("configure", "activate")

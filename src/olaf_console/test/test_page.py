@@ -104,6 +104,23 @@ def test_emergency_stop_and_reset_call_their_services(robot, page):
     assert robot.calls == ["estop", "reset"]
 
 
+def test_a_real_robot_is_confirmed_armed_and_rested(robot, page):
+    confirm = page.get_by_role("button", name="Confirm pose")
+    assert not confirm.is_visible()
+    robot.status("off")
+    robot.until(confirm.is_visible)
+    for label, service in (("Confirm pose", "confirm_pose"), ("Arm", "arm"), ("Rest", "rest")):
+        click(page, label)
+        shows(robot, page, "#answer", f"{service}: done, <i>as asked</i>")
+    assert robot.calls == ["confirm_pose", "arm", "rest"]
+    robot.status("arming")
+    shows(robot, page, "#mode", "arming")
+    robot.until(confirm.is_hidden)
+    click(page, "Walk")
+    shows(robot, page, "#answer", "sliders: failed, the mode is arming")
+    assert robot.twists == []
+
+
 def test_clip_buttons_follow_the_engine_and_play_and_cancel(robot, page):
     goals = []
     server = action_server(robot.node, PlayAnimation, "play_animation", goals.append)
@@ -112,10 +129,12 @@ def test_clip_buttons_follow_the_engine_and_play_and_cancel(robot, page):
     shows(robot, page, "#playing", "playing nap")
     click(page, "<b>hop")
     robot.until(lambda: goals)
+    shows(robot, page, "#answer", "<b>hop …")
     click(page, "Cancel clip")
-    robot.until(lambda: goals[0].cancelled)
-    goals[0].end(f"cancelled {goals[0].request.name}")
-    shows(robot, page, "#answer", "<b>hop: failed, cancelled <b>hop")
+    shows(robot, page, "#answer", "cancel clip: done, <i>as asked</i>")
+    assert (goals[0].request.name, robot.calls) == ("<b>hop", ["cancel_animation"])
+    goals[0].end("cancelled")
+    shows(robot, page, "#answer", "<b>hop: cancelled")
     server.destroy()
 
 
@@ -156,6 +175,9 @@ def test_picture_follows_odom_and_joint_states(robot, page):
     page.get_by_role("alert").evaluate_all("alerts => alerts.forEach(alert => alert.remove())")
     odom = robot.node.create_publisher(Odometry, "odom", 1)
     joints = robot.node.create_publisher(JointState, "joint_states", 1)
+    picture = page.get_by_role("checkbox").last
+    assert carrot() == 0
+    picture.dispatch_event("click")
     robot.until(lambda: carrot() > 30)
     away = Odometry()
     pose = away.pose.pose
@@ -164,12 +186,18 @@ def test_picture_follows_odom_and_joint_states(robot, page):
     robot.until(lambda: not sees_nose(odom, away))
     glance = JointState(name=["tail", "neck_pitch", "neck_yaw"], position=[1.0, math.nan, -2.6])
     robot.until(lambda: sees_nose(joints, glance))
+    picture.dispatch_event("click")
+    robot.until(lambda: carrot() == 0)
 
 
 def test_simulation_controls_appear_with_a_simulator(robot, page):
     restart = page.get_by_role("button", name="Back to start")
-    assert not restart.is_visible()
+    push = page.get_by_role("button", name="Left", exact=True)
+    assert not push.is_visible() and not restart.is_visible()
     truth = robot.node.create_publisher(Odometry, "sim/ground_truth", 1)
+    robot.until(push.is_visible)
+    assert not restart.is_visible()  # as with emulated hardware
+    robot.offer("sim/reset")
     robot.until(restart.is_visible)
     facing_y = Odometry()
     facing_y.pose.pose.orientation.z = 1.0
