@@ -7,7 +7,8 @@
   <license>Apache-2.0</license>
 
   <exec_depend>olaf_core</exec_depend>
-  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>olaf_hardware</exec_depend>
+  <exec_depend>dynamixel_sdk</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -76,6 +76,7 @@ class Protocol:
     # With no torque: for each actuator found, `id`, `temperature_c` and what else it reports.
     scan: Callable[[Port], list[dict[str, Any]]]
     emulate: Callable[[int, Mapping[int, tuple[str, Shaft]]], EmulatedBus]  # baud; by id, model
+    bauds: tuple[int, ...] = ()  # all that an actuator can be set to, if it has a choice
 
 
 def load_protocol(name: str) -> Protocol:

@@ -1,0 +1,145 @@
+"""A bus of X-series servos, in position mode with a current cap.
+
+A sync write gets no reply, so each cycle also reads back the settings of one servo in turn. That
+mends a lost write and a tripped watchdog, and finds a servo that has restarted.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from olaf_dynamixel import packet, table
+from olaf_dynamixel.line import Line
+from olaf_dynamixel.models import MODELS, SPEED_STEP, VOLTAGE_STEP, Model, angle, goal
+from olaf_dynamixel.packet import ALERT, sync_write
+from olaf_dynamixel.preparation import NO_ANSWER, WATCHDOG_STEPS, Unfit, prepare_servo
+from olaf_dynamixel.roll_call import RollCall
+from olaf_hardware.port import Port
+from olaf_hardware.protocol import Bus, Motor, Reading, SetPoint
+
+_NOT_SET_UP = "is not set up yet"
+_RESTARTED = "restarted and lost its gains, as after a brown-out"
+_LONG_PAUSE = (WATCHDOG_STEPS - 1) * table.WATCHDOG_STEP  # ns after which they may have tripped
+
+
+@dataclass
+class _Servo:
+    """What we believe of one servo."""
+
+    id: int
+    model: Model
+    unfit: str = _NOT_SET_UP  # why it gets no torque until it is prepared
+    cap: bytes = bytes(2)
+    gains: bytes = bytes(table.GAINS.size)
+    powered: bool = False
+    in_doubt: bool = False  # its settings are to be written again
+    restarted: bool = False  # while powered
+    cause: str = ""  # of its alert
+
+
+class DynamixelBus(Bus):
+    def __init__(self, port: Port, motors: Sequence[Motor]) -> None:
+        super().__init__(port, motors)
+        self._servos = [_Servo(motor.id, MODELS[motor.model]) for motor in motors]
+        self._line = Line(port)
+        self._roll_call = RollCall(self._line, (motor.id for motor in motors))
+        self._turn = 0  # whose settings were read last
+        self._last_sent = 0  # ns
+
+    def prepare(self) -> list[str]:
+        """One that has shut down is rebooted, and is fit at a later call if the cause is gone."""
+        self.port.write(b"".join(self.stop_frames()))
+        for index, motor in enumerate(self.motors):
+            servo = self._servos[index]
+            if servo.unfit or servo.cause or motor.id not in self._roll_call.present:
+                servo = self._servos[index] = _Servo(motor.id, servo.model)
+                try:
+                    servo.cap, servo.unfit = prepare_servo(self._line, motor), ""
+                except Unfit as reason:
+                    servo.unfit = str(reason)
+            servo.powered = servo.restarted = False
+        absent = [servo.id for servo in self._servos if servo.unfit == NO_ANSWER]
+        present = [servo.id for servo in self._servos if servo.id not in absent]
+        self._roll_call = RollCall(self._line, present, absent)
+        return [servo.unfit for servo in self._servos]
+
+    def exchange(self, set_points: Sequence[SetPoint | None]) -> list[Reading | None]:
+        replies = self._roll_call.take(self._writes(set_points))
+        self._audit(replies)
+        return [
+            _reading(servo, replies[servo.id]) if servo.id in replies else None
+            for servo in self._servos
+        ]
+
+    def stop_frames(self) -> list[bytes]:
+        return [sync_write(table.TORQUE_ENABLE, {motor.id: b"\0" for motor in self.motors})]
+
+    def _writes(self, set_points: Sequence[SetPoint | None]) -> bytes:
+        now = self.port.clock.now()
+        paused, self._last_sent = now - self._last_sent > _LONG_PAUSE, now
+        off, on, caps, gains, goals = {}, {}, {}, {}, {}
+        for servo, point in zip(self._servos, set_points, strict=True):
+            id = servo.id
+            if point is None or not _usable(point):
+                servo.restarted, point = False, None
+            if point is None or servo.unfit or servo.restarted or servo.cause:
+                off[id], servo.powered = b"\0", False
+            else:
+                goals[id] = goal(point.position)
+                if (wanted := servo.model.gains(point.kp, point.kd)) != servo.gains:
+                    gains[id] = servo.gains = wanted
+                if servo.in_doubt or paused or not servo.powered:
+                    on[id], servo.powered = b"\1", True
+            if servo.in_doubt or id in on:
+                caps[id], gains[id], servo.in_doubt = servo.cap, servo.gains, False
+        # Cap and gains come before the torque, and the goal after, since that resets it.
+        return (
+            sync_write(table.TORQUE_ENABLE, off)
+            + sync_write(table.WATCHDOG, dict.fromkeys(caps, b"\0"))
+            + sync_write(table.WATCHDOG, dict.fromkeys(caps, bytes((WATCHDOG_STEPS,))))
+            + sync_write(table.GOAL_CURRENT, caps)
+            + sync_write(table.D_GAIN, gains)
+            + sync_write(table.TORQUE_ENABLE, on)
+            + sync_write(table.GOAL_POSITION, goals)
+        )
+
+    def _audit(self, replies: dict[int, bytes]) -> None:
+        """Read one servo's settings: first those with a new alert, and otherwise each in turn."""
+        heard = [servo for servo in self._servos if servo.id in replies and not servo.unfit]
+        if not heard:
+            return
+        self._turn += 1
+        news = [servo for servo in heard if bool(replies[servo.id][0]) != bool(servo.cause)]
+        due = news or heard
+        servo, size = due[self._turn % len(due)], table.SETTINGS.size
+        request = packet.read(servo.id, table.TORQUE_ENABLE, size)
+        if not (reply := self._line.ask(request, size, (servo.id,)).get(servo.id)):
+            return
+        torque, error, gains, watchdog, cap = table.SETTINGS.unpack_from(reply, 1)
+        servo.cause = table.causes(error)
+        if servo.powered and not torque and not watchdog and gains != servo.gains:
+            servo.restarted = True
+        believed = (servo.powered, servo.gains, WATCHDOG_STEPS, servo.cap)
+        servo.in_doubt = (torque, gains, watchdog, cap) != believed
+
+
+def _usable(point: SetPoint) -> bool:
+    return math.isfinite(point.position) and 0 <= point.kp < math.inf and 0 <= point.kd < math.inf
+
+
+def _reading(servo: _Servo, reply: bytes) -> Reading:
+    current, velocity, position, voltage, temperature = table.STATE.unpack_from(reply, 1)
+    if servo.unfit:
+        error = _NOT_SET_UP if servo.unfit == NO_ANSWER else servo.unfit
+    elif reply[0] & ALERT:
+        error = servo.cause or "a hardware error"
+    else:
+        error = _RESTARTED if servo.restarted else ""
+    return Reading(
+        angle(position),
+        velocity * SPEED_STEP,
+        current * servo.model.torque_step,
+        float(temperature),
+        voltage * VOLTAGE_STEP,
+        error,
+    )

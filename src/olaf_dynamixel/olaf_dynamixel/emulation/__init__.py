@@ -1,0 +1,1 @@
+"""X-series servos, emulated at the level of bytes."""
