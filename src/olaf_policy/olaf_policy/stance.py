@@ -6,17 +6,17 @@ import numpy as np
 
 from olaf_core import GRAVITY, TICK, Array
 from olaf_core.character import Character
-from olaf_core.rotations import heading, rotate
+from olaf_core.rotations import rotate
 from olaf_core.signals import Measurement, TorsoState
 from olaf_motion.kinematics import Kinematics
 
 # Shares of his weight that the legs' torques explain. The legs' own weight is not in them, so
-# standing reads about 0.6 and hanging about -0.15.
+# standing reads about 0.6 and hanging about -0.1.
 _UNLOADED, _LOADED = 0.1, 0.35
 _LOAD_MEMORY = 0.2  # s; longer than any stumble's flight
 
-MAX_LEAN = math.radians(20)  # of the torso, before and during a stand-up
-MAX_SOLE_ERROR = math.radians(25)  # a lost rotor turn is 40° or more
+MAX_ERROR = math.radians(25)  # of torso, leg or sole; a lost rotor turn is 40° or more
+_DANGLING = 0.95  # share of the standing height that legs reach down when they hang
 _BEYOND_RANGE = 0.15  # rad; a limp head presses a little way into its stop
 _MAX_ACCELERATION = 4.0  # m/s²
 
@@ -41,8 +41,12 @@ class PoseCheck:
 
     def __init__(self, character: Character) -> None:
         self._body, self._kinematics = character.body, Kinematics(character)
+        self._hips = np.outer([0.5, -0.5], [0, character.file.stance.width, 0])
+        self._dangling = _DANGLING * character.standing_height
 
-    def objection(self, measured: Measurement, torso: TorsoState, robot: int, limp: bool) -> str:
+    def objection(
+        self, measured: Measurement, torso: TorsoState, robot: int, limp: bool, loaded: bool
+    ) -> str:
         """In words for the operator; empty if there is none."""
         body, angles, rotation = self._body, measured.position[robot], torso.rotation[robot]
         beyond = np.maximum(body.lower - angles, angles - body.upper)
@@ -51,26 +55,34 @@ class PoseCheck:
                 f"{body.names[joint]} reads {angles[joint]:.2f} rad, outside its range of "
                 f"{body.lower[joint]:g} to {body.upper[joint]:g}"
             )
-        if (lean := _from_level(rotation)) > MAX_LEAN:
+        if (lean := _angle(rotation[2, 2])) > MAX_ERROR:
             return f"the IMU has the torso {math.degrees(lean):.0f}° from upright"
-        for side, sole in zip(
-            ("left", "right"), self._kinematics.soles(angles).rotation, strict=True
-        ):
-            errors = {
-                "from level": _from_level(rotation @ sole),
-                "from straight ahead": abs(float(heading(sole))),
-            }
-            for what, error in errors.items():
-                if error > MAX_SOLE_ERROR:
-                    return (
-                        f"legs and IMU disagree: they put the {side} sole "
-                        f"{math.degrees(error):.0f}° {what}"
-                    )
         force = rotate(measured.orientation[robot], measured.acceleration[robot])
         if limp and np.linalg.norm(force - [0, 0, GRAVITY]) > _MAX_ACCELERATION:
             return "the IMU does not read gravity where its orientation says: is he being moved?"
+        # Driven legs in the air are wherever they are sent, and prove nothing.
+        return self._disagreement(angles, rotation, limp) if limp or loaded else ""
+
+    def _disagreement(self, angles: Array, torso: Array, limp: bool) -> str:
+        """Soles lie flat on a floor. On a gantry friction holds them anyhow, but the legs hang."""
+        soles = self._kinematics.soles(angles)
+        legs = (soles.position - self._hips) @ torso.T
+        hanging = limp and (-legs[:, 2] > self._dangling).all()
+        for side, sole, leg in zip(("left", "right"), soles.rotation, legs, strict=True):
+            if hanging:
+                part, error, due = "leg", _angle(-leg[2] / np.linalg.norm(leg)), "plumb"
+            else:
+                part, error, due = "sole", _angle(torso[2] @ sole[:, 2]), "level"
+            # The foot's y axis, unlike its x axis, keeps its heading however the ankle pitches.
+            if error <= MAX_ERROR:
+                part, error, due = "foot", abs(math.atan2(-sole[0, 1], sole[1, 1])), "straight"
+            if error > MAX_ERROR:
+                return (
+                    f"legs and IMU disagree: they put the {side} {part} "
+                    f"{math.degrees(error):.0f}° from {due}"
+                )
         return ""
 
 
-def _from_level(rotation: Array) -> float:
-    return math.acos(min(max(rotation[2, 2], -1), 1))
+def _angle(cosine: float) -> float:
+    return math.acos(min(max(cosine, -1), 1))

@@ -62,25 +62,28 @@ class StandUp:
     def update(self, measured: Measurement, torso: TorsoState, load: Array, begin: bool) -> None:
         """Advance one tick. With `begin`, limp robots whose pose allows it start to stand up."""
         self.feet.update(load)
-        self.unready = [
-            "" if armed else self._check.objection(measured, torso, robot, self.limp[robot])
-            for robot, armed in enumerate(self.armed)
-        ]
         if not self.armed.all():
+            loaded = ~self.feet.unloaded
+            self.unready = [
+                "" if armed else self._check.objection(measured, torso, i, self.limp[i], loaded[i])
+                for i, armed in enumerate(self.armed)
+            ]
             fit = np.array([not objection for objection in self.unready])
             self._time += TICK * (fit & ~self.limp)
             self._begin(begin & fit & self.limp, measured.position)
-        calm = (
-            (torso.rotation[:, 2, 2] > _UPRIGHT)
-            & (np.linalg.norm(torso.velocity, axis=-1) < _CALM_SPEED)
-            & (np.linalg.norm(torso.angular_velocity, axis=-1) < _CALM_SPIN)
+        upright = torso.rotation[:, 2, 2] > _UPRIGHT
+        calm = (np.linalg.norm(torso.velocity, axis=-1) < _CALM_SPEED) & (
+            np.linalg.norm(torso.angular_velocity, axis=-1) < _CALM_SPIN
         )
         standing = (self._time >= _UP) & ~self.feet.unloaded
-        self._settled = (self._settled + TICK) * (standing & calm)
+        self._settled = (self._settled + TICK) * (standing & upright & calm)
+        # One who is put back down may be let go at any moment, and cannot wait to settle.
+        due = (self._settled >= _SETTLED_FOR) | (self.armed & upright)
         # Once the policy has begun to take over, only the loss of the floor sends it back.
-        handing_over = standing & ((self.share > 0) | (self._settled >= _SETTLED_FOR))
+        handing_over = standing & (due | (self.share > 0))
         self.share = np.clip(self.share + np.where(handing_over, TICK, -TICK) / _BLEND, 0, 1)
-        self.armed |= self.share == 1
+        for robot in np.flatnonzero((self.share == 1) & ~self.armed):
+            self.armed[robot], self.unready[robot] = True, ""
 
     def apply(self, measured: Measurement, balancing: Targets) -> Targets:
         """The hold, the policy's targets, or the mix whose torque is the mix of theirs."""

@@ -35,7 +35,7 @@ class TeleopNode(TickNode):
         self._pad = Gamepad(load_gamepad_map(self.character.folder), ranges)
         self._time = 0.0  # s, of the last tick
         self._pad_in_use = False
-        self._mode = self._refusal = ""
+        self._mode = self._reason = self._refusal = ""
         self._puppet = self.publisher(PuppetInput, "puppet")
         self._triggers = {name: self.create_client(Trigger, name) for name in SERVICES}
         for client in self._triggers.values():
@@ -83,8 +83,11 @@ class TeleopNode(TickNode):
         upright = status.mode in (RobotStatus.STANDING, RobotStatus.WALKING)
         self._mode = status.mode
         self._refusal = "" if upright else f"the mode is {status.mode} ({status.reason})"
-        if status.reason:  # he may not walk, and must not set off by himself once he may
+        # He may not walk, and must not set off by himself once he may. A reason that merely
+        # stays, such as an eye that has dropped out, does not stop him again.
+        if status.reason and status.reason != self._reason:
             self._pad.halt()
+        self._reason = status.reason
 
     def _on_joy(self, joy: Joy) -> None:
         objection = self._pad.offer(joy.axes, joy.buttons, self._time)

@@ -98,6 +98,20 @@ def test_he_does_not_set_off_again_after_a_stop_or_a_fault(bench, status):
     assert not puppet.walk and not puppet.posture.any()
 
 
+def test_a_dropped_eye_does_not_keep_him_from_walking(bench):
+    bench.status("standing", "dropped out: eyelid")
+    bench.walk()
+    bench.status("walking", "dropped out: eyelid")
+    assert bench.tick(joy(axes=FORWARD)).walk
+
+
+@pytest.mark.parametrize("status", [("off", "not armed"), ("fault", "fell")])
+def test_a_velocity_is_refused_with_the_reason_unless_he_is_up(bench, status):
+    bench.status(*status)
+    assert not bench.tick(Twist(linear=Vector3(x=0.2))).velocity.any()
+    assert bench.complaints == ["cmd_vel refused: the mode is {} ({})".format(*status)]
+
+
 def test_back_and_start_call_the_supervisor(bench):
     bench.hold_start()
     bench.tick(joy(BACK))
@@ -109,3 +123,7 @@ def test_back_and_start_call_the_supervisor(bench):
     bench.probe.until(bench.node._triggers["arm"].service_is_ready)
     bench.hold_start()
     bench.probe.until(lambda: bench.calls == ["rest", "estop", "arm"])
+    bench.status("arming", "standing up")
+    bench.hold_start()
+    bench.tick(joy(BACK))
+    bench.probe.until(lambda: bench.calls[3:] == ["rest", "estop"])
