@@ -1,11 +1,14 @@
 """What flows through the control loop. Every array has a leading axis of robots."""
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from olaf_core import Array
-from olaf_core.character import Character
+
+if TYPE_CHECKING:  # it loads MuJoCo, which a bus's process does without
+    from olaf_core.character import Character
 
 
 @dataclass
@@ -58,7 +61,7 @@ class Command:
     torso: Array  # roll, pitch and yaw in rad, height offset in m; used while standing
 
     @classmethod
-    def still(cls, character: Character, count: int = 1) -> "Command":
+    def still(cls, character: "Character", count: int = 1) -> "Command":
         """Stand upright and look ahead."""
         return cls(
             walk=np.zeros(count, dtype=bool),

@@ -1,11 +1,11 @@
 """The one gate to the motors: it holds, filters and limits the 50 Hz targets."""
 
 import math
+from typing import Protocol
 
 import numpy as np
 
 from olaf_core import TICK, Array
-from olaf_core.character import JointGroup
 from olaf_core.signals import Targets
 
 CUT_OFF = 37.5  # Hz, of the paper's low-pass
@@ -13,12 +13,24 @@ CUT_OFF = 37.5  # Hz, of the paper's low-pass
 _LAG = 1 / (2 * math.pi * CUT_OFF)  # s
 
 
+class Limits(Protocol):
+    """What the gate needs of a `JointGroup`."""
+
+    names: tuple[str, ...]
+    lower: Array
+    upper: Array
+    home: Array
+    kd: Array
+    max_torque: Array
+    max_speed: Array
+
+
 class Gate:
     """Turns targets into set points at any faster rate. It starts in damping."""
 
-    def __init__(self, joints: JointGroup, count: int = 1) -> None:
+    def __init__(self, joints: Limits, count: int = 1) -> None:
         self._joints = joints
-        self.kp = np.zeros((count, len(joints)))
+        self.kp = np.zeros((count, len(joints.names)))
         self.kd = np.tile(joints.kd, (count, 1))
         self._held = np.tile(joints.home, (count, 1))
         self._filtered = self._held.copy()
@@ -57,8 +69,16 @@ class Gate:
 
     def limit(self, set_point: Array, position: Array, velocity: Array) -> Array:
         """The nearest set point whose PD torque is within the limit; drives enforce none."""
+        return self._limit(set_point, position, velocity, self.kd)
+
+    def frame(self, seconds: float, position: Array, velocity: Array) -> Targets:
+        """`advance` and `limit` for a real drive, where even damping alone could pass the limit."""
+        kd = np.minimum(self.kd, self._joints.max_torque / np.maximum(np.abs(velocity), 1e-9))
+        return Targets(self._limit(self.advance(seconds), position, velocity, kd), self.kp, kd)
+
+    def _limit(self, set_point: Array, position: Array, velocity: Array, kd: Array) -> Array:
         compliance = 1 / np.maximum(self.kp, 1e-9)
-        no_torque = position + self.kd * velocity * compliance
+        no_torque = position + kd * velocity * compliance
         reach = self._joints.max_torque * compliance
         limited = np.minimum(np.maximum(set_point, no_torque - reach), no_torque + reach)
         return np.where(self.kp > 0, limited, position)

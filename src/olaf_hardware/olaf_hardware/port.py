@@ -1,6 +1,8 @@
 """A serial port whose reads end at a deadline on the drivers' clock."""
 
 import os
+from contextlib import suppress
+from pathlib import Path
 
 import serial
 
@@ -8,18 +10,22 @@ from olaf_core.errors import OlafError
 from olaf_hardware.clock import SECOND, Clock
 
 _BITS_A_BYTE = 10  # 8N1
+_ADAPTERS = Path("/sys/bus/usb-serial/devices")
 
 
 class Port:
     """pyserial opens and configures it. Bytes go through the descriptor, at a third of the cost."""
 
-    def __init__(self, path: str, baud: int, clock: Clock) -> None:
+    def __init__(self, path: str, baud: int, clock: Clock, exclusive: bool = True) -> None:
         self.path, self.baud, self.clock = path, baud, clock
         try:
-            self._serial = serial.Serial(path, baud, timeout=0, exclusive=True)
+            self._serial = serial.Serial(path, baud, timeout=0, exclusive=exclusive)
         except (OSError, ValueError) as error:
             raise OlafError(f"cannot open {path}: {error}") from None
         self.descriptor = self._serial.fileno()
+        # On an FTDI adapter this sets the latency timer to 1 ms. Others may not know the request.
+        with suppress(OSError, ValueError):
+            self._serial.set_low_latency_mode(True)
 
     def wire_time(self, size: int) -> int:
         """ns that so many bytes take."""
@@ -39,3 +45,15 @@ class Port:
 
     def close(self) -> None:
         self._serial.close()
+
+
+def latency_timer_path(port: str) -> Path:
+    return _ADAPTERS / Path(port).resolve().name / "latency_timer"
+
+
+def latency_timer(port: str) -> int | None:
+    """ms for which the port's USB adapter holds replies back; None if it has no such setting."""
+    try:
+        return int(latency_timer_path(port).read_text())
+    except (OSError, ValueError):
+        return None

@@ -29,6 +29,11 @@ class TargetIntake:
     def permitted(self) -> bool:
         return self._drive
 
+    @property
+    def fresh_since(self) -> int:
+        """The older of the stamps of the targets and the permit."""
+        return min(self._targets_stamp, self._permit_stamp)
+
     def offer(self, message: JointTargets, now: int) -> None:
         """Accept the targets, or raise `BadMessage` and keep the last ones."""
         stamp = stamp_of(message.header)

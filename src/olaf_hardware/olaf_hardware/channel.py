@@ -1,0 +1,72 @@
+"""The axes of a bus that follow one stream of targets, through one gate and one watchdog."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from olaf_core import TICK, Array
+from olaf_core.signals import Targets
+from olaf_hardware.bus_messages import Axis, Follow
+from olaf_hardware.clock import SECOND
+from olaf_hardware.gate import Gate
+from olaf_hardware.protocol import SetPoint
+from olaf_hardware.tracker import Tracker
+from olaf_hardware.watchdog import Watchdog
+
+# The share of a torque limit that is used. The rest covers encoder jitter and a frame's rounding.
+USABLE_TORQUE = 0.98
+SOFT_START = 0.5  # s over which stiffness rises after damping, whatever the targets ask
+
+
+class _Limits:
+    def __init__(self, axes: Sequence[Axis]) -> None:
+        self.names = tuple(axis.joint for axis in axes)
+        self.lower: Array = np.array([axis.lower for axis in axes])
+        self.upper: Array = np.array([axis.upper for axis in axes])
+        self.home: Array = np.array([axis.reference for axis in axes], dtype=float)
+        self.kd: Array = np.array([axis.kd for axis in axes], dtype=float)
+        self.max_torque: Array = np.array([axis.max_torque for axis in axes]) * USABLE_TORQUE
+        self.max_speed: Array = np.array([axis.max_speed for axis in axes])
+
+
+class Channel:
+    def __init__(self, trackers: Sequence[Tracker], body: bool) -> None:
+        self.powered = False
+        self.watchdog = Watchdog()
+        self._slots = [at for at, tracker in enumerate(trackers) if tracker.axis.body == body]
+        self._trackers = [trackers[at] for at in self._slots]
+        self._gate = Gate(_Limits([tracker.axis for tracker in self._trackers]))
+        self._time = self._powered_at = 0
+
+    def follow(self, order: Follow, now: int) -> None:
+        """Take new targets, or raise `ValueError` and keep the last ones."""
+        fields = (order.position, order.kp, order.kd)
+        if any(len(values) != len(self._slots) for values in fields):
+            raise ValueError(f"they are not for {len(self._slots)} joints")
+        # A joint with no stiffness is wherever it has been pushed, so it starts from there.
+        limp = self._gate.kp == 0
+        if limp.any():
+            self._gate.reset(limp, np.nan_to_num(self._measured()[0])[limp])
+        position, kp, kd = np.array(fields, dtype=float)[:, None]
+        running = (now - self._powered_at) / SECOND if self.powered else 0.0
+        self._gate.accept(Targets(position, kp * min((running + TICK) / SOFT_START, 1), kd))
+        self.watchdog.feed(order.since, now)
+        if not self.powered:
+            self.powered, self._time, self._powered_at = True, now, now
+
+    def damp(self) -> None:
+        self.powered = False
+        self._gate.kp[:] = 0
+
+    def fill(self, set_points: list[SetPoint | None], now: int) -> None:
+        """Put in those of its axes that have no trouble, each in its actuator's own terms."""
+        frame = self._gate.frame((now - self._time) / SECOND, *self._measured())
+        self._time = now
+        rows = frame.position.tolist()[0], frame.kp.tolist()[0], frame.kd.tolist()[0]
+        for at, tracker, position, kp, kd in zip(self._slots, self._trackers, *rows, strict=True):
+            if not tracker.trouble:
+                set_points[at] = SetPoint(tracker.to_angle(position), kp, kd)
+
+    def _measured(self) -> tuple[Array, Array]:
+        position = np.array([[tracker.position for tracker in self._trackers]])
+        return position, np.array([[tracker.velocity for tracker in self._trackers]])

@@ -1,0 +1,128 @@
+"""One actuator's position from its readings: whole turns, short gaps and brown-outs."""
+
+import math
+
+from olaf_hardware.bus_messages import ActuatorReport, Axis
+from olaf_hardware.clock import SECOND
+from olaf_hardware.protocol import Reading
+
+BRIDGED_READS = 3  # so many lost in a row are always bridged
+LONG_GAP_READS = 20  # so many never are
+LONG_GAP = SECOND // 25  # ns, which decides in between
+MAX_START_ERROR = 1 / 3  # of a sector, from the reference pose
+
+_MAX_COAST = 0.1  # s for which a speed says anything of the position
+_NOTHING = Reading(math.nan, math.nan, math.nan, math.nan, math.nan, "")
+
+
+class Tracker:
+    """A drive knows its angle at power-up only modulo a `sector`, and counts turns from there."""
+
+    def __init__(self, axis: Axis, sector: float) -> None:
+        self.axis = axis
+        self.position = math.nan  # rad, calibrated
+        self.velocity = math.nan  # rad/s
+        self.problem = ""  # what the last check of the motor found
+        self.trouble = ""  # what has gone wrong since; latched
+        self.errors = 0
+        self.recounts = 0
+        self._sector = sector
+        self._offset = math.nan  # rad, from the directed reading to the position
+        self._trusted = False  # it has been armed since its turns were counted
+        self._counted: float | None = None  # the last offset; NaN once that is in doubt
+        self._astray = 0.0  # rad from the reference pose, while that is too far
+        self._last = _NOTHING
+        self._heard = self._time = 0
+        self._missed = 0
+
+    def read(self, reading: Reading | None, now: int) -> None:
+        if reading is None or not math.isfinite(sum(reading[:4])):
+            self._miss(now)
+            return
+        last, seconds = self._last, min((now - self._heard) / SECOND, _MAX_COAST)
+        jump = reading.position - last.position - (reading.velocity + last.velocity) / 2 * seconds
+        if reading.error:
+            self.trouble = self.trouble or reading.error
+        if abs(jump) > self._sector / 2:
+            self._lose_turns(f"lost its turn count, as in a brown-out: it jumped {jump:+.2f} rad")
+        self._last, self._heard, self._time, self._missed = reading, now, now, 0
+        if math.isnan(self._offset) and not (self.trouble or self.problem):
+            self._count_turns(reading.position)
+        self.position = self.axis.direction * reading.position + self._offset
+        self.velocity = self.axis.direction * reading.velocity
+
+    def to_angle(self, position: float) -> float:
+        """What the actuator calls this position."""
+        return self.axis.direction * (position - self._offset)
+
+    @property
+    def unready(self) -> str:
+        if self.problem or self.trouble:
+            return self.problem or self.trouble
+        if self._last is _NOTHING:
+            return "no reply"
+        if self.axis.angle is None:
+            return "not calibrated; run olaf calibrate"
+        if math.isnan(self._offset):
+            allowed = MAX_START_ERROR * self._sector
+            return (
+                f"at least {self._astray:.2f} rad from the rest pose, so its turn is unclear; "
+                f"move it to within {allowed:.2f} rad"
+            )
+        return ""
+
+    def checked(self, problem: str) -> None:
+        self.problem = problem
+        if problem and self._counted is None:  # its power may come on after the pose is confirmed
+            self._counted = math.nan
+
+    def trust(self) -> None:
+        """It is being armed, so the operator has confirmed the pose."""
+        self._trusted = True
+
+    def reset(self) -> None:
+        """Turns that were never trusted are counted anew: he may have been put in the pose."""
+        self.trouble = ""
+        if not self._trusted:
+            self._offset = self.position = math.nan
+
+    def report(self) -> ActuatorReport:
+        last = _NOTHING if self.problem else self._last
+        if last is _NOTHING:
+            return ActuatorReport(math.nan, *last[:5], self.errors)
+        torque = self.axis.direction * last.torque
+        return ActuatorReport(
+            last.position, self.position, self.velocity, torque, *last[3:5], self.errors
+        )
+
+    def _miss(self, now: int) -> None:
+        self.errors += 1
+        if self._last is _NOTHING:
+            return
+        self._missed += 1
+        self.position += self.velocity * min((now - self._time) / SECOND, _MAX_COAST)
+        self._time = now
+        long = self._missed > BRIDGED_READS and now - self._heard > LONG_GAP
+        if long or self._missed >= LONG_GAP_READS:
+            # It may have lost power meanwhile, and been turned.
+            self._lose_turns(f"no reply to {self._missed} reads in a row")
+            self._last = _NOTHING
+
+    def _lose_turns(self, cause: str) -> None:
+        self.trouble = self.trouble or cause
+        self._offset = self.position = self._counted = math.nan
+        self._trusted = False
+
+    def _count_turns(self, angle: float) -> None:
+        axis = self.axis
+        if axis.angle is None:
+            return
+        away = math.remainder(angle - axis.angle, self._sector)
+        self._astray = abs(away)
+        if self._astray > MAX_START_ERROR * self._sector:
+            self._counted = math.nan
+            return
+        self._offset = axis.reference + axis.direction * (away - angle)
+        same = self._counted is None or abs(self._offset - self._counted) < self._sector / 2
+        self.recounts += not same
+        self._counted = self._offset
