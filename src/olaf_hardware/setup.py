@@ -12,6 +12,7 @@ setup(
     ],
     entry_points={
         "console_scripts": [
+            "driver = olaf_hardware.node:main",
             "imu_driver = olaf_hardware.imu.node:main",
         ]
     },

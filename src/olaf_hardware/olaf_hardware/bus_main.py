@@ -7,17 +7,14 @@ import socket
 import sys
 import traceback
 
-from olaf_core import TICK
 from olaf_core.errors import OlafError
 from olaf_hardware.bus_loop import BusLoop
-from olaf_hardware.bus_messages import BusSpec, Ended, receive, send
+from olaf_hardware.bus_messages import STEP, BusSpec, Ended, receive, send
 from olaf_hardware.clock import SECOND
 from olaf_hardware.emulation.stepped_clock import open_clock
 from olaf_hardware.guardian import Brake, Guardian
 from olaf_hardware.port import Port
 from olaf_hardware.protocol import Motor, load_protocol
-
-STEP = round(TICK * SECOND)  # ns; a driver's ticks are at its multiples on the clock
 
 
 class BusProgram:

@@ -7,6 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from olaf_core import TICK
+from olaf_hardware.clock import SECOND
+
+STEP = round(TICK * SECOND)  # ns; a driver's ticks are at its multiples on the clock
+
 _MAX_BYTES = 65536  # of a message; a report takes about 100 for each actuator
 
 

@@ -42,7 +42,7 @@ class Tracker:
         last, seconds = self._last, min((now - self._heard) / SECOND, _MAX_COAST)
         jump = reading.position - last.position - (reading.velocity + last.velocity) / 2 * seconds
         if reading.error:
-            self.trouble = self.trouble or reading.error
+            self._latch(reading.error)
         if abs(jump) > self._sector / 2:
             self._lose_turns(f"lost its turn count, as in a brown-out: it jumped {jump:+.2f} rad")
         self._last, self._heard, self._time, self._missed = reading, now, now, 0
@@ -108,8 +108,12 @@ class Tracker:
             self._lose_turns(f"no reply to {self._missed} reads in a row")
             self._last = _NOTHING
 
+    def _latch(self, cause: str) -> None:
+        if not (self.trouble or self.problem):  # a motor that failed its check may be rebooting
+            self.trouble = cause
+
     def _lose_turns(self, cause: str) -> None:
-        self.trouble = self.trouble or cause
+        self._latch(cause)
         self._offset = self.position = self._counted = math.nan
         self._trusted = False
 
