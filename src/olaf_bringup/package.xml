@@ -17,6 +17,7 @@
   <exec_depend>olaf_console</exec_depend>
   <exec_depend>olaf_core</exec_depend>
   <exec_depend>olaf_description</exec_depend>
+  <exec_depend>olaf_hardware</exec_depend>
   <exec_depend>olaf_msgs</exec_depend>
   <exec_depend>olaf_policy</exec_depend>
   <exec_depend>olaf_ros</exec_depend>

@@ -9,7 +9,7 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
-        (f"share/{NAME}/launch", ["launch/sim.launch.py"]),
+        (f"share/{NAME}/launch", ["launch/robot.launch.py", "launch/sim.launch.py"]),
     ],
     entry_points={
         "console_scripts": [

@@ -10,5 +10,10 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
     ],
-    entry_points={"console_scripts": ["simulator = olaf_sim.node:main"]},
+    entry_points={
+        "console_scripts": [
+            "emulator = olaf_sim.emulation.node:main",
+            "simulator = olaf_sim.node:main",
+        ]
+    },
 )

@@ -8,6 +8,13 @@ from olaf_core.errors import OlafError, unknown_name
 # Each is a function from arguments to an exit status, imported only when it is asked for.
 COMMANDS = {
     "sim": ("olaf_bringup.sim:main", "Run the robot in simulation, or film it"),
+    "robot": ("olaf_bringup.robot:main", "Run the real robot, or its drivers on emulators"),
+    "arm": ("olaf_bringup.operate:arm", "Stand him up"),
+    "stop": ("olaf_bringup.operate:stop", "Have him stand still"),
+    "rest": ("olaf_bringup.operate:rest", "Sit him down and power off"),
+    "estop": ("olaf_bringup.operate:estop", "Damp every joint and latch a fault"),
+    "reset": ("olaf_bringup.operate:reset", "Clear a fault"),
+    "inject": ("olaf_bringup.inject:main", "Begin a fault in an emulated robot, or pick him up"),
     "play": ("olaf_bringup.play:main", "Play a clip on a robot that is running"),
     "say": ("olaf_bringup.say:main", "Have him say a sound file or a text"),
     "perform": ("olaf_bringup.perform:main", "Run a timed show of clips, speech and walking"),
@@ -16,6 +23,7 @@ COMMANDS = {
     "show": ("olaf_bringup.show:main", "Fit the linkages' maps, or calibrate the jaw"),
     "train": ("olaf_training.commands:train", "Train the standing or the walking policy"),
     "eval": ("olaf_training.commands:evaluate", "Score the policies"),
+    "bench": ("olaf_bringup.bench.command:main", "Measure speeds and reaction times"),
     "thermal": ("olaf_thermal.fitting.command:main", "Fit an actuator's thermal model to a log"),
     "dashboard": ("olaf_rqt.command:main", "Show the temperatures of a robot that is running"),
 }

@@ -21,6 +21,7 @@ from olaf_ros import qos
 from olaf_ros.spinning import ros_session
 
 RESEND_AFTER = 5.0  # s; DDS drops the answer to a goal if the robot has yet to discover the caller
+DISCOVERED_AFTER = 0.3  # s after we have found the robot, by which it has found us
 CANCEL_PATIENCE = 3.0  # s
 
 
@@ -87,7 +88,7 @@ class Client:
         raise OlafError(
             f"no robot answered on {self.node.resolve_topic_name(name)} in ROS domain "
             f"{self.node.context.get_domain_id()} within {self._patience:g} s; start one with "
-            "`olaf sim`, or check --namespace, --discovery and ROS_DOMAIN_ID"
+            "`olaf sim` or `olaf robot`, or check --namespace, --discovery and ROS_DOMAIN_ID"
         )
 
     def publisher(self, kind: type, topic: str, profile: QoSProfile = qos.STREAM) -> Publisher:
@@ -95,6 +96,23 @@ class Client:
         publisher = self.node.create_publisher(kind, topic, profile)
         self.expect(topic, publisher.get_subscription_count)
         return publisher
+
+    def call(self, kind: type, name: str, request: Any, repeatable: bool = True) -> Any:
+        """A service's answer. A request that may be repeated is, if its answer seems lost."""
+        server = self.node.create_client(kind, name)
+        self.expect(name, server.service_is_ready)
+        if not repeatable:
+            self.until(lambda: False, DISCOVERED_AFTER)
+        answers, sent = [server.call_async(request)], time.monotonic()
+
+        def answered() -> Any:
+            nonlocal sent
+            if repeatable and time.monotonic() - sent > RESEND_AFTER:
+                answers.append(server.call_async(request))
+                sent = time.monotonic()
+            return next((answer for answer in answers if answer.done()), None)
+
+        return self.expect(name, answered).result()
 
     def action(self, kind: type, name: str) -> ActionClient:
         """A client of an action that the robot offers."""

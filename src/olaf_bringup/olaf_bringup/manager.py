@@ -5,6 +5,7 @@ import time
 import zlib
 from collections.abc import Callable, Sequence
 from threading import Event
+from typing import Any
 
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
@@ -13,6 +14,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
+from olaf_bringup.parking import ECHO, Parking
 from olaf_core.errors import OlafError
 from olaf_ros.spinning import ros_session
 
@@ -65,6 +67,10 @@ class LifecycleManager:
                 if not gone(name):
                     self._log.warning(str(error))
 
+    def spin(self) -> None:
+        """Run one of the node's callbacks, or wait a moment for one."""
+        self._executor.spin_once(timeout_sec=0.05)
+
     def _request(self, name: str, label: str, timeout: float, obstacle: Obstacle) -> None:
         client, deadline = self._clients[name], time.monotonic() + timeout
 
@@ -72,7 +78,7 @@ class LifecycleManager:
             late = f"no answer within {timeout:g} s" if time.monotonic() >= deadline else ""
             if reason := obstacle(name) or late:
                 raise TransitionFailed(f"{name} failed to {label}: {reason}")
-            self._executor.spin_once(timeout_sec=0.05)
+            self.spin()
 
         while not client.service_is_ready():
             wait()
@@ -111,24 +117,33 @@ def main() -> int:
     """The manager as a process of its own, for launch files."""
     with ros_session() as stop:
         node = Node(NAME)
-        descriptor = ParameterDescriptor(description="Nodes, in order", read_only=True)
-        names = node.declare_parameter("nodes", Parameter.Type.STRING_ARRAY, descriptor).value
+
+        def parameter(name: str, default: object, description: str) -> Any:
+            descriptor = ParameterDescriptor(description=description, read_only=True)
+            return node.declare_parameter(name, default, descriptor).value
+
+        names = parameter("nodes", Parameter.Type.STRING_ARRAY, "Nodes, in order")
+        patience = parameter("rest_patience", 0.0, "Seconds that a signal leaves him to sit down")
+        echo = parameter("signal_echo", ECHO, "Seconds within which two signals count as one")
+        parking = Parking(node, stop, patience, echo) if patience > 0 else None
         try:
             if not names:
                 raise OlafError("parameter 'nodes' must list the nodes to manage")
             with sole_manager(node):
-                return _manage(node, names, stop)
+                return _manage(node, names, stop, parking)
         except OlafError as error:
             node.get_logger().error(str(error))
             return 2
 
 
-def _manage(node: Node, names: Sequence[str], stop: Event) -> int:
+def _manage(node: Node, names: Sequence[str], stop: Event, parking: Parking | None) -> int:
     manager = LifecycleManager(node, names)
     try:
         manager.bring_up(lambda _: "stopped" if stop.is_set() else "")
         while not stop.is_set():
             time.sleep(0.1)
+        if parking:
+            parking.park(manager.spin)
     except TransitionFailed as error:
         if not stop.is_set():
             node.get_logger().error(f"{error}; taking the others down")

@@ -1,6 +1,7 @@
-"""The options of a simulation."""
+"""The options of a simulation, and of the robot."""
 
 import math
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,8 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
 from olaf_description import OLAF
+from olaf_hardware.calibration import calibration_path, load_calibration
+from olaf_hardware.wiring import Wiring, load_wiring
 from olaf_policy.policy import load_policies
 from olaf_show.controller import ShowController
 
@@ -72,3 +75,60 @@ class SimOptions:
         character = load_character(self.character)
         load_policies(character, self.policies)
         ShowController(character)
+
+
+@dataclass(frozen=True)
+class HardwareOptions(SimOptions):
+    """Options of `olaf robot`, and arguments of `robot.launch.py`."""
+
+    duration: float | None = None
+    """When emulating, stop after this many emulated seconds."""
+    lockstep: bool = False
+    """When emulating, run as fast as the computer can, and not in real time."""
+    wiring: Path | None = None
+    """A wiring file to use in place of the character's. The calibration lies beside it."""
+    emulate: bool = False
+    """Run the drivers on emulated devices, with a simulated robot behind them."""
+    corrupt: float = 0.0
+    """When emulating, the share of frames that are damaged, from 0 to 1."""
+    bus_rate: float | None = None
+    """When emulating, the highest rate of a bus in Hz; by default as the computer allows."""
+    seed: int = 0
+    """When emulating, the seed of the robot's imperfections, encoder zeros and noise."""
+
+    def load_wiring(self) -> Wiring:
+        return load_wiring(load_character(self.character), self.wiring)
+
+    def check(self) -> None:
+        if not 0 <= self.corrupt <= 1:
+            raise OlafError(f"corrupt must be a share from 0 to 1, found {self.corrupt}")
+        if self.bus_rate is not None and not 50 <= self.bus_rate <= 10_000:
+            raise OlafError(f"bus_rate must be from 50 to 10000 Hz, found {self.bus_rate}")
+        if not 0 <= self.seed < 2**63:
+            raise OlafError(f"seed must be from 0 to 2^63 - 1, found {self.seed}")
+        for name in ("duration", "lockstep", "corrupt", "bus_rate", "seed"):
+            if getattr(self, name) and not self.emulate:
+                raise OlafError(f"{name} applies only with emulate, and not to a real robot")
+        super().check()
+        wiring = self.load_wiring()
+        if not self.emulate and (missing := _missing(wiring)):
+            raise OlafError(
+                f"{wiring.path}: {'; '.join(missing)}. `olaf doctor` gives the remedies, and "
+                "`olaf robot --emulate` runs without hardware"
+            )
+
+
+def _missing(wiring: Wiring) -> list[str]:
+    """What can be seen to be missing without opening a port."""
+    ports = {f"bus {name}": bus.port for name, bus in wiring.buses.items()}
+    missing = []
+    for user, port in (ports | {"the IMU": wiring.imu.port or ""}).items():
+        if port and not os.access(port, os.R_OK | os.W_OK):
+            lack = "no access to" if os.access(port, os.F_OK) else "no"
+            missing.append(f"{lack} port {port} for {user}")
+    calibrated, path = load_calibration(wiring).joints, calibration_path(wiring)
+    joints = [each.joint for bus in wiring.buses.values() for each in bus.actuators]
+    if left := [joint for joint in joints if joint not in calibrated]:
+        which = f" of {', '.join(left)}" if calibrated else ""
+        missing.append(f"no calibration{which} in {path} (run `olaf calibrate`)")
+    return missing

@@ -54,7 +54,8 @@ class Processes:
 
     def _command(self, node: NodeSpec) -> list[str]:
         command = [sys.executable, "-m", "olaf_bringup.child", str(os.getpid())]
-        command += [f"{node.package}.node", "--ros-args", "-r", f"__ns:={self._graph.namespace}"]
+        command += [node.module, "--ros-args", "-r", f"__ns:={self._graph.namespace}"]
+        command += ["-r", f"__node:={node.name}"]
         for name, value in node.parameters.items():
             command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]  # JSON is YAML
         return command

@@ -8,6 +8,7 @@ from rclpy.node import Node
 
 from olaf_bringup.graph import Graph
 from olaf_bringup.manager import NAME, LifecycleManager, TransitionFailed, sole_manager
+from olaf_bringup.parking import Parking
 from olaf_bringup.processes import Processes
 from olaf_ros.spinning import ros_session
 
@@ -19,10 +20,14 @@ def run_graph(graph: Graph) -> int:
     with ros_session([]) as stop:
         node = Node(NAME, namespace=graph.namespace)
         manager = LifecycleManager(node, [spec.name for spec in graph.nodes])
+        parking = Parking(node, stop, graph.rest_patience) if graph.rest_patience else None
         with sole_manager(node), Processes(graph) as processes:
             try:
                 manager.bring_up(lambda name: "stopped" if stop.is_set() else processes.death(name))
-                return _watch(node, graph, processes, stop)
+                status = _watch(node, graph, processes, stop)
+                if parking:
+                    parking.park(manager.spin, lambda: processes.death("supervisor"))
+                return status
             except TransitionFailed as error:
                 if stop.is_set():
                     return 0

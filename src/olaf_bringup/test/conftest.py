@@ -1,4 +1,4 @@
-"""`olaf sim` in a process of its own, and an operator who knows only its public interface."""
+"""`olaf sim` or `olaf robot` in a process, and an operator who knows only its public interface."""
 
 import math
 import signal
@@ -19,11 +19,11 @@ LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 class Simulation:
-    def __init__(self, log, *options):
+    def __init__(self, log, *options, command="sim"):
         self._log = log
         with log.open("w") as stream:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "olaf_bringup", "sim", "--headless", *options],
+                [sys.executable, "-m", "olaf_bringup", command, "--headless", *options],
                 stdout=stream,
                 stderr=stream,
             )
@@ -124,8 +124,8 @@ class Operator:
 @pytest.fixture(scope="session")
 def simulate(tmp_path_factory):
     @contextmanager
-    def running(*options):
-        simulation = Simulation(tmp_path_factory.mktemp("sim") / "log", *options)
+    def running(*options, command="sim"):
+        simulation = Simulation(tmp_path_factory.mktemp("sim") / "log", *options, command=command)
         try:
             yield simulation
         finally:

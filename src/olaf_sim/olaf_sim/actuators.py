@@ -7,6 +7,7 @@ from olaf_core.character import JointGroup
 from olaf_sim.variation import Variation
 
 _FRICTION_SPEED = 0.1  # rad/s at which static friction is mostly there (BDX)
+_GIVE = 0.01  # rad that gears yield before they slip (ours)
 _BACKLASH_TORQUE = 0.5  # N·m that takes up most of the play (ours)
 
 
@@ -25,6 +26,7 @@ class Actuators:
         self.torque = np.zeros(shape)  # N·m, of the motor, before friction
         self.offset = np.zeros(shape)  # rad
         self._half_play, self._gain = np.zeros(shape), np.ones(shape)
+        self._stuck_at: Array | None = None
         self._static, self._viscous = np.zeros(shape), np.zeros(shape)
 
     def reset(self, ids: Array) -> None:
@@ -47,10 +49,26 @@ class Actuators:
 
     def drive(self, error: Array, velocity: Array, kp: Array, kd: Array) -> Array:
         """The torque on the joint, for an `error` of set point minus encoder."""
-        demand = self._gain * (kp * error - kd * velocity)
+        return self.deliver(kp * error - kd * velocity, velocity)
+
+    def deliver(self, asked: Array, velocity: Array) -> Array:
+        """The torque on the joint, for the torque that the drive's control law asks for."""
+        demand = self._gain * asked
         # Back EMF limits only the torque that drives the motion; braking keeps the peak.
         along = np.sign(demand) * velocity
         available = np.minimum(np.maximum((self._top - along) * self._droop, 0), self._peak)
         self.torque = np.copysign(np.minimum(np.abs(demand), available), demand)
         friction = self._static * np.tanh(velocity / _FRICTION_SPEED) + self._viscous * velocity
         return self.torque - friction
+
+    def stick(self, position: Array, velocity: Array) -> Array:
+        """The torque to add for gears that hold a small load, under which smooth friction creeps.
+
+        That matters only to a joint that is left with no stiffness for many seconds.
+        """
+        stuck_at = position if self._stuck_at is None else self._stuck_at
+        self._stuck_at = np.clip(stuck_at, position - _GIVE, position + _GIVE)
+        sliding = np.tanh(velocity / _FRICTION_SPEED)
+        return self._static * (
+            sliding - np.clip(sliding + (position - self._stuck_at) / _GIVE, -1, 1)
+        )

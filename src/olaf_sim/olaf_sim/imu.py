@@ -52,20 +52,20 @@ class Imu:
         """Call after every physics step."""
         self._line.write(motion)
 
-    def sample(self) -> None:
-        """Call once a tick, to refresh the readings."""
-        self._world_error[:, 2] += self._drift * TICK
-        self._read(slice(None), self._line.read())
+    def sample(self, period: float = TICK) -> None:
+        """Call once a period, to refresh the readings."""
+        self._world_error[:, 2] += self._drift * period
+        self._read(slice(None), self._line.read(), period)
 
     def _site_velocity(self, torso: Array, motion: Array) -> Array:
         return motion[:, 4:7] + rotate(torso, cross(motion[:, 7:], self._lever))
 
-    def _read(self, ids: Array | slice, motion: Array) -> None:
+    def _read(self, ids: Array | slice, motion: Array, period: float = TICK) -> None:
         variation, mount, bias = self._variation, self._mount[ids], self._bias[ids]
         noise = self._random.standard_normal((3, len(motion), 3))
         torso = from_quaternion(motion[:, :4])
         velocity = self._site_velocity(torso, motion)
-        force = (velocity - self._velocity[ids]) / TICK - self._gravity[ids]
+        force = (velocity - self._velocity[ids]) / period - self._gravity[ids]
         self._velocity[ids] = velocity
         sensor = torso @ mount
         world = from_euler(self._world_error[ids] + variation.orientation_noise * noise[0])

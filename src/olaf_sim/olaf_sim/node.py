@@ -12,7 +12,7 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import String
 
-from olaf_core import TICK
+from olaf_core import TICK, Array
 from olaf_core.signals import Targets
 from olaf_core.urdf import to_urdf
 from olaf_motion.standing import neutral_pose
@@ -185,18 +185,23 @@ class SimulatorNode(OlafNode):
         self._on_answer("permit", permit)
 
     def _on_push(self, message: Vector3) -> None:
-        try:
-            velocity = read_vector("the velocity", message)
-        except BadMessage as error:
-            self.complain("sim/push", f"dropped, because {error}")
-            return
-        if np.abs(velocity).max() > MAX_PUSH:
-            self.complain("sim/push", f"clamped to {MAX_PUSH:g} m/s on each axis")
-        self._robot.push(np.clip(velocity, -MAX_PUSH, MAX_PUSH))
+        self._robot.push(read_push(self, message))
 
     def _on_reset(self) -> tuple[bool, str]:
         self._stand_at_origin()
         return True, "standing at the origin"
+
+
+def read_push(node: OlafNode, message: Vector3) -> Array:
+    """The velocity to add, which is zero for a bad message."""
+    try:
+        velocity = read_vector("the velocity", message)
+    except BadMessage as error:
+        node.complain("sim/push", f"dropped, because {error}")
+        return np.zeros(3)
+    if np.abs(velocity).max() > MAX_PUSH:
+        node.complain("sim/push", f"clamped to {MAX_PUSH:g} m/s on each axis")
+    return np.clip(velocity, -MAX_PUSH, MAX_PUSH)
 
 
 def main() -> None:

@@ -85,6 +85,10 @@ class Physics:
         self._applied[:, self._dofs] = torque
         self.batch.step()
 
+    def load_torso(self, wrench: Array) -> None:
+        """From now on, an outside force (world frame) and torque (own frame) act on the torso."""
+        self._applied[:, :6] = wrench
+
     @property
     def position(self) -> Array:
         return self.qpos.take(self._dofs + 1, axis=1)

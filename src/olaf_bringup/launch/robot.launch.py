@@ -1,0 +1,11 @@
+"""The robot on its buses: `ros2 launch olaf_bringup robot.launch.py [emulate:=true ...]`."""
+
+from launch import LaunchDescription
+
+from olaf_bringup.graph import robot_graph
+from olaf_bringup.launching import describe_launch
+from olaf_bringup.options import HardwareOptions
+
+
+def generate_launch_description() -> LaunchDescription:
+    return describe_launch(HardwareOptions, robot_graph)

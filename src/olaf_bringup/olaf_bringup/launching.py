@@ -1,0 +1,74 @@
+"""Hands a graph to `launch_ros`. Only the launch files import this."""
+
+import signal
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, EmitEvent, OpaqueFunction, Shutdown
+from launch.events.process import SignalProcess
+from launch_ros.actions import Node
+
+from olaf_bringup.graph import Graph
+from olaf_bringup.options import SimOptions
+from olaf_bringup.parking import ECHO
+
+Options = TypeVar("Options", bound=SimOptions)
+
+_FORWARDED_ECHO = 1.0  # s; with no terminal, `ros2 launch` sends its own SIGINT after the user's
+_TAKE_DOWN = 10.0  # s
+
+
+def describe_launch(kind: type[Options], make: Callable[[Options], Graph]) -> LaunchDescription:
+    arguments = kind.launch_arguments()
+
+    def start(context: LaunchContext) -> list[Action]:
+        options = kind.parse({name: context.launch_configurations[name] for name in arguments})
+        options.check()
+        return _actions(make(options), _FORWARDED_ECHO if context.noninteractive else ECHO)
+
+    declared = [
+        DeclareLaunchArgument(name, default_value=default, description=description)
+        for name, (default, description) in arguments.items()
+    ]
+    return LaunchDescription([*declared, OpaqueFunction(function=start)])
+
+
+def _actions(graph: Graph, echo: float) -> list[Action]:
+    shared: dict[str, Any] = {
+        "namespace": graph.namespace,
+        "additional_env": graph.environment,
+        "output": "screen",
+    }
+    shield = {}
+    if graph.rest_patience:
+        # Ctrl-C goes to every process. Only the manager may hear it, and needs time to rest him.
+        shield["prefix"] = "env --block-signal=INT,HUP"
+        shared["sigterm_timeout"] = str(graph.rest_patience + _TAKE_DOWN)
+    nodes = [
+        Node(
+            package=node.package,
+            executable=node.executable,
+            name=node.name,
+            exec_name=node.name,
+            parameters=[node.parameters],
+            on_exit=Shutdown() if node.ends_run else None,
+            **shared,
+            **shield,
+        )
+        for node in graph.nodes
+    ]
+    end_nodes = SignalProcess(signal_number=signal.SIGTERM, process_matcher=nodes.__contains__)
+    management = {
+        "nodes": [node.name for node in graph.nodes],
+        "rest_patience": graph.rest_patience,
+        "signal_echo": echo,
+    }
+    manager = Node(
+        package="olaf_bringup",
+        executable="lifecycle_manager",
+        parameters=[management],
+        on_exit=[EmitEvent(event=end_nodes), Shutdown()] if shield else Shutdown(),
+        **shared,
+    )
+    return [*nodes, manager]
