@@ -16,3 +16,13 @@ def test_each_actuator_has_its_own_limit():
 def test_garbled_readings_and_strange_names_rest_nobody():
     assert not any(verdicts("jaw", [40, 127, 127, 40, 127, float("nan"), 127]))
     assert not any(verdicts("tail", [127] * 9))
+
+
+def test_he_is_not_armed_until_he_has_cooled_to_the_first_limit():
+    watch = HeatWatch(load_character(OLAF).joints)
+    watch.read([("left_knee", 81), ("stranger", 200)])
+    assert watch.caution == "left_knee is at 81 °C, and must cool to 80 °C"
+    watch.read([("left_knee", 80)])
+    assert watch.caution == ""
+    watch.read([("left_knee", 90)] * 3)
+    assert watch.overheated and not watch.caution  # one cause is named once
