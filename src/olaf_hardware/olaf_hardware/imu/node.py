@@ -90,12 +90,7 @@ class ImuNode(OlafNode):
         return {name: str(value) for name, value in figures.items()}
 
     def _on_imu(self, imu: Imu) -> None:
-        q, spin, force = imu.orientation, imu.angular_velocity, imu.linear_acceleration
-        absent = imu.orientation_covariance[0] == -1  # REP 145
-        orientation = (0.0,) * 4 if absent else (q.w, q.x, q.y, q.z)
-        self._relayed.append(
-            Sample(orientation, (spin.x, spin.y, spin.z), (force.x, force.y, force.z))
-        )
+        self._relayed.append(sample_of(imu))
 
     def _run(self) -> None:
         clock, me = self._time, threading.current_thread()
@@ -127,6 +122,13 @@ class ImuNode(OlafNode):
         if trouble != self._trouble:
             self._trouble = trouble
             self._troubles.publish(String(data=trouble))
+
+
+def sample_of(imu: Imu) -> Sample:
+    q, spin, force = imu.orientation, imu.angular_velocity, imu.linear_acceleration
+    absent = imu.orientation_covariance[0] == -1  # REP 145
+    orientation = (0.0,) * 4 if absent else (q.w, q.x, q.y, q.z)
+    return Sample(orientation, (spin.x, spin.y, spin.z), (force.x, force.y, force.z))
 
 
 def main() -> None:
