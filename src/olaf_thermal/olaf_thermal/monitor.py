@@ -21,7 +21,10 @@ _LOAD_MEMORY = 3.0  # s: several strides, so that a forecast does not swing with
 
 
 class Monitor:
-    """Watches the actuators of one driver, from their first readings."""
+    """Watches the actuators of one driver, from their first readings.
+
+    An actuator whose reading is NaN is missing from that state, which leaves the others alone.
+    """
 
     _time: float  # s, of the last state
     _estimated: float  # s, of the last estimate
@@ -42,15 +45,24 @@ class Monitor:
         """°C²; zero, which `sensor_msgs` reads as unknown, for a suspect sensor."""
         return np.where(self._check.suspect, 0.0, self._estimator.variance)
 
+    @property
+    def known(self) -> Array:
+        """Which actuators have been heard of late. The others' figures mean nothing."""
+        return self._time - self._heard <= MAX_GAP
+
     def observe(self, time: float, torque: Array, speed: Array, reading: Array) -> bool:
         """Take one state, and say whether the estimates are new."""
         step = time - self._time
         if not 0 <= step <= MAX_GAP:
             self._start(time, reading)
             return True
-        self._time = time
-        self._sums[0] += torque**2 * step
-        self._sums[1] += abs(speed) * step
+        present = ~np.isnan(reading)
+        self._state = np.where(present, [torque**2, abs(speed), reading], self._state)
+        load, reading = self._state[:2], self._state[2]
+        if (returned := present & ~self.known).any():
+            self._restart(returned, reading)
+        self._time, self._heard[present] = time, time
+        self._sums += load * step
         seconds = time - self._estimated
         if seconds < PERIOD - 1e-3:
             return False
@@ -68,12 +80,26 @@ class Monitor:
 
     def _start(self, time: float, reading: Array) -> None:
         self._time = self._estimated = time
+        self._heard = np.where(np.isnan(reading), -np.inf, time)  # s
+        reading = np.where(np.isnan(reading), self._model.ambient, reading)
+        self._state = np.array([0 * reading, 0 * reading, reading])  # the last load and reading
         self._sums: Array = np.zeros((2, len(reading)))  # of squared torque and of speed, over time
         self._recent = np.zeros_like(self._sums)  # their means
         self._reading = self._modelled = reading
         self._housing_temperature = self._housing.settled(self._model, reading)
-        doubt = np.maximum(self._housing_temperature - self._model.ambient, 0)
-        self._estimator, self._check = Estimator(reading), SensorCheck(reading, doubt)
+        self._estimator, self._check = Estimator(reading), SensorCheck(reading, self._doubt())
+
+    def _restart(self, which: Array, reading: Array) -> None:
+        self._sums[:, which] = self._recent[:, which] = 0
+        self._reading = np.where(which, reading, self._reading)
+        self._modelled = np.where(which, reading, self._modelled)
+        settled = self._housing.settled(self._model, reading)
+        self._housing_temperature = np.where(which, settled, self._housing_temperature)
+        self._estimator.restart(which, reading)
+        self._check.restart(which, reading, self._doubt())
+
+    def _doubt(self) -> Array:
+        return np.maximum(self._housing_temperature - self._model.ambient, 0)
 
     def _estimate(self, means: Array, seconds: float, reading: Array) -> None:
         torque, speed = np.sqrt(means[0]), means[1]

@@ -4,6 +4,7 @@ import math
 import time
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -76,20 +77,24 @@ class MonitorNode(OlafNode):
             ) from None
 
     def _on_states(self, watch: Watch, states: ActuatorStates) -> None:
+        # A real driver leaves out an actuator that does not answer.
+        present = [name in states.name for name in watch.joints.names]
+        values = np.full((3, len(present)), np.nan)
         try:
             fields = in_order(
-                watch.joints.names,
+                tuple(compress(watch.joints.names, present)),
                 states.name,
                 effort=states.effort,
                 velocity=states.velocity,
                 temperature=states.temperature,
             )
-            torque, speed, reading = values = np.concatenate(fields)
-            if np.abs(values).max() > _LARGEST:
+            values[:, present] = np.concatenate(fields)
+            if (np.abs(values) > _LARGEST).any():
                 raise BadMessage(f"a value is beyond {_LARGEST:g}")
         except BadMessage as error:
             self.complain(watch.topic, f"dropped, because {error}")
             return
+        torque, speed, reading = values
         watch.heard, seconds = time.monotonic(), stamp_of(states.header) / SECOND
         if watch.monitor is None or states.epoch != watch.epoch:
             watch.monitor, watch.epoch = (
@@ -99,7 +104,8 @@ class MonitorNode(OlafNode):
         elif not watch.monitor.observe(seconds, torque, speed, reading):
             return
         estimates = (watch.monitor.temperature.tolist(), watch.monitor.variance.tolist())
-        for publisher, value, variance in zip(watch.publishers, *estimates, strict=True):
+        rows = zip(watch.publishers, *estimates, strict=True)
+        for publisher, value, variance in compress(rows, watch.monitor.known):
             publisher.publish(
                 Temperature(header=states.header, temperature=value, variance=variance)
             )
@@ -108,9 +114,12 @@ class MonitorNode(OlafNode):
         if watch.monitor is None or now - watch.heard > MAX_GAP:
             silence = f"no usable state on {watch.topic}"
             return [self._status(name, Level.STALE, silence, {}) for name in watch.joints.names]
+        rows = zip(watch.joints.names, watch.monitor.health(), watch.monitor.known, strict=True)
         return [
             self._status(name, health.level, health.message, health.values)
-            for name, health in zip(watch.joints.names, watch.monitor.health(), strict=True)
+            if known
+            else self._status(name, Level.STALE, f"missing from {watch.topic}", {})
+            for name, health, known in rows
         ]
 
     def _status(

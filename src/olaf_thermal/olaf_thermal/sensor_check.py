@@ -38,6 +38,11 @@ class SensorCheck:
         self._swing = np.zeros(len(reading))  # °C, that departures from that mean should cause
         self.suspect = np.zeros(len(reading), dtype=bool)
 
+    def restart(self, which: Array, reading: Array, doubt: Array) -> None:
+        """Forget the past of some actuators."""
+        for name, fresh in vars(SensorCheck(reading, doubt)).items():
+            setattr(self, name, np.where(which, fresh, getattr(self, name)))
+
     @property
     def verdicts(self) -> list[Sensor]:
         stuck, low = self._unchanged >= _STILL, self._reading < self._lowest

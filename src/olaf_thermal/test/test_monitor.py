@@ -143,3 +143,15 @@ def test_a_jump_in_time_starts_afresh(jump):
     bench.true[:] = 45
     assert bench.run(2, 0.0).message == "ok"
     assert bench.verdicts == set()
+
+
+def test_an_actuator_that_drops_out_and_returns_cooler_is_believed_and_troubles_no_other():
+    level, idle = np.full(2, NECK.ambient), np.zeros(2)
+    monitor, known = Monitor([NECK, NECK], 0.0, level + np.array([30, 0])), []
+    for time in np.arange(1, 100) / 10:
+        reading = level + np.array([np.nan if time < 5 else 0, 0])
+        monitor.observe(time, idle, idle, reading)
+        known.append(monitor.known.tolist())
+    assert known[10] == known[49] == [True, True] and known[30] == [False, True]
+    assert [health.message for health in monitor.health()] == ["ok", "ok"]
+    assert monitor.temperature == pytest.approx(level, abs=0.1)

@@ -21,7 +21,7 @@ class Driver:
         self.reports = probe.listen(DiagnosticArray, "diagnostics")
         self.last = probe.listen(Temperature, f"temperatures/{self.names[-1]}")
         self.states = probe.publisher(ActuatorStates, "body/states")
-        self.stamp = 0
+        self.stamp = self.missing = 0
 
     def send(self, last, epoch=0):
         """Repeat a state, with its joints backwards, until it is answered."""
@@ -31,10 +31,11 @@ class Driver:
 
     def publish(self, last, epoch=0):
         self.stamp += SECOND // 50
-        zeros = [0.0] * len(self.names)
-        message = ActuatorStates(header=header_at(self.stamp), epoch=epoch, name=self.names[::-1])
+        names = self.names[self.missing :]
+        zeros = [0.0] * len(names)
+        message = ActuatorStates(header=header_at(self.stamp), epoch=epoch, name=names[::-1])
         message.velocity, message.effort = zeros, zeros
-        message.temperature = [last] + [40.0] * (len(self.names) - 1)
+        message.temperature = [last] + [40.0] * (len(names) - 1)
         self.states.publish(message)
 
     def report(self, now):
@@ -66,6 +67,14 @@ def test_silence_makes_every_entry_stale(driver):
     driver.send(50.0)
     report = driver.report(time.monotonic() + 10)
     assert {status.level for status in report.values()} == {DiagnosticStatus.STALE}
+
+
+def test_an_actuator_that_does_not_answer_is_stale_alone(driver):
+    driver.missing = 1
+    assert driver.send(50.0).temperature == 50
+    first, second, *_ = driver.report(time.monotonic()).values()
+    assert (first.level, first.message) == (DiagnosticStatus.STALE, "missing from body/states")
+    assert second.level == DiagnosticStatus.OK
 
 
 def test_a_restarted_driver_is_believed_at_once(driver):
