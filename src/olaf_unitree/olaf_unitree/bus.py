@@ -1,6 +1,6 @@
 """The motors on one Unitree bus. Each is sent a command in turn, and answers with its state."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import nan
 
 from olaf_core.errors import OlafError
@@ -8,6 +8,7 @@ from olaf_hardware.clock import SECOND
 from olaf_hardware.port import Port
 from olaf_hardware.protocol import Bus, Motor, Reading, SetPoint
 from olaf_unitree.drives import MAX_GAIN, Drive
+from olaf_unitree.frames import Reply
 from olaf_unitree.line import Line
 
 SLACK = SECOND // 500  # ns that a reply may take, beyond twice the usual
@@ -27,6 +28,7 @@ class UnitreeBus(Bus):
         self._timeout = SLACK + 2 * self._wire_time
         self._wary_until = 0
         self._in_other_mode = [0] * len(motors)  # replies in a row
+        self._refusals = [""] * len(motors)  # why the last set point was not sent
 
     def prepare(self) -> list[str]:
         contacts = [self._line.contact(id) for id in self._ids]
@@ -40,49 +42,56 @@ class UnitreeBus(Bus):
         ]
 
     def exchange(self, set_points: Sequence[SetPoint | None]) -> list[Reading | None]:
-        drive, ask, clock = self._drive, self._line.ask, self.port.clock
         if self._wary_until:
             # Replies have no sequence number, so one left waiting would pass for the next.
             self._line.drain()
-            if clock.now() > self._wary_until:
+            if self.port.clock.now() > self._wary_until:
                 self._wary_until = 0
         timeout = self._timeout
         if any(set_points):
             timeout = min(timeout, _LONGEST_CYCLE // len(set_points))
         readings: list[Reading | None] = []
-        for index, (id, set_point) in enumerate(zip(self._ids, set_points, strict=True)):
-            frame, complaint = self._damping[index], ""
-            if set_point is not None:
-                try:
-                    frame = drive.command(id, drive.run, *set_point)
-                except ValueError as refusal:
-                    complaint = str(refusal)
-            reply = ask(id, frame, timeout)
-            if reply is None:
-                self._wary_until = clock.now() + _WARY
-                readings.append(None)
-                continue
-            _, mode, torque, speed, position, celsius, error = reply
-            strays = 0 if mode == drive.run else self._in_other_mode[index] + 1
-            self._in_other_mode[index] = strays
-            if error:
-                complaint = drive.complaint(error)
-            elif strays > _MODE_LAG:
-                complaint = f"mode {mode}, though mode {drive.run} was asked for"
-            readings.append(
-                Reading(
-                    position / drive.position,
-                    speed / drive.speed,
-                    torque / drive.torque,
-                    float(celsius),
-                    nan,
-                    complaint,
-                )
-            )
+        frames, reply = self._frames(set_points), None
+        frame = next(frames, b"")
+        for index, id in enumerate(self._ids):
+            self.port.write(frame)
+            # While the line is busy anyway: the next command, and the reply before this one.
+            frame = next(frames, b"")
+            if index:
+                readings.append(self._reading(index - 1, reply))
+            reply = self._line.hear(id, timeout)
+        if self._ids:
+            readings.append(self._reading(len(readings), reply))
         return readings
 
     def stop_frames(self) -> list[bytes]:
         return list(self._damping)
+
+    def _frames(self, set_points: Sequence[SetPoint | None]) -> Iterator[bytes]:
+        drive = self._drive
+        for index, (id, set_point) in enumerate(zip(self._ids, set_points, strict=True)):
+            frame, self._refusals[index] = self._damping[index], ""
+            if set_point is not None:
+                try:
+                    frame = drive.command(id, drive.run, *set_point)
+                except ValueError as refusal:
+                    self._refusals[index] = str(refusal)
+            yield frame
+
+    def _reading(self, index: int, reply: Reply | None) -> Reading | None:
+        if reply is None:
+            self._wary_until = self.port.clock.now() + _WARY
+            return None
+        drive, complaint = self._drive, self._refusals[index]
+        _, mode, torque, speed, position, celsius, error = reply
+        strays = 0 if mode == drive.run else self._in_other_mode[index] + 1
+        self._in_other_mode[index] = strays
+        if error:
+            complaint = drive.complaint(error)
+        elif strays > _MODE_LAG:
+            complaint = f"mode {mode}, though mode {drive.run} was asked for"
+        angle, velocity = position / drive.position, speed / drive.speed
+        return Reading(angle, velocity, torque / drive.torque, float(celsius), nan, complaint)
 
     def _damping_frame(self, motor: Motor) -> bytes:
         drive = self._drive

@@ -25,10 +25,9 @@ class Line:
         self._drive, self._port, self._layout = drive, port, drive.layout
         self._heard = b""  # while the last unanswered question was open
 
-    def ask(self, id: int, frame: bytes, timeout: int) -> Reply | None:
+    def hear(self, id: int, timeout: int) -> Reply | None:
         """The reply of this id. Noise, an adapter's echo and others' late replies are skipped."""
         port, layout = self._port, self._layout
-        port.write(frame)
         deadline = port.clock.now() + timeout
         data = port.read(deadline)
         reply = layout.unpack_reply(data)
@@ -58,7 +57,8 @@ class Line:
         for _ in range(_TRIES):
             self.drain()
             start = clock.now()
-            if (reply := self.ask(id, frame, PATIENCE)) is not None:
+            self._port.write(frame)
+            if (reply := self.hear(id, PATIENCE)) is not None:
                 found, quickest = reply, min(quickest, clock.now() - start)
             elif heard := self._heard.replace(frame, b""):
                 trouble = self._explain(heard)
