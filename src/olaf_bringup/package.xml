@@ -8,6 +8,7 @@
 
   <exec_depend>action_msgs</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
+  <exec_depend>dynamixel_sdk</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
@@ -17,6 +18,7 @@
   <exec_depend>olaf_console</exec_depend>
   <exec_depend>olaf_core</exec_depend>
   <exec_depend>olaf_description</exec_depend>
+  <exec_depend>olaf_dynamixel</exec_depend>
   <exec_depend>olaf_hardware</exec_depend>
   <exec_depend>olaf_msgs</exec_depend>
   <exec_depend>olaf_policy</exec_depend>
@@ -28,6 +30,7 @@
   <exec_depend>olaf_teleop</exec_depend>
   <exec_depend>olaf_thermal</exec_depend>
   <exec_depend>olaf_training</exec_depend>
+  <exec_depend>olaf_unitree</exec_depend>
   <exec_depend>olaf_voice</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>

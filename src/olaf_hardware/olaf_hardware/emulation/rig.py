@@ -32,7 +32,7 @@ class Rig:
     """It serves only inside `run`, `run_for`, `run_until` and `running`. Close it, or use `with`.
 
     If `stepped`, it owns time, and hosts pass its `address` to `open_clock`. On the steady clock,
-    it spins through the last `spin` seconds before a reply, since a sleep ends too late.
+    it spins for `spin` seconds before and after a reply, since a sleep ends too late.
     """
 
     def __init__(
@@ -99,14 +99,16 @@ class Rig:
         with self._exclusive():
             names = {cable.descriptor: name for name, cable in self.cables.items() if cable.plugged}
             descriptors, clock, replies = list(names), self._clock, self._replies
+            awake_until = 0
             while (now := clock.now()) < until:
                 if now >= self._next_step:
                     self._step(now)
                 while replies and replies[0][0] <= now:
                     _, _, cable, data = heapq.heappop(replies)
                     cable.write(data)
+                    awake_until = now + self._spin
                 wake = min(until, self._next_step, replies[0][0] - self._spin if replies else until)
-                for descriptor in clock.wait(wake, descriptors):
+                for descriptor in clock.wait(now if now < awake_until else wake, descriptors):
                     self._take(names[descriptor])
 
     def run_for(self, seconds: float) -> None:

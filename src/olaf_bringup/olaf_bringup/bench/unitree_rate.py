@@ -1,0 +1,49 @@
+"""How fast the real bus process can cycle six GO motors, gate and guardian included."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import NamedTuple
+
+from olaf_bringup.bench.stand import LEG, drive, insist, leg_spec, make_rig, power_up
+from olaf_hardware.bus_messages import Report
+from olaf_hardware.bus_process import BusProcess
+from olaf_hardware.clock import SECOND
+from olaf_hardware.emulation.rig_process import RigProcess
+from olaf_unitree.protocol import GO
+
+FLAT_OUT = 10_000.0  # Hz, far above what the wire allows
+
+_SPIN = 0.001  # s; the emulator never sleeps between frames, since a motor takes no time to wake
+
+
+class Rate(NamedTuple):
+    hz: float  # cycles a second, less one for each reply that was lost
+    lost_replies: int
+    cpu_us: float  # of the bus process, for a cycle
+
+
+def measure_rates(count: int, seconds: float) -> list[Rate]:
+    """So many buses at once, with one emulator process behind them all."""
+    with RigProcess(make_rig, GO.name, LEG, count, _SPIN, False) as rig:
+        return insist(lambda: _measure(list(rig.ports.values()), seconds))
+
+
+def _measure(ports: list[str], seconds: float) -> list[Rate]:
+    with ExitStack() as stack:
+        buses = [stack.enter_context(BusProcess(leg_spec(port, FLAT_OUT))) for port in ports]
+        starts, spent = power_up(buses), [_cpu_time(bus) for bus in buses]
+        ends = drive(buses, seconds)
+        spent = [_cpu_time(bus) - before for bus, before in zip(buses, spent, strict=True)]
+    return list(map(rate_between, starts, ends, spent))
+
+
+def rate_between(start: Report, end: Report, cpu_time: int) -> Rate:
+    cycles = end.cycles - start.cycles
+    lost = sum(a.errors for a in end.actuators) - sum(a.errors for a in start.actuators)
+    hz = max(cycles - lost, 0) * SECOND / max(end.time - start.time, 1)
+    return Rate(hz, lost, cpu_time / 1000 / max(cycles, 1))
+
+
+def _cpu_time(bus: BusProcess) -> int:
+    """ns"""
+    return int(Path(f"/proc/{bus.pid}/schedstat").read_text().split()[0])
