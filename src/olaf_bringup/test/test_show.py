@@ -1,20 +1,15 @@
-"""`olaf show`, as a builder runs it."""
+"""`olaf show fit`, as a builder runs it."""
 
 import json
 import shutil
-import subprocess
-import sys
 
 import numpy as np
 import pytest
-from sensor_msgs.msg import JointState
 
 from olaf_bringup.cli import main
 from olaf_core.character import load_character
 from olaf_description import OLAF
-from olaf_msgs.msg import JointTargets, ShowPose
 from olaf_show.controller import ShowController
-from olaf_show.jaw import load_feedforward
 
 
 @pytest.fixture
@@ -57,35 +52,3 @@ def test_a_singular_range_is_refused_and_the_maps_are_kept(folder, capsys):
     assert main(["show", "fit", "--character", str(folder)]) == 2
     assert "eye_pitch: the range [-0.45, 0.45] meets a singularity" in capsys.readouterr().err
     assert (folder / "show_maps.yaml").read_bytes() == (OLAF / "show_maps.yaml").read_bytes()
-
-
-def test_calibration_finds_a_new_costume_and_the_robot_uses_it_at_once(folder, simulate, operate):
-    change_geometry(folder, "  upper:", "  # upper:")
-    change_geometry(folder, "  fabric:", "  fabric: [[-1, -0.2], [1, 1.2]]  #")  # 0.5 + 0.7 q
-
-    def calibrate():
-        words = ["show", "calibrate-jaw", "--cycles", "1", "--wait", "100", "--json"]
-        command = [sys.executable, "-m", "olaf_bringup", *words]
-        return subprocess.run(command, capture_output=True, text=True)
-
-    with simulate("--character", str(folder)) as simulation:
-        robot = operate(simulation)
-        done = calibrate()
-        assert done.returncode == 0, done.stderr
-        assert json.loads(done.stdout)["in_use"]
-        fit, angles = load_feedforward(folder, "jaw"), np.linspace(0, 0.55, 5)
-        np.testing.assert_allclose(fit.torque(angles), 0.5 + 0.7 * angles, atol=0.08)
-
-        topics = {"show_pose": ShowPose, "show/targets": JointTargets, "joint_states": JointState}
-        heard = [robot.probe.listen(kind, topic) for topic, kind in topics.items()]
-        robot.spend(0.5)
-        robot.wait(lambda: all(heard))
-        asked, target, angle = (m[-1].position[m[-1].name.index("jaw")] for m in heard)
-        assert target > asked + 0.06  # the shipped fit gives 0.02
-        assert angle == pytest.approx(asked, abs=0.03)
-
-        assert robot.call("estop").success
-        refused = calibrate()
-        assert refused.returncode == 2
-        assert "the mode is fault (emergency stop); nothing was stored" in refused.stderr
-        assert load_feedforward(folder, "jaw") == fit

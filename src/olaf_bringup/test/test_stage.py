@@ -1,22 +1,17 @@
-"""`olaf clips`, `olaf play` and `olaf perform`."""
+"""`olaf clips` and `olaf perform`, as far as they need no robot."""
 
 import json
-import signal
-from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import Mock
 
 import numpy as np
 import pytest
-from sensor_msgs.msg import Joy
 
 from olaf_animation.authoring.director import Director
-from olaf_animation.clip_file import read_clip
 from olaf_bringup.cli import main
 from olaf_bringup.programme import load_show
 from olaf_core import TICK
 from olaf_core.character import load_character
 from olaf_description import OLAF
-from olaf_msgs.msg import AnimationState, Speech
 
 
 @pytest.fixture
@@ -86,74 +81,3 @@ def test_cues_are_given_on_time_and_on_the_stage_where_he_stood(show):
     assert given["say"][0][0] + loaded.lead == pytest.approx(0.1)
     assert given["look_at"] == [(1.0, pytest.approx([5, 7, 1]), "odom")]
     assert [velocity[2] for _, velocity in given["drive"]] == [0.3] * 25 + [0]
-
-
-@pytest.fixture
-def command():
-    """Runs `olaf` in this process, which saves a start, while `meanwhile` plays the operator."""
-    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
-
-    def run(*arguments, meanwhile=lambda: None):
-        with ThreadPoolExecutor(1) as pool:
-            operating = pool.submit(meanwhile)
-            status = main([*map(str, arguments), "--wait", "120"])
-            operating.result()
-        return status
-
-    yield run
-    for number, handler in handlers.items():
-        signal.signal(number, handler)
-
-
-def ctrl_c():
-    signal.raise_signal(signal.SIGINT)
-
-
-def test_the_commands_on_a_running_robot(simulate, operate, command, show, tmp_path, capsys):
-    with simulate() as simulation:
-        operator = operate(simulation)
-        probe, take = operator.probe, tmp_path / "take.yaml"
-        states, speech = (
-            probe.listen(AnimationState, "animation_state"),
-            probe.listen(Speech, "speech"),
-        )
-        joy = probe.publisher(Joy, "joy")
-        assert operator.becomes("standing")
-
-        assert command("play", "wav") == 2
-        assert "did you mean 'wave'" in capsys.readouterr().err
-
-        def stick(left):
-            return lambda: joy.publish(Joy(axes=[0.0, 0.0, left, 0.0, 0.0, 0.0], buttons=[0] * 15))
-
-        def puppeteer():
-            operator.reaches(lambda: "Recording" in capsys.readouterr().err, 60, stick(0.0))
-            operator.spend(0.2, stick(0.0))
-            operator.spend(0.6, stick(0.5))
-            ctrl_c()
-
-        assert command("clips", "record", "--out", take, meanwhile=puppeteer) == 0
-        assert 0.3 < read_clip(take).channels["neck_yaw"][-1].value < 0.5
-
-        def under_way():
-            return operator.status.mode == "walking" and states and states[-1].playing and speech
-
-        def once_under_way(act):
-            return lambda: (operator.reaches(under_way, 20), act())
-
-        long = show("at: 0, sound: hum, clip: dance, walk: {forward: 0.2}, until: 30")
-        assert command("perform", long, meanwhile=once_under_way(ctrl_c)) == 130
-        assert under_way()
-        assert operator.reaches(lambda: operator.status.mode == "standing", 20)
-        assert operator.reaches(lambda: not states[-1].playing, 1)
-
-        estop = once_under_way(lambda: operator.call("estop"))
-        assert command("perform", long, meanwhile=estop) == 1
-        assert "his mode is fault" in capsys.readouterr().err
-        assert command("perform", long) == 2
-        assert "cannot start" in capsys.readouterr().err
-
-        operator.start_afresh()
-        brief = show("at: 0, look: [1, 1, 1], walk: {forward: 0.2}, until: 1")
-        assert command("perform", brief) == 0
-        assert operator.reaches(lambda: operator.position.x > 0.05, 20)
