@@ -5,7 +5,7 @@ from typing import Any
 
 from dynamixel_sdk import COMM_SUCCESS, PacketHandler, PortHandler
 
-from olaf_core.errors import OlafError, unknown_name
+from olaf_core.errors import OlafError
 from olaf_dynamixel import table
 from olaf_dynamixel.line import PATIENCE
 from olaf_dynamixel.models import model_name
@@ -50,46 +50,61 @@ class SdkPort(PortHandler):
 
 
 def commission(
-    path: str, clock: Clock, old_id: int, new_id: int, baud: int, return_delay: int
+    path: str, clock: Clock, id: int, baud: int, return_delay: int, from_id: int | None = None
 ) -> dict[str, Any]:
-    """Find `old_id` at any baud rate, the factory's first, and store the rest in its EEPROM."""
-    for name, id in (("from-id", old_id), ("id", new_id)):
-        if id not in table.IDS:
-            raise OlafError(f"{name} must be from 0 to {table.IDS[-1]}, found {id}")
+    """Store these in a servo as it left the factory, or in `from_id` at any baud rate."""
+    _check(id, baud, return_delay, from_id)
+    old_id, old_baud = _find(path, clock, from_id)
+    if (old_id, old_baud) != (id, baud) and _ping(path, clock, baud, id):
+        raise OlafError(f"{path}: another servo has id {id} at {baud} baud; nothing was changed")
+    with closing(Port(path, old_baud, clock)) as port:
+        _store(port, old_id, table.TORQUE_ENABLE, 0)
+        _store(port, old_id, table.RETURN_DELAY, return_delay * 1000 // table.RETURN_DELAY_STEP)
+    # Id and baud rate are neighbours, so one write cannot leave it half way. Its reply may come
+    # from either id and at either rate, so only a ping can tell.
+    for _ in range(_ATTEMPTS):
+        with closing(Port(path, old_baud, clock)) as port:
+            data = [id, table.BAUDS.index(baud)]
+            PacketHandler(2.0).writeTxRx(SdkPort(port), old_id, table.ID, len(data), data)
+        if number := _ping(path, clock, baud, id):
+            now = {"id": id, "baud": baud, "return_delay_us": return_delay}
+            return {"model": model_name(number), **now, "was": {"id": old_id, "baud": old_baud}}
+    raise OlafError(f"{path}: the servo does not answer to id {id} at {baud} baud; {_hint(path)}")
+
+
+def _check(id: int, baud: int, return_delay: int, from_id: int | None) -> None:
+    for name, value in (("id", id), ("from-id", from_id or 0)):
+        if value not in table.IDS:
+            raise OlafError(f"{name} must be from 0 to {table.IDS[-1]}, found {value}")
     if baud not in table.BAUDS:
-        raise OlafError(unknown_name("baud rate", baud, map(str, table.BAUDS)))
+        raise OlafError(f"baud must be one of {', '.join(map(str, table.BAUDS))}, found {baud}")
     if return_delay not in range(0, MAX_RETURN_DELAY + 1, 2):
         raise OlafError(
             f"return-delay must be an even number of µs up to {MAX_RETURN_DELAY}, "
             f"found {return_delay}"
         )
-    found = {rate: number for rate in table.BAUDS if (number := _ping(path, clock, rate, old_id))}
-    if not found:
+
+
+def _find(path: str, clock: Clock, id: int | None) -> tuple[int, int]:
+    """Unasked, no other rate is tried: the id 1 there is likely a servo that is in use."""
+    if id is None:
+        if _ping(path, clock, table.FACTORY_BAUD, table.FACTORY_ID):
+            return table.FACTORY_ID, table.FACTORY_BAUD
         raise OlafError(
-            f"{path}: no servo answers to id {old_id} at any baud rate; check its power and "
-            f"cable, or find its id with: olaf scan {path} --protocol dynamixel"
+            f"{path}: no new servo answers (id {table.FACTORY_ID} at {table.FACTORY_BAUD} baud); "
+            "check its power and cable, or give --from-id for one that has been set up before"
         )
-    old_baud = table.FACTORY_BAUD if table.FACTORY_BAUD in found else next(iter(found))
-    if (old_id, old_baud) != (new_id, baud) and _ping(path, clock, baud, new_id):
-        raise OlafError(
-            f"{path}: another servo has id {new_id} at {baud} baud; nothing was changed"
-        )
-    with closing(Port(path, old_baud, clock)) as port:
-        _store(port, old_id, table.TORQUE_ENABLE, 0)
-        _store(port, old_id, table.RETURN_DELAY, return_delay * 1000 // table.RETURN_DELAY_STEP)
-        # Id and baud rate are neighbours: in one write, it cannot be left half way. Its reply
-        # may come with either id and at either rate, so only a ping can tell.
-        for _ in range(_ATTEMPTS):
-            data = [new_id, table.BAUDS.index(baud)]
-            PacketHandler(2.0).writeTxRx(SdkPort(port), old_id, table.ID, len(data), data)
-    if not (number := _ping(path, clock, baud, new_id)):
-        raise OlafError(
-            f"{path}: the servo does not answer to id {new_id} at {baud} baud; "
-            f"find it with: olaf scan {path} --protocol dynamixel"
-        )
-    was = {"id": old_id, "baud": old_baud}
-    now = {"id": new_id, "baud": baud, "return_delay_us": return_delay}
-    return {"model": model_name(number), **now, "was": was}
+    bauds = [baud for baud in table.BAUDS if _ping(path, clock, baud, id)]
+    if not bauds:
+        raise OlafError(f"{path}: no servo answers to id {id} at any baud rate; {_hint(path)}")
+    if len(bauds) > 1:
+        rates = " and ".join(map(str, bauds))
+        raise OlafError(f"{path}: servos at {rates} baud have id {id}; connect only the one meant")
+    return id, bauds[0]
+
+
+def _hint(path: str) -> str:
+    return f"look for it with: olaf scan {path} --protocol dynamixel"
 
 
 def _ping(path: str, clock: Clock, baud: int, id: int) -> int:

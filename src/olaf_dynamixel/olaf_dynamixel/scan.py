@@ -1,5 +1,6 @@
 """Finding the servos on a port. It only pings and reads."""
 
+import logging
 from typing import Any
 
 from olaf_dynamixel import packet, table
@@ -28,7 +29,10 @@ def ping_all(port: Port) -> dict[int, int]:
                     deadline += 0 if id in found else each
                     found[id] = int.from_bytes(parameters[1:3], "little")
         if not decoder.rejected:
-            break
+            return found
+    logging.getLogger(__name__).warning(
+        "%s: garbled answers at %d baud; two servos may share an id", port.path, port.baud
+    )
     return found
 
 

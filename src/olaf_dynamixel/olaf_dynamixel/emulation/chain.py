@@ -32,7 +32,7 @@ class Chain(EmulatedBus):
             self.plug_in(model, shaft, id, baud)
 
     def plug_in(
-        self, model: str, shaft: Shaft, id: int = 1, baud: int = table.FACTORY_BAUD
+        self, model: str, shaft: Shaft, id: int = table.FACTORY_ID, baud: int = table.FACTORY_BAUD
     ) -> Servo:
         if baud not in table.BAUDS:
             raise OlafError(unknown_name("Dynamixel baud rate", baud, map(str, table.BAUDS)))

@@ -31,7 +31,7 @@ def registers(model: Model) -> dict[int, Register]:
     return {
         table.MODEL: Register(2, (), model.number),
         table.FIRMWARE: Register(1, (), FIRMWARE),
-        table.ID: Register(1, table.IDS, 1),
+        table.ID: Register(1, table.IDS, table.FACTORY_ID),
         table.BAUD: Register(1, range(len(table.BAUDS)), table.BAUDS.index(table.FACTORY_BAUD)),
         table.RETURN_DELAY: Register(1, _up_to(254), 250),
         table.DRIVE_MODE: Register(1, _up_to(13)),
