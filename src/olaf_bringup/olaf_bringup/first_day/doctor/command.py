@@ -1,0 +1,54 @@
+"""`olaf doctor`."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from olaf_bringup.first_day.doctor.buses import check_battery, check_bus, check_running
+from olaf_bringup.first_day.doctor.files import check_calibration, check_policies, check_wiring
+from olaf_bringup.first_day.doctor.finding import Finding
+from olaf_bringup.first_day.doctor.imu import check_imu
+from olaf_bringup.first_day.options import WiringOptions, parse
+from olaf_core.character import Character, load_character
+from olaf_hardware.bus_spec import bus_spec
+from olaf_hardware.emulation.stepped_clock import open_clock
+from olaf_hardware.wiring import Wiring, load_wiring
+
+
+@dataclass(frozen=True)
+class Doctor(WiringOptions):
+    """Check a robot that sits upright and powered, with no torque. Exits 1 if a check fails."""
+
+
+def main(argv: list[str]) -> int:
+    options = parse(Doctor, "doctor", argv)
+    character = load_character(options.character)
+    findings = []
+    for finding in _examine(character, load_wiring(character, options.wiring), options.clock):
+        findings.append(finding)
+        if not options.json:
+            status, check, subject, detail, remedy = finding
+            print(f"{status:9}{check:13}{subject}: {detail}", flush=True)
+            if remedy:
+                print(f"{'':22}→ {remedy}", flush=True)
+    failed = sum(finding.status == "failed" for finding in findings)
+    if options.json:
+        print(json.dumps({"ok": not failed, "checks": [each._asdict() for each in findings]}))
+    else:
+        print(f"\n{failed} of {len(findings)} checks failed" if failed else "\nNo check failed")
+    return 1 if failed else 0
+
+
+def _examine(character: Character, wiring: Wiring, clock_path: str) -> Iterator[Finding]:
+    clock = open_clock(clock_path)
+    yield check_wiring(character, wiring)
+    calibration = yield from check_calibration(character, wiring)
+    yield check_policies(character)
+    sound, rows = [], []
+    for bus in wiring.buses.values():
+        if found := (yield from check_bus(bus, clock)):
+            sound.append(bus_spec(character, bus, calibration))
+            rows += found
+    yield from check_running(sound, clock_path, clock)
+    yield from check_battery(wiring.battery, rows, len(sound) == len(wiring.buses))
+    yield check_imu(character, wiring.imu, clock)

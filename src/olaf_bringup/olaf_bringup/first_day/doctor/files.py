@@ -1,0 +1,63 @@
+"""The checks that need no hardware."""
+
+from collections.abc import Generator
+
+from olaf_bringup.first_day.doctor.finding import Finding
+from olaf_core.character import Character
+from olaf_core.errors import OlafError
+from olaf_hardware.calibration import Calibration, calibration_path, load_calibration
+from olaf_hardware.reference import reference_pose
+from olaf_hardware.wiring import Wiring
+from olaf_policy.policy import load_policies
+
+_SAME_POSE = 0.02  # rad
+
+
+def _wired(wiring: Wiring) -> list[str]:
+    return [each.joint for bus in wiring.buses.values() for each in bus.actuators]
+
+
+def check_wiring(character: Character, wiring: Wiring) -> Finding:
+    wired, path = _wired(wiring), str(wiring.path)
+    if left_out := ", ".join(name for name in character.joints.names if name not in wired):
+        return Finding(
+            "warning", "wiring", path, f"{left_out} will not move", "add their actuators"
+        )
+    return Finding("ok", "wiring", path, f"{len(wired)} actuators on {len(wiring.buses)} buses")
+
+
+def check_calibration(
+    character: Character, wiring: Wiring
+) -> Generator[Finding, None, Calibration]:
+    wired, path = _wired(wiring), str(calibration_path(wiring))
+    try:
+        calibration = load_calibration(wiring)
+    except OlafError as error:
+        detail, remedy = str(error).removeprefix(f"{path}: "), "or delete it and run olaf calibrate"
+        yield Finding("failed", "calibration", path, detail, f"mend it, {remedy}")
+        return Calibration(joints={})
+    zeros, pose = calibration.joints, reference_pose(character)
+    missing = [joint for joint in wired if joint not in zeros]
+    moved = [j for j in wired if j in zeros and abs(zeros[j].reference - pose[j]) > _SAME_POSE]
+    if missing == wired:
+        yield Finding("failed", "calibration", path, "there is none", "run olaf calibrate")
+    elif missing:
+        remedy = f"run olaf calibrate {' '.join(missing)}"
+        yield Finding("failed", "calibration", path, f"it lacks {', '.join(missing)}", remedy)
+    elif moved:
+        remedy = f"run olaf calibrate --keep-directions {' '.join(moved)}"
+        yield Finding("warning", "calibration", path, "the rest pose has changed since", remedy)
+    else:
+        yield Finding("ok", "calibration", path, f"all {len(wired)} joints")
+    return calibration
+
+
+def check_policies(character: Character) -> Finding:
+    try:
+        kinds = " and ".join(load_policies(character))
+    except OlafError as error:
+        detail, found, remedy = str(error).rpartition("; make ")
+        if not found:
+            detail, remedy = str(error), "a new one with olaf train"
+        return Finding("failed", "policy", character.name, detail, f"make {remedy}")
+    return Finding("ok", "policy", character.name, f"{kinds} fit")
