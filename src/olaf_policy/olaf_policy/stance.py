@@ -12,8 +12,9 @@ from olaf_motion.kinematics import Kinematics
 
 # Shares of his weight that the legs' torques explain. The legs' own weight is not in them, so
 # standing reads about 0.6 and hanging about -0.1.
-_UNLOADED, _LOADED = 0.1, 0.35
-_LOAD_MEMORY = 0.2  # s; longer than any stumble's flight
+_UNLOADED, _LOADED = 0.15, 0.35
+_LOAD_MEMORY = 0.2  # s, over which a kicking leg's torques cancel
+_UNLOADED_FOR = 0.25  # s; a stumble reads as low, but only briefly
 
 MAX_ERROR = math.radians(25)  # of torso, leg or sole; a lost rotor turn is 40° or more
 _DANGLING = 0.95  # share of the standing height that legs reach down when they hang
@@ -27,13 +28,21 @@ class LoadWatch:
     def __init__(self, count: int) -> None:
         self.load = np.ones(count)
         self.unloaded = np.zeros(count, dtype=bool)
+        self._low = np.zeros(count)  # s
 
     def reset(self) -> None:
-        self.load[:], self.unloaded[:] = 1, False
+        self.load[:], self.unloaded[:], self._low[:] = 1, False, 0
+
+    @property
+    def firmness(self) -> Array:
+        """From 0 in the air to 1 on his feet, with no step between."""
+        return np.clip((self.load - _UNLOADED) / (_LOADED - _UNLOADED), 0, 1)
 
     def update(self, load: Array) -> None:
-        self.load += (np.clip(load, -1, 2) - self.load) * TICK / _LOAD_MEMORY
-        self.unloaded = self.load < np.where(self.unloaded, _LOADED, _UNLOADED)
+        """`load` is each leg's, as `Estimator.load`."""
+        self.load += (np.clip(load.sum(1), -1, 2) - self.load) * TICK / _LOAD_MEMORY
+        self._low = (self._low + TICK) * (self.load < _UNLOADED)
+        self.unloaded = np.where(self.unloaded, self.load < _LOADED, self._low >= _UNLOADED_FOR)
 
 
 class PoseCheck:

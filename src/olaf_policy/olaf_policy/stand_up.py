@@ -5,6 +5,7 @@ import numpy as np
 from olaf_core import TICK, Array
 from olaf_core.character import Character
 from olaf_core.signals import Measurement, Targets, TorsoState
+from olaf_motion.kinematics import Kinematics
 from olaf_motion.phase import smoothstep
 from olaf_policy.rest import Rest
 from olaf_policy.stance import LoadWatch, PoseCheck
@@ -12,6 +13,9 @@ from olaf_policy.stance import LoadWatch, PoseCheck
 # Seconds since arming. The gains rise at the measured pose; then he joins the path that a rest
 # takes, where it is nearest, and follows it up.
 _HELD, _STIFF, _ON_PATH, _UP = 0.5, 1.0, 2.2, 4.2
+# The feet press against a lean, forwards or back: stiffness alone barely holds a tall robot up.
+_LEAN_GAIN, _LEAN_DAMPING = 0.7, 0.03  # rad of the soles for each rad, and for each rad/s
+_MAX_PRESS = 0.15  # rad
 _BLEND = 0.6  # s, from the hold to the policy and back
 _SETTLED_FOR = 0.4  # s for which all of the next three must hold
 _UPRIGHT = np.cos(0.2)
@@ -37,6 +41,10 @@ class StandUp:
         self._settled = np.zeros(count)  # s
         self._start = np.zeros((count, len(self._body)))  # rad, as measured at arming
         self._depth = np.zeros(count)  # where he joins the path
+        self._press = np.zeros(count)  # rad by which the toes press down
+        self._toes_down = np.zeros(len(self._body))  # the joints' share in that
+        _, jacobian = Kinematics(character).soles_and_jacobian(rest.path[0])
+        self._toes_down[: self._legs] = np.linalg.pinv(jacobian)[:, 4].ravel()
         self.reset()
 
     def reset(self) -> None:
@@ -57,6 +65,7 @@ class StandUp:
 
     def let_go(self, robots: Array) -> None:
         self.limp[robots], self.armed[robots] = True, False
+        self.feet.load[robots], self.feet.unloaded[robots] = 0, True
         self.share[robots] = self._time[robots] = self._settled[robots] = 0
 
     def update(self, measured: Measurement, torso: TorsoState, load: Array, begin: bool) -> None:
@@ -71,6 +80,8 @@ class StandUp:
             fit = np.array([not objection for objection in self.unready])
             self._time += TICK * (fit & ~self.limp)
             self._begin(begin & fit & self.limp, measured.position)
+        lean = -torso.rotation[:, 2, 0] * _LEAN_GAIN + torso.angular_velocity[:, 1] * _LEAN_DAMPING
+        self._press = np.clip(lean, -_MAX_PRESS, _MAX_PRESS) * self.feet.firmness * ~self.limp
         upright = torso.rotation[:, 2, 2] > _UPRIGHT
         calm = (np.linalg.norm(torso.velocity, axis=-1) < _CALM_SPEED) & (
             np.linalg.norm(torso.angular_velocity, axis=-1) < _CALM_SPIN
@@ -94,7 +105,7 @@ class StandUp:
         off_path = (start - self._rest.pose_at(self._depth)) * (
             1 - smoothstep(time, _HELD, _ON_PATH)
         )
-        hold = self._rest.pose_at(self.depth) + off_path
+        hold = self._rest.pose_at(self.depth) + off_path + self._press[:, None] * self._toes_down
         held = (1 - share) * self._rest.stiff_kp * smoothstep(time, 0, _STIFF)
         kp = held + share * balancing.kp
         weight = share * balancing.kp / np.maximum(kp, 1e-9)

@@ -5,10 +5,10 @@ from sensor_msgs.msg import Imu
 from olaf_core.character import load_character
 from olaf_core.signals import Measurement
 from olaf_description import OLAF
-from olaf_msgs.msg import ActuatorStates, JointTargets
+from olaf_msgs.msg import ActuatorStates, JointTargets, Permit, PolicyState
 from olaf_policy.node import PolicyNode
 from olaf_ros.sensors import imu_message, states_message
-from olaf_ros.stamps import stamp_of
+from olaf_ros.stamps import header_at, stamp_of
 
 STEP = 20_000_000
 BODY = load_character(OLAF).body
@@ -73,3 +73,18 @@ def test_a_state_with_nan_is_skipped_and_leaves_no_trace(driver):
     driver.stamp += STEP
     driver.send(9, order, spoil=np.nan)
     assert driver.tick(2, order) == clean[2]
+
+
+def test_with_no_permit_to_drive_it_asks_no_torque_and_names_a_missing_joint(driver, probe):
+    order, states = np.arange(len(BODY)), probe.listen(PolicyState, "policy_state")
+    permits = probe.publisher(Permit, "permit")
+
+    def limp():
+        permits.publish(Permit(header=header_at(driver.stamp)))
+        driver.tick(0, order)
+        return not any(driver.answers[-1].kp)
+
+    probe.until(limp)
+    driver.stamp += STEP
+    probe.until(lambda: driver.send(0, order[1:]) or (states and "unknown" in states[-1].unready))
+    assert states[-1].unready == f"the pose is unknown: joint '{BODY.names[0]}' is missing"
