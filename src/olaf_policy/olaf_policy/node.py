@@ -35,7 +35,7 @@ class PolicyNode(TickNode):
     def configure(self) -> None:
         folder = Path(self._policies) if self._policies else None
         self._controller = Controller(self.character, folder, governed=self._governed)
-        self._imu = self.inbox(Imu, "imu/data", qos.SENSOR)
+        self._imu = self.lazy_inbox(Imu, "imu/data", qos.SENSOR)
         self._commands = self.inbox(PolicyCommand, "policy_command")
         self._permits = self.inbox(Permit, "permit")
         self._odom = self.publisher(Odometry, "odom")

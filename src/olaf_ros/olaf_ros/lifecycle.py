@@ -92,6 +92,7 @@ class OlafNode(LifecycleNode):
         topic: str,
         callback: Callable[[Any], None],
         profile: QoSProfile = qos.STREAM,
+        raw: bool = False,
     ) -> None:
         # A latched message comes only once, and may do so before activation.
         always = profile is qos.LATCHED
@@ -100,7 +101,7 @@ class OlafNode(LifecycleNode):
             if self.active or always:
                 callback(message)
 
-        subscription = self.create_subscription(kind, topic, deliver, profile)
+        subscription = self.create_subscription(kind, topic, deliver, profile, raw=raw)
         self._configured.callback(self.destroy_subscription, subscription)
 
     def serve(self, name: str, handler: Callable[[], tuple[bool, str]]) -> None:

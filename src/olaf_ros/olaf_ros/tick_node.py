@@ -5,6 +5,7 @@ from rclpy.qos import QoSProfile
 from olaf_msgs.msg import ActuatorStates
 from olaf_ros import qos
 from olaf_ros.joints import BadMessage
+from olaf_ros.lazy_inbox import LazyInbox
 from olaf_ros.lifecycle import OlafNode
 from olaf_ros.ticks import Inbox, Tick, TickSequence
 
@@ -23,6 +24,12 @@ class TickNode(OlafNode):
     def inbox(self, kind: type, topic: str, profile: QoSProfile = qos.STREAM) -> Inbox:
         inbox = Inbox()
         self.subscribe(kind, topic, inbox.put, profile)
+        return inbox
+
+    def lazy_inbox(self, kind: type, topic: str, profile: QoSProfile = qos.STREAM) -> LazyInbox:
+        """For a topic that is faster than the tick, or of which only the arrival matters."""
+        inbox = LazyInbox(kind)
+        self.subscribe(kind, topic, inbox.put, profile, raw=True)
         return inbox
 
     def _on_states(self, states: ActuatorStates) -> None:

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import BatteryState, Imu
+from std_msgs.msg import String
 
 from olaf_core import rotations
 from olaf_hardware.wiring import load_wiring
@@ -23,12 +23,10 @@ from olaf_msgs.msg import (
     RobotStatus,
 )
 from olaf_ros import qos
-from olaf_ros.joints import BadMessage
-from olaf_ros.sensors import read_rotation
 from olaf_ros.spinning import run
-from olaf_ros.stamps import header_at
+from olaf_ros.stamps import STALE_AFTER, header_at, stamp_of
 from olaf_ros.tick_node import TickNode
-from olaf_ros.ticks import Inbox, Tick
+from olaf_ros.ticks import Tick
 from olaf_safety.battery import BatteryWatch
 from olaf_safety.drivers import DriverWatch, Report
 from olaf_safety.heat import HeatWatch
@@ -58,8 +56,10 @@ class SupervisorNode(TickNode):
     def configure(self) -> None:
         self._supervisor = Supervisor(self._starts_standing, self._pose_confirmed)
         self._drivers = DriverWatch(self._expected)
+        self._supervisor.hear_drivers(self._drivers.summary)
         mounting = self.character.model.site(self.character.file.imu).quat
-        self._torso_up = rotations.from_quaternion(mounting)[2]  # in the IMU's frame
+        self._torso_up = rotations.from_quaternion(mounting)[2].tolist()  # in the IMU's frame
+        self._tilted = (-1, 0.0)  # the last usable reading's stamp, and its tilt
         self._heat = HeatWatch(self.character.joints)
         self._stamp, self._time = 0, 0.0  # of the last tick, in ns and in s
         self._ticked = 0.0  # s, steady time
@@ -67,13 +67,14 @@ class SupervisorNode(TickNode):
 
         self._status = self.publisher(RobotStatus, "status", qos.LATCHED)
         self._permit = self.publisher(Permit, "permit")
-        self._imu = Inbox()
-        self.subscribe(Imu, "imu/data", self._on_imu, qos.SENSOR)
+        self._imu = self.lazy_inbox(Imu, "imu/data", qos.SENSOR)
+        self._imu_trouble = ""
+        self.subscribe(String, "imu/trouble", self._on_imu_trouble, qos.LATCHED)
         self._odom = self.inbox(Odometry, "odom")
         self._policy = self.inbox(PolicyState, "policy_state")
         self._command = self.inbox(PolicyCommand, "policy_command")
-        self._show = self.inbox(JointTargets, "show/targets")
-        self._puppet = self.inbox(PuppetInput, "puppet")
+        self._show = self.lazy_inbox(JointTargets, "show/targets")
+        self._puppet = self.lazy_inbox(PuppetInput, "puppet")
         self.subscribe(ActuatorStates, "show/states", self._read_heat)
         self.subscribe(DriverStatus, "drivers", self._on_driver)
         self._watch_battery()
@@ -145,30 +146,40 @@ class SupervisorNode(TickNode):
     def _read_heat(self, states: ActuatorStates) -> None:
         self._heat.read(zip(states.name, states.temperature, strict=False))
 
-    def _on_imu(self, imu: Imu) -> None:
-        try:
-            read_rotation(imu.orientation)
-        except BadMessage as error:
-            self.complain("imu/data", f"dropped, because {error}")
-        else:
-            self._imu.put(imu)
+    def _on_imu_trouble(self, trouble: String) -> None:
+        self._imu_trouble = trouble.data
+
+    def _tilt(self, tick: Tick) -> float | None:
+        """rad, by the newest usable reading. Plain floats, at a tenth of the cost of arrays."""
+        if imu := self._imu.current(tick):
+            q = imu.orientation
+            w, x, y, z = q.w, q.x, q.y, q.z
+            if 0.25 < (squared := w * w + x * x + y * y + z * z) < 4:
+                up = (2 * (x * z - w * y), 2 * (y * z + w * x), w * w - x * x - y * y + z * z)
+                cosine = sum(a * b for a, b in zip(up, self._torso_up, strict=True)) / squared
+                self._tilted = stamp_of(imu.header), math.acos(min(max(cosine, -1), 1))
+            else:
+                self.complain("imu/data", "dropped, because orientation is not a unit quaternion")
+        stamp, tilt = self._tilted
+        return (
+            tilt if max(tick.epoch_start, tick.stamp - STALE_AFTER) <= stamp <= tick.stamp else None
+        )
 
     def _signs(self, tick: Tick) -> Signs:
-        imu, odom = self._imu.current(tick), self._odom.previous(tick)
+        tilt, odom = self._tilt(tick), self._odom.previous(tick)
         policy, command = self._policy.previous(tick), self._command.previous(tick)
         heard = {
-            Source.IMU: imu,
-            Source.POLICY: policy,
-            Source.ANIMATION: command,
+            Source.IMU: tilt is not None,
+            Source.POLICY: policy is not None,
+            Source.ANIMATION: command is not None,
             # It only answers the animation, and is not to blame for that one's silence.
-            Source.SHOW: self._show.previous(tick) if command else True,
-            Source.TELEOP: self._puppet.previous(tick),
+            Source.SHOW: command is None or self._show.answered(tick),
+            Source.TELEOP: self._puppet.answered(tick),
         }
-        upright = read_rotation(imu.orientation)[0, 2] @ self._torso_up if imu else 1.0
         cautions = [self._heat.caution, self._battery.caution(tick.time) if self._battery else ""]
         return Signs(
-            silent=frozenset(source for source, message in heard.items() if message is None),
-            tilt=float(np.arccos(np.clip(upright, -1, 1))),
+            silent=frozenset(source for source, alive in heard.items() if not alive),
+            tilt=tilt or 0.0,
             height=odom.pose.pose.position.z / self.character.standing_height if odom else 1.0,
             walking=bool(policy and policy.walking),
             asked_to_walk=bool(command and command.walk),
@@ -180,6 +191,7 @@ class SupervisorNode(TickNode):
             bad_pose=policy.unready if policy else "",
             drained=self._battery.drained if self._battery else "",
             cautions=tuple(filter(None, cautions)),
+            imu_trouble=self._imu_trouble,
         )
 
     def _request(self, service: Callable[[], tuple[bool, str]]) -> tuple[bool, str]:

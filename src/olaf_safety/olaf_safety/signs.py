@@ -39,6 +39,7 @@ class Signs:
     bad_pose: str = ""  # why he cannot be stood up from here, or why the stand-up failed
     drained: str = ""  # the battery has been low for long enough, in words
     cautions: tuple[str, ...] = ()  # what forbids arming, but does not stop him once he is up
+    imu_trouble: str = ""  # why the IMU's driver sends nothing, if it says
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Drivers:
 def danger(signs: Signs, on_his_feet: bool) -> str:
     """Why he must go to damping at once. A low torso is a fall only when he should be up."""
     if lost := signs.silent & VITAL:
-        return f"lost control: nothing from {listed(lost)}"
+        return f"lost control: {_silence(lost, signs)}"
     # Written so that NaN is a danger too.
     if not signs.tilt < FALLEN_TILT:
         return f"fell: the torso tilted {math.degrees(signs.tilt):.0f}°"
@@ -70,13 +71,18 @@ def objections(signs: Signs | None, drivers: Drivers) -> list[str]:
     if signs is None:
         return [*found, "no body state is coming"]
     if signs.silent:
-        found.append(f"nothing from {listed(signs.silent)}")
+        found.append(_silence(signs.silent, signs))
     if not signs.tilt < FALLEN_TILT:
         found.append(f"he is lying down, with the torso tilted {math.degrees(signs.tilt):.0f}°")
     if signs.armed:  # its targets are at full gain, and the drivers would follow them at once
         found.append("the policy has not let go yet")
     found += [signs.bad_pose, signs.overheated, signs.drained, *signs.cautions]
     return [objection for objection in found if objection]
+
+
+def _silence(sources: frozenset[Source], signs: Signs) -> str:
+    explained = Source.IMU in sources and signs.imu_trouble
+    return f"nothing from {listed(sources)}" + (f" ({signs.imu_trouble})" if explained else "")
 
 
 def listed(sources: frozenset[Source]) -> str:
