@@ -2,19 +2,28 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 
 from olaf_rqt.board import Board
 from olaf_rqt.colours import COLOURS
 from olaf_rqt.history import History
-from olaf_rqt.node import Link
+from olaf_rqt.node import Answer, Link
 from olaf_rqt.qt import QtCore, QtWidgets
 from olaf_rqt.table import ActuatorTable
 from olaf_thermal.health import Level
 
 _REFRESH = 500  # ms
-_PATIENCE = 2.0  # s, for the answer to an emergency stop
-_NOTICE = 10.0  # s for which a confirmed stop is shown; a failure stays
+_PATIENCE = 2.0  # s, for the answer to a button
+_NOTICE = 10.0  # s for which a success is shown; a failure stays
 _MODE_LEVELS = {"fault": Level.ERROR, "resting": Level.WARN, "off": Level.WARN}
+
+# Service: label, tool tip, and the modes in which it can succeed.
+_POWER = {
+    "confirm_pose": ("Confirm pose", "His joints are where joint_states says", {"off"}),
+    "arm": ("Arm", "Powers the drives and stands him up", {"off"}),
+    "rest": ("Rest", "Sits him down and powers off", {"arming", "standing", "walking"}),
+    "reset": ("Reset", "Clears a fault; he stays off", {"off", "fault"}),
+}
 
 
 class Line(QtWidgets.QLabel):
@@ -39,7 +48,8 @@ class Dashboard(QtWidgets.QWidget):
         self.setObjectName("OlafThermalDashboard")
         self.setWindowTitle("Olaf thermal dashboard")
         self._link, self._clock = link, clock
-        self._answer: Callable[[], tuple[bool, str] | None] | None = None
+        self._answer: Answer | None = None
+        self._request: tuple[str, Answer, float] | None = None  # label, answer, when asked
         self._asked = 0.0
         self.board = Board()
         self.mode, self.heat, self.governor, self.notice = Line(), Line(), Line(), Line()
@@ -50,6 +60,8 @@ class Dashboard(QtWidgets.QWidget):
         self.stop.setStyleSheet(
             f"background: {COLOURS[Level.ERROR]}; color: white; font-weight: bold; padding: 18px"
         )
+        self.reply = Line()  # apart from the notice, so that nothing hides a failed stop
+        self.buttons = {service: self._button(service) for service in _POWER}
         self._arrange()
         self.stop.pressed.connect(self._emergency_stop)
         self.table.itemSelectionChanged.connect(self.refresh)
@@ -66,12 +78,21 @@ class Dashboard(QtWidgets.QWidget):
         self._show_heat(now)
         self._show_governor(now)
         self._show_answer(now)
+        self._show_reply(now)
         self.table.show_board(board, now)
         self.history.show_board(board, self.table.chosen, now)
 
     def shut_down(self) -> None:
         self._timer.stop()
         self._link.close()
+
+    def _button(self, service: str) -> QtWidgets.QPushButton:
+        label, tip, _ = _POWER[service]
+        button = QtWidgets.QPushButton(label)
+        button.setToolTip(tip)
+        button.setFocusPolicy(QtCore.Qt.NoFocus)  # nor may a stray space bar arm him
+        button.clicked.connect(partial(self._ask, service))
+        return button
 
     def _arrange(self) -> None:
         panes = QtWidgets.QSplitter()
@@ -82,12 +103,19 @@ class Dashboard(QtWidgets.QWidget):
         for row, line in enumerate((self.mode, self.heat, self.governor, self.notice)):
             grid.addWidget(line, row, 0)
         grid.addWidget(self.stop, 0, 1, 4, 1)
-        grid.addWidget(panes, 4, 0, 1, 2)
+        power = QtWidgets.QHBoxLayout()
+        for button in self.buttons.values():
+            power.addWidget(button)
+        power.addWidget(self.reply, stretch=1)
+        grid.addLayout(power, 4, 0, 1, 2)
+        grid.addWidget(panes, 5, 0, 1, 2)
         grid.setColumnStretch(0, 1)
-        grid.setRowStretch(4, 1)
+        grid.setRowStretch(5, 1)
 
     def _show_mode(self, now: float) -> None:
         board = self.board
+        for service, (_, _, modes) in _POWER.items():
+            self.buttons[service].setEnabled(board.mode in modes)
         text = f"Robot: {board.mode}" + (f" – {board.reason}" if board.reason else "")
         if not board.mode:
             self.mode.say("Robot: not heard yet", Level.STALE)
@@ -119,6 +147,21 @@ class Dashboard(QtWidgets.QWidget):
             level = report.level_at(now)
             stale = " (stale)" if level == Level.STALE else ""
             self.governor.say(f"Governor: {report.message}{stale}", level)
+
+    def _ask(self, service: str, _checked: bool = False) -> None:
+        self._request = _POWER[service][0], self._link.call(service), self._clock()
+        self._show_reply(self._clock())
+
+    def _show_reply(self, now: float) -> None:
+        if self._request is None:
+            return
+        label, answer, asked = self._request
+        if (reply := answer()) is None and now - asked < _PATIENCE:
+            self.reply.say(f"{label}: sent", Level.WARN)
+        elif reply is None or not reply[0]:
+            self.reply.say(f"{label} failed: {reply[1] if reply else 'no answer'}", Level.ERROR)
+        else:
+            self.reply.say(f"{label}: {reply[1]}" if now - asked < _NOTICE else "", Level.OK)
 
     def _emergency_stop(self) -> None:
         self._answer, self._asked = self._link.emergency_stop(), self._clock()

@@ -22,9 +22,14 @@ from olaf_thermal.health import Level
 
 _BACKLOG = 10_000  # entries, should the window stop reading them
 
+SERVICES = ("estop", "confirm_pose", "arm", "rest", "reset")
+
+# Gives success and a message, or None until there is an answer.
+Answer = Callable[[], tuple[bool, str] | None]
+
 
 class Link:
-    """Topics and the emergency stop, on a node that rqt may share with other plugins."""
+    """Topics and the supervisor's services, on a node that rqt may share with other plugins."""
 
     def __init__(self, node: Node) -> None:
         self._node = node
@@ -34,7 +39,7 @@ class Link:
             node.create_subscription(DiagnosticArray, "diagnostics", self._on_reports, 100),
             node.create_subscription(RobotStatus, "status", self._on_status, qos.LATCHED),
         ]
-        self._estop = node.create_client(Trigger, "estop")
+        self._clients = {name: node.create_client(Trigger, name) for name in SERVICES}
 
     def fill(self, board: Board) -> None:
         """Hand over what has arrived."""
@@ -43,17 +48,20 @@ class Link:
         while self._reports:
             board.take_report(self._reports.popleft())
 
-    def emergency_stop(self) -> Callable[[], tuple[bool, str] | None]:
-        """Ask for it. The result gives success and a message, or None until there is an answer."""
-        if not self._estop.service_is_ready():
-            return lambda: (False, f"nothing offers {self._node.resolve_service_name('estop')}")
-        reply: Future = self._estop.call_async(Trigger.Request())
+    def emergency_stop(self) -> Answer:
+        return self.call("estop")
+
+    def call(self, service: str) -> Answer:
+        if not self._clients[service].service_is_ready():
+            return lambda: (False, f"nothing offers {self._node.resolve_service_name(service)}")
+        reply: Future = self._clients[service].call_async(Trigger.Request())
         return lambda: (reply.result().success, reply.result().message) if reply.done() else None
 
     def close(self) -> None:
         for subscription in self._subscriptions:
             self._node.destroy_subscription(subscription)
-        self._node.destroy_client(self._estop)
+        for client in self._clients.values():
+            self._node.destroy_client(client)
 
     def _on_reports(self, array: DiagnosticArray) -> None:
         now = time.monotonic()

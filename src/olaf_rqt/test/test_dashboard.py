@@ -110,6 +110,22 @@ def test_an_emergency_stop_that_reaches_nobody_says_so(window, probe, clock):
     assert "FAILED: no answer" in window.notice.text()
 
 
+def test_the_power_buttons_follow_the_mode_and_show_a_refusal(window, probe):
+    def enabled(mode):
+        window.board.take_status(0, mode, "")
+        window.refresh()
+        return [name for name, button in window.buttons.items() if button.isEnabled()]
+
+    assert [enabled(mode) for mode in ("", "arming", "fault")] == [[], ["rest"], ["reset"]]
+    assert enabled("off") == ["confirm_pose", "arm", "reset"]
+    refusal = Trigger.Response(success=False, message="cannot arm: id 3 is silent")
+    probe.node.create_service(Trigger, "arm", lambda *_: refusal)
+    probe.until(probe.node.create_client(Trigger, "arm").service_is_ready)
+    QTest.mouseClick(window.buttons["arm"], QtCore.Qt.LeftButton)
+    probe.until(lambda: window.refresh() or window.reply.text() != "Arm: sent")
+    assert window.reply.text() == "Arm failed: cannot arm: id 3 is silent"
+
+
 def test_the_command_explains_a_missing_display(monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
         monkeypatch.delenv(name, raising=False)

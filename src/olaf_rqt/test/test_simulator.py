@@ -41,6 +41,8 @@ def test_the_dashboard_watches_stops_and_outlives_a_simulated_robot(make_probe, 
         assert window.notice.text() == "Emergency stop confirmed"
         until(lambda: window.board.mode == "fault")
         assert "emergency stop" in window.mode.text()
+        QTest.mouseClick(window.buttons["reset"], QtCore.Qt.LeftButton)
+        until(lambda: window.mode.text() == "Robot: off – cleared: emergency stop")
     finally:
         simulator.send_signal(signal.SIGINT)
         simulator.wait()
