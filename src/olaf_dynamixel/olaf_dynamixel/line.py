@@ -7,6 +7,7 @@ from olaf_dynamixel.packet import ALERT, STATUS, STATUS_OVERHEAD, Decoder
 from olaf_hardware.port import Port
 
 PATIENCE = 20_000_000  # ns that a reply may be late; an adapter's latency timer may take 16 ms
+_TURNAROUND = 30_000  # ns between two replies, with no return delay
 _STRAGGLER = 2_000_000  # ns to wait on for a servo that missed its last turn
 _SETUP_PATIENCE = (PATIENCE, 3 * PATIENCE, 3 * PATIENCE)  # of each attempt; EEPROM is slow
 
@@ -37,7 +38,7 @@ class Line:
         sent = clock.now() + port.wire_time(len(request))
         deadline = sent + each * len(ids) + patience
         if len(ids) > 1:  # waking for each reply would cost more than all the decoding
-            clock.wait(sent + each * len(expected))
+            clock.wait(sent + (each + _TURNAROUND) * len(expected))
         replies: dict[int, bytes] = {}
         # The last in line ends the wait: whoever is missing by then was garbled.
         while ids[-1] not in replies and (data := port.read(deadline)):

@@ -8,9 +8,9 @@ from olaf_show.transmission import Transmission
 
 # For the torso's x, y and z: where to look from, and what a turn either way then looks like.
 _VIEWS = (
-    ("in front", "its top tips to his right", "its top tips to his left"),
-    ("his left", "its front tips down", "its front tips up"),
-    ("above", "its front swings to his left", "its front swings to his right"),
+    ("in front", "top to his right, bottom to his left", "top to his left, bottom to his right"),
+    ("his left", "front down, bottom back", "front up, bottom forward"),
+    ("above", "front to his left", "front to his right"),
 )
 
 

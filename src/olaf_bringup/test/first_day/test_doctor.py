@@ -89,6 +89,15 @@ def test_a_slow_bus_a_wrong_pose_a_flat_battery_and_an_imu_upside_down_are_named
     assert (result.status, lines[-1].split()[0]) == (1, "6")
 
 
+def test_a_motor_that_answers_a_scan_and_then_fails_is_not_blamed_on_the_pose(robot):
+    olaf = robot()
+    unplug(olaf, "left_leg", "right_leg", "show")
+    neck, shaft = olaf.buses["neck"], olaf.bench.shafts["neck_roll"]
+    olaf.mechanics.step = lambda: shaft.kd and neck.inject("mute", 2)  # once the bus runs
+    failed = findings(olaf.run("doctor", "--json"))
+    assert "neck_roll" in failed["actuators", "neck"] and ("pose", "neck_roll") not in failed
+
+
 def test_an_imu_on_a_topic_shows_the_torso_s_pitch(robot, probe):
     olaf = robot()
     unplug(olaf, "left_leg", "right_leg", "neck", "show")

@@ -29,6 +29,14 @@ def test_a_stuck_joint_gets_no_more_than_the_limit_even_before_calibration(robot
     assert 0.9 < max(torques) < 1.05  # the emulated encoder jitters
 
 
+def test_a_joint_that_its_load_drags_away_is_let_go(robot):
+    olaf = robot()
+    shaft = olaf.bench.shafts["left_knee"]
+    olaf.mechanics.step = lambda: setattr(shaft, "position", shaft.position + 0.05 * bool(shaft.kp))
+    result = olaf.run("jog", "left_knee")
+    assert (result.status, "strayed" in result.err, shaft.kp) == (2, True, 0)
+
+
 def test_a_jog_that_is_too_far_or_too_strong_is_refused(robot):
     olaf = robot()
     for words, complaint in (

@@ -61,7 +61,8 @@ def group_reads(instruction: int, parameters: bytes) -> list[tuple[int, int, int
     if instruction in (packet.BULK_READ, packet.FAST_BULK_READ):
         whole = len(parameters) % _BULK_ENTRY.size == 0
         return list(_BULK_ENTRY.iter_unpack(parameters)) if whole else []
-    return [(id, *SPAN.unpack_from(parameters)) for id in parameters[SPAN.size :]]
+    address, size = SPAN.unpack_from(parameters.ljust(SPAN.size))
+    return [(id, address, size) for id in parameters[SPAN.size :]]
 
 
 def group_writes(instruction: int, parameters: bytes) -> dict[int, tuple[int, bytes]]:

@@ -98,14 +98,17 @@ def _judge(spec: BusSpec, first: Report, last: Report) -> Iterator[Finding]:
         yield Finding("warning", "rate", spec.name, detail, _CABLES if lost > MOST_LOST else remedy)
     else:
         yield Finding("ok", "rate", spec.name, detail)
-    for axis, state in zip(spec.axes, last.actuators, strict=True):
-        if axis.angle is not None and math.isnan(state.position):
-            place = f"{spec.place(axis)}: "
-            why = next((text for text in last.unready if text.startswith(place)), "no position")
-            remedy = "sit him in the rest pose; if he is in it, calibrate this joint again"
-            yield Finding("failed", "pose", axis.joint, why.removeprefix(place), remedy)
-    if last.fault:
+    if last.fault:  # what it then says of the pose may only follow from this
         yield Finding("failed", "actuators", spec.name, last.fault, _CABLES)
+        return
+    for axis, state in zip(spec.axes, last.actuators, strict=True):
+        place = f"{spec.place(axis)}: "
+        why = next((text.removeprefix(place) for text in last.unready if place in text), "")
+        if "rest pose" in why:
+            remedy = "sit him in the rest pose; if he is in it, calibrate this joint again"
+            yield Finding("failed", "pose", axis.joint, why, remedy)
+        elif why and (axis.angle is not None or math.isnan(state.angle)):
+            yield Finding("failed", "actuators", axis.joint, why, _CABLES)
 
 
 def check_battery(battery: BatteryWiring | None, rows: list[Row], whole: bool) -> Iterator[Finding]:
