@@ -88,7 +88,7 @@ class PolicyNode(TickNode):
                 return read_measurement(tick.states, imu, self.character.body.names)
             lack = "no IMU reading"
         except BadMessage as error:
-            if self._drive:
+            if self._drive and self._targets:  # a driver starts by checking its motors
                 raise
             lack = str(error)
         if not self._drive:

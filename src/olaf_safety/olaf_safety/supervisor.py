@@ -41,6 +41,8 @@ class Supervisor:
     mode: Mode
     reason: str
     _starting: bool  # he will stand as soon as every source is heard
+    _time: float  # s, of the last tick
+    _armed_at: float  # s
 
     def __init__(self, starts_standing: bool, pose_confirmed: bool = False) -> None:
         self.resets = 0
@@ -48,7 +50,6 @@ class Supervisor:
         self._confirmed = pose_confirmed
         self._drivers = Drivers()
         self._signs: Signs | None = None  # the last, while ticks come
-        self._time = self._armed_at = 0.0  # s
         self._begin()
 
     @property
