@@ -2,7 +2,6 @@
 
 import math
 import time
-from contextlib import ExitStack
 
 import numpy as np
 from action_msgs.srv import CancelGoal
@@ -10,6 +9,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Twist, Vector3
 from nav_msgs.msg import Odometry
 from rclpy.action import ActionClient
+from rclpy.qos import QoSProfile
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
@@ -25,6 +25,7 @@ from olaf_msgs.msg import AnimationState, RobotStatus
 from olaf_ros import qos
 from olaf_ros.lifecycle import IDLE, OlafNode
 from olaf_ros.spinning import run
+from olaf_ros.streams import LATEST, Streams
 from olaf_voice.library import list_sounds
 
 FRAME = 0.04  # s, between two poses sent to the browser
@@ -59,6 +60,14 @@ class ConsoleNode(OlafNode):
         self._say = ActionClient(self, Say, "say")
         self._configured.callback(self._play.destroy)
         self._configured.callback(self._say.destroy)
+        self._streams = Streams(
+            self,
+            (JointState, "joint_states", self._on_joints, qos.SENSOR),
+            (Odometry, "sim/ground_truth", self._on_torso, LATEST),
+            (Odometry, "odom", self._on_estimate, LATEST),
+            (DiagnosticArray, "diagnostics", self._on_reports, QoSProfile(depth=100)),
+        )
+        self._configured.callback(self._streams.close)
 
     def activate(self) -> None:
         self._server = Server(self._host, self._port, self.character.name.capitalize())
@@ -67,8 +76,8 @@ class ConsoleNode(OlafNode):
         self._acting = Acting(self._server.gui, list_sounds(self.character.folder), self._picture)
         self._reports = Reports(self.character.joints.names)
         self._calls = Calls(self._panel.show_answer, self._panel.show_asked)
-        self._watching: ExitStack | None = None
-        self._drawn = self._heat_drawn = -math.inf
+        self._watching = False
+        self._due = self._drawn = self._heat_drawn = -math.inf
         self._simulated = False
         moved = self._port not in (0, self._server.get_port())
         note = f" (port {self._port} is in use)" if moved else ""
@@ -76,7 +85,7 @@ class ConsoleNode(OlafNode):
 
     def deactivate(self) -> None:
         self._drive(allowed=False)
-        self._watch(False)
+        self._streams.pause()
         self._server.stop()
 
     def figures(self) -> dict[str, str]:
@@ -84,30 +93,17 @@ class ConsoleNode(OlafNode):
 
     def poll(self, now: float) -> float:
         self._call(now)
-        if now - self._drawn >= FRAME:
-            attended = self._server.attended
-            self._watch(attended)
-            if attended:
+        if now >= self._due:
+            self._watching = self._server.attended
+            if self._watching:
+                self._streams.read()
                 self._show(now)
-            self._drive(allowed=attended and self._current_status().mode in UPRIGHT)
-            self._drawn = now
-        return self._drawn + FRAME - now if self._watching else IDLE
-
-    def _watch(self, wanted: bool) -> None:
-        """Receiving the robot's state is most of this node's work, so do it only for a browser."""
-        if wanted and not self._watching:
-            self._watching = ExitStack()
-            for kind, topic, callback, profile in (
-                (JointState, "joint_states", self._on_joints, qos.SENSOR),
-                (Odometry, "sim/ground_truth", self._on_torso, qos.SENSOR),
-                (Odometry, "odom", self._on_estimate, qos.SENSOR),
-                (DiagnosticArray, "diagnostics", self._on_reports, 100),  # every node's, at once
-            ):
-                subscription = self.create_subscription(kind, topic, callback, profile)
-                self._watching.callback(self.destroy_subscription, subscription)
-        elif self._watching and not wanted:
-            self._watching.close()
-            self._watching = None
+            else:
+                self._streams.pause()
+            self._drive(allowed=self._watching and self._current_status().mode in UPRIGHT)
+            # One callback runs between two polls, so slow frames must leave them half the time.
+            self._drawn, self._due = now, now + max(FRAME, 2 * (time.monotonic() - now))
+        return max(self._due - time.monotonic(), 0.0) if self._watching else IDLE
 
     def _show(self, now: float) -> None:
         status = self._current_status()
