@@ -45,7 +45,7 @@ class Document(Section):
     def _known_format(cls, data: Any) -> Any:
         # Checked before the keys, since a newer format explains any unknown ones.
         found = data.get("format", cls.FORMAT) if isinstance(data, dict) else cls.FORMAT
-        if str(found) != str(cls.FORMAT):
+        if found is not None and str(found) != str(cls.FORMAT):
             raise ValueError(f"format {found} is not supported; this release reads {cls.FORMAT}")
         return data
 
@@ -153,6 +153,8 @@ def _explain(problem: Mapping[str, Any]) -> str:
     found = problem["input"]
     if problem["type"] == "missing":
         message = "is missing"
+    elif found is None and problem["type"] != "value_error":
+        message = f"is empty ({message[0].lower()}{message[1:]})"
     elif problem["type"] != "value_error" and not isinstance(found, dict):
         message += f", found {repr(found)[:60]}"
     # Inside braces or brackets, YAML splits 1,5 into two entries.

@@ -30,3 +30,8 @@ def test_a_number_is_a_plain_one_and_never_a_word(tmp_path):
     assert (type(size), size, read(tmp_path, "size: 010").size) == (float, 0.5, 10)
     with pytest.raises(OlafError, match=r"size: .*found 'on'"):
         read(tmp_path, "size: on")
+
+
+def test_a_key_left_empty_is_named(tmp_path):
+    with pytest.raises(OlafError, match="size: is empty"):
+        read(tmp_path, "size:")

@@ -76,7 +76,7 @@ class Step(Section):
 
 
 class Script(Document):
-    description: Text = ""
+    description: Annotated[Text, BeforeValidator(lambda text: "" if text is None else text)] = ""
     length: Time | None = None  # s; by default, until the last cue has ended
     camera: Annotated[float, Field(ge=-6.3, le=6.3)] = 0.5  # rad to his left, as he starts
     cues: Annotated[tuple[Step, ...], Field(min_length=1, max_length=MOST_CUES)]
