@@ -24,7 +24,7 @@ class BusLoop:
         self._channels = {body: Channel(self._trackers, body) for body in kinds}
         self._meter = RateMeter(spec)
         self._armed = False
-        self._checked = False
+        self._checked = self._sent_torque = False
         self._next_check = 0
         self._fault = self._refused = ""
         self._resets = 0
@@ -33,14 +33,17 @@ class BusLoop:
     def powered(self) -> bool:
         return any(channel.powered for channel in self._channels.values())
 
+    @property
+    def live(self) -> bool:
+        """A motor has torque, or is about to."""
+        return self._sent_torque or self.powered
+
     def obey(self, order: Follow | Keep | Damp, now: int) -> None:
         if isinstance(order, Follow):
             self._refused = self._follow(order, now)
         elif isinstance(order, Keep):
             self._channels[order.body].watchdog.feed(order.since, now)
         else:
-            if self.powered and order.reset:  # at once, since the check after a reset takes a while
-                self._bus.exchange([None] * len(self._trackers))
             self._disarm(now)
             if order.reset:
                 self._resets += 1
@@ -50,7 +53,7 @@ class BusLoop:
 
     def cycle(self, now: int) -> int:
         """Send to every motor and read its reply. Returns the time at which that ended."""
-        if not self._armed and self._check_is_due(now):
+        if not (self._armed or self._sent_torque) and self._check_is_due(now):
             self._check()
         set_points: list[SetPoint | None] = [None] * len(self._trackers)
         for body, channel in self._channels.items():
@@ -61,7 +64,7 @@ class BusLoop:
             if channel.powered:
                 channel.fill(set_points, now)
         readings = self._bus.exchange(set_points)
-        now = self._clock.now()
+        now, self._sent_torque = self._clock.now(), any(set_points)
         for tracker, reading in zip(self._trackers, readings, strict=True):
             tracker.read(reading, now)
             if tracker.trouble and tracker.axis.body:
@@ -110,7 +113,7 @@ class BusLoop:
     def _disarm(self, now: int) -> None:
         if self._armed:
             self._armed = False
-            self._next_check = now + CHECK_AGAIN  # a check would hold up the damping frames
+            self._next_check = now + CHECK_AGAIN  # a check may leave the motors limp
             for channel in self._channels.values():
                 channel.damp()
 

@@ -47,7 +47,6 @@ class BusProgram:
         clock, loop, owner, guardian = self._clock, self._loop, self._owner, self._guardian
         period = round(SECOND / self._spec.rate)
         due = reported = clock.now()
-        was_powered = False
         while not self._ending:
             start = clock.now()
             for order in receive(owner):
@@ -55,12 +54,10 @@ class BusProgram:
                     self._ending = "its owner has gone"
                     return
                 loop.obey(order, start)
-            # The guardian stands down only after a cycle of damping has gone out.
-            guardian.beat(start, loop.powered or was_powered)
+            guardian.beat(start, loop.live)
             if guardian.failing:
                 self._ending = "its guardian keeps dying"
                 return
-            was_powered = loop.powered
             now = loop.cycle(start)
             # Only the last cycles before a tick are reported, since only they will be read.
             if -now % STEP < 2 * max(period, now - start) or now - reported >= STEP:

@@ -74,7 +74,10 @@ class DriverNode(OlafNode):
     def activate(self) -> None:
         self._time = open_clock(self._clock_path)
         self._offset = stamp_offset(self._time)
-        self._driver = Driver(self._specs, self._clock_path, self._time)
+        try:
+            self._driver = Driver(self._specs, self._clock_path, self._time)
+        finally:
+            self._let_time_pass()
         self._epoch = time.time_ns() // 1_000_000 % 2**31  # unlike that of any earlier process
         self._intakes = {
             body: TargetIntake(group, 0, latch=False)  # it is the bus that latches
@@ -82,10 +85,14 @@ class DriverNode(OlafNode):
         }
         self._lockstep = Lockstep(self._patience)
         self._due = self._armed_until = self._time.now()
+        self._started = self._due + self._offset
         self._fault = ""
 
     def deactivate(self) -> None:
         self._driver.close()
+        self._let_time_pass()
+
+    def _let_time_pass(self) -> None:
         if isinstance(self._time, SteppedClock):
             self._time.release()
 
@@ -144,6 +151,8 @@ class DriverNode(OlafNode):
             self._joint_states.publish(message)
 
     def _on_targets(self, body: bool, message: JointTargets) -> None:
+        if 0 < stamp_of(message.header) < self._started:  # queued while the ports were opened
+            return
         try:
             self._intakes[body].offer(message, self._time.now() + self._offset)
         except BadMessage as error:

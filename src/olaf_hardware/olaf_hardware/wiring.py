@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveFloat, model_validator
 
 from olaf_core.character import Character
 from olaf_core.documents import Document, Section, read_document
@@ -15,6 +15,7 @@ WIRING_FILE = "wiring.yaml"
 MIN_SHOW_RATE = 25.0  # Hz; slower eyes and arms only look worse, so little is asked of their bus
 
 Name = Annotated[str, Field(min_length=1)]
+Baud = Annotated[int, Field(gt=0, le=20_000_000)]
 Rate = Annotated[float, Field(ge=20, le=10_000)]  # Hz; slower, a cycle would outlast the watchdog
 
 
@@ -27,7 +28,7 @@ class ActuatorEntry(Section):
 class BusEntry(Section):
     port: Name
     protocol: str
-    baud: PositiveInt | None = None
+    baud: Baud | None = None
     rate: Rate | None = None
     min_rate: Rate | None = None
     actuators: Annotated[dict[str, ActuatorEntry], Field(min_length=1)]  # by joint
@@ -35,7 +36,7 @@ class BusEntry(Section):
 
 class ImuWiring(Section):
     port: Name | None = None  # of a WitMotion sensor
-    baud: PositiveInt = 115200
+    baud: Baud = 115200
     topic: Name | None = None  # of any other, as `sensor_msgs/Imu`
     # Roll, pitch and yaw of the sensor's axes in the character's IMU frame, rad.
     rotation: tuple[float, float, float] = (0.0, 0.0, 0.0)

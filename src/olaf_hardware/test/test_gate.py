@@ -62,3 +62,38 @@ def test_bad_targets_are_refused_by_name_and_change_nothing(field, value):
         gate.accept(bad)
     np.testing.assert_array_equal(gate.advance(TICK)[0], BODY.home)
     assert not gate.kp.any()
+
+
+def test_a_reset_starts_only_those_robots_from_where_they_are():
+    gate = Gate(BODY, 2)
+    gate.accept(Targets(np.tile(BODY.home + 0.1, (2, 1)), BODY.kp[None], BODY.kd[None]))
+    gate.reset(np.array([1]), BODY.home - 0.2)
+    np.testing.assert_allclose(gate.advance(1.0) - BODY.home, [[0.1] * 15, [-0.2] * 15])
+
+
+def test_it_starts_in_damping_with_the_set_point_where_the_joint_is():
+    gate, position = Gate(BODY), BODY.home[None] + 0.3
+    np.testing.assert_array_equal(gate.limit(gate.advance(TICK), position, position), position)
+    np.testing.assert_array_equal(gate.kd[0], BODY.kd)
+
+
+def test_a_frame_keeps_to_the_limit_at_any_gains_and_never_overshoots_the_set_point():
+    random, gate = np.random.default_rng(0), Gate(BODY, 500)
+    kp, kd = 10 ** random.uniform(-3, 3, (2, 500, len(BODY))) * (random.random((2, 500, 1)) > 0.2)
+    gate.accept(Targets(BODY.home[None], kp, kd))
+    position, velocity = random.normal(0, [[[1]], [[10]]], (2, 500, len(BODY)))
+    frame = gate.frame(TICK, position, velocity)
+    torque = frame.kp * (frame.position - position) - frame.kd * velocity
+    assert (np.abs(torque) <= BODY.max_torque + 1e-6).all()
+    assert ((frame.position - position) * (frame.position - BODY.home) <= 1e-6).all()
+    gentle = kd * np.abs(velocity) <= BODY.max_torque
+    np.testing.assert_array_equal(frame.kd[gentle], kd[gentle])
+    np.testing.assert_allclose((frame.kd * np.abs(velocity) / BODY.max_torque)[~gentle], 1)
+    as_simulated = gate.limit(gate.advance(0), position, velocity)
+    np.testing.assert_allclose(frame.position[gentle], as_simulated[gentle])
+
+
+def test_zero_gains_and_negative_positions_are_good_targets():
+    gate = Gate(BODY)
+    gate.accept(Targets(BODY.lower[None], np.zeros((1, len(BODY))), np.zeros((1, len(BODY)))))
+    assert not gate.kd.any()

@@ -81,3 +81,12 @@ def test_a_permit_from_another_time_does_not_undo_a_withdrawal(intake, tick):
     follows(intake, 5, drive=False)
     intake.permit(Permit(header=header_at(tick * STEP), drive=True), 5 * STEP)
     assert not intake.targets(5 * STEP).kp.any()
+
+
+def test_freshness_is_that_of_the_older_of_targets_and_permit(intake):
+    follows(intake, 1)
+    follows(intake, 2, drive=None)
+    assert intake.fresh_since == STEP
+    follows(intake, 3, offer=False)
+    assert intake.fresh_since == 2 * STEP
+    assert intake.permitted

@@ -1,0 +1,88 @@
+import math
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from olaf_hardware.bus_messages import Axis
+from olaf_hardware.protocol import Reading
+from olaf_hardware.tracker import Tracker
+
+MS = 1_000_000
+SECTOR = math.tau / 6.33
+
+
+def tracker(angle=0.0, direction=1, reference=0.0):
+    axis = Axis("knee", 0, "any", True, -3, 3, 1, 20, 20, direction, reference, angle)
+    return Tracker(axis, SECTOR)
+
+
+def reading(position, velocity=0.0):
+    return Reading(position, velocity, 2.0, 30.0, math.nan, "")
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(st.floats(-9, 9), st.floats(-0.33, 0.33), st.integers(-5, 5), st.sampled_from([1, -1]))
+def test_any_whole_turns_give_the_same_position(angle, away, turns, direction):
+    knee, read = tracker(angle, direction, reference=2.0), angle + away + turns * SECTOR
+    knee.read(reading(read, 1.0), MS)
+    assert knee.position == pytest.approx(2.0 + direction * away)
+    assert knee.to_angle(knee.position + 0.1) == pytest.approx(read + direction * 0.1)
+    assert knee.report()[2:4] == (direction, 2 * direction)
+    assert (knee.unready, knee.recounts) == ("", 0)
+
+
+def test_without_a_calibration_there_is_an_angle_but_no_position():
+    knee = tracker(angle=None)
+    assert knee.unready == "no reply"
+    knee.read(reading(0.2), MS)
+    assert knee.unready == "not calibrated; run olaf calibrate"
+    assert knee.report().angle == 0.2
+    assert math.isnan(knee.report().position)
+
+
+@pytest.mark.parametrize(("period", "bridged"), [(1, 19), (5, 8), (37, 3)])
+def test_a_gap_coasts_until_it_is_long(period, bridged):
+    knee = tracker()
+    knee.read(reading(0.0, 2.0), 0)
+    for lost in range(1, bridged + 1):
+        knee.read(None if lost % 2 else reading(math.nan), lost * period * MS)
+        assert knee.position == pytest.approx(2.0 * lost * period / 1000)
+    knee.read(None, (bridged + 1) * period * MS)
+    assert knee.trouble == f"no reply to {bridged + 1} reads in a row"
+    assert knee.errors == bridged + 1
+    knee.read(reading(0.0), 1000 * MS)
+    assert math.isnan(knee.position)
+
+
+def test_fast_motion_across_a_gap_is_no_brown_out():
+    knee = tracker()
+    knee.read(reading(0.0, 25.0), 0)
+    knee.read(reading(0.75, 25.0), 30 * MS)
+    assert (knee.trouble, knee.position) == ("", 0.75)
+    knee.read(reading(1.5 - SECTOR, 25.0), 60 * MS)
+    assert "lost its turn count" in knee.trouble
+
+
+@pytest.mark.parametrize(("armed", "position", "recounts"), [(True, 0.9, 0), (False, -0.093, 1)])
+def test_a_reset_counts_anew_only_turns_that_were_never_armed(armed, position, recounts):
+    knee = tracker()
+    knee.read(reading(0.0), 0)
+    knee.reset()
+    knee.read(reading(0.3), MS)
+    if armed:
+        knee.trust()
+    knee.read(reading(0.6), 2 * MS)
+    knee.reset()
+    knee.read(reading(0.9), 3 * MS)
+    assert (round(knee.position, 3), knee.recounts) == (position, recounts)
+
+
+def test_a_motor_whose_power_comes_late_needs_the_pose_confirmed_anew():
+    knee = tracker()
+    knee.checked("does not answer")
+    knee.read(reading(0.0)._replace(error="booting"), 0)
+    assert knee.unready == "does not answer"
+    knee.checked("")
+    knee.read(reading(0.0), MS)
+    assert (knee.unready, knee.recounts) == ("", 1)
