@@ -23,7 +23,7 @@ def check_wiring(character: Character, wiring: Wiring) -> Finding:
         return Finding(
             "warning", "wiring", path, f"{left_out} will not move", "add their actuators"
         )
-    return Finding("ok", "wiring", path, f"{len(wired)} actuators on {len(wiring.buses)} buses")
+    return Finding("ok", "wiring", path, f"all {len(wired)} joints have an actuator")
 
 
 def check_calibration(
