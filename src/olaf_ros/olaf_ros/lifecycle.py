@@ -42,6 +42,7 @@ class OlafNode(LifecycleNode):
         super().__init__(name, **options)
         self.active = False
         self.finished = False  # set by a node that has done its work, to end its process
+        self.released = False  # its topics were destroyed, and it has not been configured since
         self._folder = self.parameter("character", str(OLAF), "The character's folder")
         self._configured = ExitStack()
         self._complained: dict[str, float] = {}
@@ -147,6 +148,8 @@ class OlafNode(LifecycleNode):
 
     def _configure(self) -> None:
         self.character = load_character(self._folder or OLAF)
+        self.released = False
+        self._configured.callback(setattr, self, "released", True)
         self._diagnostics = self.publisher(DiagnosticArray, "diagnostics")
         timer = self.create_timer(1.0, self._report, clock=Clock(clock_type=ClockType.STEADY_TIME))
         self._configured.callback(self.destroy_timer, timer)

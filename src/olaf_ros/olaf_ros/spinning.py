@@ -50,12 +50,20 @@ def run(make_node: Callable[[], OlafNode]) -> None:
         except OlafError as error:
             print(error, file=sys.stderr)
             sys.exit(2)
-        executor = make_executor()
+        executor, released = make_executor(), False
         executor.add_node(node)
         try:
             while not (stop.is_set() or node.finished):
                 wait = node.poll(time.monotonic()) if node.active else IDLE
                 executor.spin_once(timeout_sec=min(wait, IDLE))
+                if node.released != released:
+                    # The events executor crashes on a queued message whose subscription has gone.
+                    # The plain one has no queue, and finds the requests that were in that one.
+                    executor.remove_node(node)
+                    executor.shutdown()
+                    released = node.released
+                    executor = SingleThreadedExecutor() if released else make_executor()
+                    executor.add_node(node)
         finally:
             if node.active:
                 node.trigger_shutdown()
