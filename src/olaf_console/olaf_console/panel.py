@@ -12,6 +12,7 @@ from olaf_console.markup import AMBER, BLUE, GREEN, GREY, RED, block, text
 from olaf_core import Array
 from olaf_core.character import Character
 
+WIDTH = 385  # px
 Colour = Literal["blue", "gray", "red"]
 SERVICES = ("estop", "stop", "confirm_pose", "arm", "rest", "reset", "sim/reset")
 POWER = {"Arm": "arm", "Rest": "rest", "Reset": "reset"}
@@ -30,6 +31,7 @@ class Panel:
         self.calls: SimpleQueue[str] = SimpleQueue()  # from SERVICES
         self.pushes: SimpleQueue[Array] = SimpleQueue()  # m/s, as he faces
         gui.main_panel.dock_right()
+        gui.main_panel.set_width(WIDTH)
         self._gui = gui
         # First, so that no text above it can move it from under the pointer.
         self._add_call("Emergency stop", "estop", "Go limp and latch; he will collapse", "red")
