@@ -28,6 +28,7 @@ class Monitor:
 
     _time: float  # s, of the last state
     _estimated: float  # s, of the last estimate
+    _state: Array  # rows of squared torque, speed and reading, as each actuator was last heard
 
     def __init__(self, actuators: Sequence[Thermal], time: float, reading: Array) -> None:
         self._actuators = actuators
@@ -82,7 +83,7 @@ class Monitor:
         self._time = self._estimated = time
         self._heard = np.where(np.isnan(reading), -np.inf, time)  # s
         reading = np.where(np.isnan(reading), self._model.ambient, reading)
-        self._state = np.array([0 * reading, 0 * reading, reading])  # the last load and reading
+        self._state = np.array([0 * reading, 0 * reading, reading])
         self._sums: Array = np.zeros((2, len(reading)))  # of squared torque and of speed, over time
         self._recent = np.zeros_like(self._sums)  # their means
         self._reading = self._modelled = reading
