@@ -70,7 +70,7 @@ class Controller:
             # The policy will start from a standstill, whatever it was doing when it let go.
             self.tracker.reference.reset(held, Command.still(self._character, len(held)))
         self.tracker.sense(measured, command)
-        stand_up.update(measured, self.estimate, self.tracker.estimator.load, begin=self._arm)
+        stand_up.update(measured, self.tracker.estimator, begin=self._arm)
         action = np.zeros_like(measured.position)
         for kind, policy in self.policies.items():
             rows = (self.walking == (kind == "walk")) & (stand_up.share > 0)

@@ -32,7 +32,7 @@ class Estimator:
         self._bias = np.zeros((count, 3))  # m/s², torso frame
         self._corners = np.zeros((count, 8, 3))  # from the IMU, along the world's axes
         self._contact = np.zeros((count, 8))
-        self.load = np.zeros((count, 2))  # share of the weight that each leg's torques explain
+        self.jacobian = np.zeros((count, 2, self._legs // 2, 6))  # of the soles, in this tick
         self.feet = np.zeros((count, 3))  # planar pose midway between the soles
         # m above the floor: [n, this tick and the last, foot, toe and heel]
         self.edge_heights = np.zeros((count, 2, 2, 2))
@@ -54,14 +54,14 @@ class Estimator:
         spin = measured.gyro @ kinematics.imu_rotation.T
         lever = rotation @ kinematics.imu_position
         soles, jacobian = kinematics.soles_and_jacobian(measured.position)
+        self.jacobian = jacobian
         corners = kinematics.corner_positions(soles).reshape(count, 8, 3) @ inverse(rotation)
 
         # The upward force on each sole that best explains its leg's torques.
         arms = np.einsum("nljk,nk->nlj", jacobian[..., :3], rotation[:, 2])
         torque = measured.torque[:, : self._legs].reshape(arms.shape)
         force = -(arms * torque).sum(-1) / (np.square(arms).sum(-1) + 1e-5)
-        self.load = force / self._weight
-        load = np.clip(self.load, 0, 1)
+        load = np.clip(force / self._weight, 0, 1)
         heights = corners[..., 2] - corners[..., 2].min(1, keepdims=True)
         contact = np.exp(-heights / _CONTACT_HEIGHT) * np.repeat(load + _LOAD_FLOOR, 4, axis=1)
         contact /= contact.sum(1, keepdims=True)

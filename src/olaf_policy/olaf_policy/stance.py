@@ -9,12 +9,14 @@ from olaf_core.character import Character
 from olaf_core.rotations import rotate
 from olaf_core.signals import Measurement, TorsoState
 from olaf_motion.kinematics import Kinematics
+from olaf_policy.estimator import Estimator
 
 # Shares of his weight that the legs' torques explain. The legs' own weight is not in them, so
-# standing reads about 0.6 and hanging about -0.1.
-_UNLOADED, _LOADED = 0.15, 0.35
+# standing reads about 0.8 and hanging about -0.15.
+_UNLOADED, _LOADED = 0.2, 0.45
 _LOAD_MEMORY = 0.2  # s, over which a kicking leg's torques cancel
-_UNLOADED_FOR = 0.25  # s; a stumble reads as low, but only briefly
+_UNLOADED_FOR = 0.1  # s
+_RIDGE = 1e-4 * np.eye(6)  # m²; it keeps the answer finite at a straight knee, or with five joints
 
 MAX_ERROR = math.radians(25)  # of torso, leg or sole; a lost rotor turn is 40° or more
 _DANGLING = 0.95  # share of the standing height that legs reach down when they hang
@@ -25,7 +27,8 @@ _MAX_ACCELERATION = 4.0  # m/s²
 class LoadWatch:
     """Whether the feet carry him. Between the two thresholds the answer stays as it was."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, character: Character, count: int) -> None:
+        self._weight, self._legs = character.mass * GRAVITY, len(character.legs)
         self.load = np.ones(count)
         self.unloaded = np.zeros(count, dtype=bool)
         self._low = np.zeros(count)  # s
@@ -38,9 +41,14 @@ class LoadWatch:
         """From 0 in the air to 1 on his feet, with no step between."""
         return np.clip((self.load - _UNLOADED) / (_LOADED - _UNLOADED), 0, 1)
 
-    def update(self, load: Array) -> None:
-        """`load` is each leg's, as `Estimator.load`."""
-        self.load += (np.clip(load.sum(1), -1, 2) - self.load) * TICK / _LOAD_MEMORY
+    def update(self, measured: Measurement, estimator: Estimator) -> None:
+        # The whole wrench on each sole: in a stumble, shear and moment would pass for lost weight.
+        jacobian = estimator.jacobian
+        torque = measured.torque[:, : self._legs].reshape(*jacobian.shape[:-1], 1)
+        transposed = jacobian.swapaxes(-1, -2)
+        wrench = np.linalg.solve(transposed @ jacobian + _RIDGE, transposed @ -torque)
+        load = (wrench[..., :3, 0].sum(1) * estimator.state.rotation[:, 2]).sum(1) / self._weight
+        self.load += (np.clip(load, -1, 2) - self.load) * TICK / _LOAD_MEMORY
         self._low = (self._low + TICK) * (self.load < _UNLOADED)
         self.unloaded = np.where(self.unloaded, self.load < _LOADED, self._low >= _UNLOADED_FOR)
 

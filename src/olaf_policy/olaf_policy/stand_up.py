@@ -4,9 +4,10 @@ import numpy as np
 
 from olaf_core import TICK, Array
 from olaf_core.character import Character
-from olaf_core.signals import Measurement, Targets, TorsoState
+from olaf_core.signals import Measurement, Targets
 from olaf_motion.kinematics import Kinematics
 from olaf_motion.phase import smoothstep
+from olaf_policy.estimator import Estimator
 from olaf_policy.rest import Rest
 from olaf_policy.stance import LoadWatch, PoseCheck
 
@@ -32,7 +33,7 @@ class StandUp:
     def __init__(self, character: Character, rest: Rest, count: int) -> None:
         self._body, self._legs, self._rest = character.body, len(character.legs), rest
         self._check = PoseCheck(character)
-        self.feet = LoadWatch(count)
+        self.feet = LoadWatch(character, count)
         self.limp = np.zeros(count, dtype=bool)
         self.armed = np.ones(count, dtype=bool)  # the policy has taken over since he was limp
         self.share = np.ones(count)  # of the policy in the targets
@@ -68,9 +69,10 @@ class StandUp:
         self.feet.load[robots], self.feet.unloaded[robots] = 0, True
         self.share[robots] = self._time[robots] = self._settled[robots] = 0
 
-    def update(self, measured: Measurement, torso: TorsoState, load: Array, begin: bool) -> None:
+    def update(self, measured: Measurement, estimator: Estimator, begin: bool) -> None:
         """Advance one tick. With `begin`, limp robots whose pose allows it start to stand up."""
-        self.feet.update(load)
+        torso = estimator.state
+        self.feet.update(measured, estimator)
         if not self.armed.all():
             loaded = ~self.feet.unloaded
             self.unready = [
