@@ -11,38 +11,32 @@ class HeatWatch:
     """It reads the drives' own readings, so it needs no other node to be alive."""
 
     def __init__(self, joints: JointGroup) -> None:
-        self._limits = {
-            name: t.rest_at for name, t in zip(joints.names, joints.thermal, strict=True)
-        }
-        self._arm_below = {
-            name: t.hold_below for name, t in zip(joints.names, joints.thermal, strict=True)
-        }
-        self._warm: dict[str, float] = {}
-        self._over: dict[str, tuple[int, float]] = {}  # readings in a row, and the last one
+        self._limits = {name: joints.thermal[i] for i, name in enumerate(joints.names)}
+        self._celsius: dict[str, float] = {}
+        self._over: dict[str, int] = {}  # readings in a row
 
     def read(self, readings: Iterable[tuple[str, float]]) -> None:
         """Pairs of an actuator's name and °C."""
         for name, celsius in readings:
-            if name in self._arm_below and celsius > self._arm_below[name]:
-                self._warm[name] = celsius
-            else:
-                self._warm.pop(name, None)
-            if name in self._limits and celsius >= self._limits[name]:
-                self._over[name] = (self._over.get(name, (0, 0))[0] + 1, celsius)
-            else:
-                self._over.pop(name, None)
+            if name in self._limits:
+                self._celsius[name] = celsius
+                over = celsius >= self._limits[name].rest_at
+                self._over[name] = self._over.get(name, 0) + 1 if over else 0
 
     @property
     def overheated(self) -> str:
-        for name, (count, celsius) in self._over.items():
+        for name, count in self._over.items():
             if count >= CONFIRMATIONS:
-                return f"{name} is at {celsius:.0f} °C, and must rest at {self._limits[name]:g} °C"
+                return f"{self._reads(name)}, and must rest at {self._limits[name].rest_at:g} °C"
         return ""
 
     @property
     def caution(self) -> str:
         """Why he may not be armed, short of `overheated`: he would only have to rest again."""
-        if self.overheated or not self._warm:
-            return ""
-        name, celsius = next(iter(self._warm.items()))
-        return f"{name} is at {celsius:.0f} °C, and must cool to {self._arm_below[name]:g} °C"
+        for name, celsius in self._celsius.items():
+            if celsius > (limit := self._limits[name].hold_below) and not self.overheated:
+                return f"{self._reads(name)}, and must cool to {limit:g} °C"
+        return ""
+
+    def _reads(self, name: str) -> str:
+        return f"{name} is at {self._celsius[name]:.0f} °C"

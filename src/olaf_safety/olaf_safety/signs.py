@@ -28,12 +28,13 @@ class Signs:
 
     silent: frozenset[Source] = frozenset()
     tilt: float = 0.0  # rad, of the torso from upright
-    height: float = 1.0  # of the torso, as a share of the standing height
+    # Of the torso, as a share of the standing height.
+    height: float = 1.0  # no mutation: any height above the limit acts alike
     walking: bool = False
     asked_to_walk: bool = False
     overheated: str = ""  # which actuator is past its second limit, in words
     rested: bool = False  # he sits, and the gains have faded
-    time: float = 0.0  # s
+    time: float = 0.0  # s  # no mutation: only differences count
     armed: bool = False  # the policy has him on his feet
     lifted: bool = False  # his feet carry no weight
     bad_pose: str = ""  # why he cannot be stood up from here, or why the stand-up failed

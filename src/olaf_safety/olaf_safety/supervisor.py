@@ -16,7 +16,7 @@ from olaf_safety.signs import (
 
 __all__ = ["COLLAPSED_HEIGHT", "FALLEN_TILT", "VITAL", "Mode", "Signs", "Source", "Supervisor"]
 
-ARMING_LIMIT = 30.0  # s; the stand-up takes six, and the rest is for lowering a gantry
+ARMING_LIMIT = 30.0  # s; the stand-up takes about five, and the rest is for lowering a gantry
 _STOPPED = "stopped; send a zero velocity before walking again"
 _LIFTED = "lifted: his feet carry no weight"
 _UNCONFIRMED = "the pose is not confirmed: see that joint_states matches him, and call confirm_pose"
@@ -41,6 +41,7 @@ class Supervisor:
     mode: Mode
     reason: str
     _starting: bool  # he will stand as soon as every source is heard
+    _hold: str  # why he may not walk, while he is upright
     _time: float  # s, of the last tick
     _armed_at: float  # s
 
@@ -175,7 +176,6 @@ class Supervisor:
         self.reason = "starting" if self._starts_standing else "not armed"
         self._starting = self._starts_standing
         self._stopped = False
-        self._hold = ""  # why he may not walk
 
     def _fail(self, reason: str) -> None:
         self.mode, self.reason, self._starting = Mode.FAULT, reason, False

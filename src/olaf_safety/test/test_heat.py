@@ -10,6 +10,7 @@ def verdicts(name, readings):
 
 def test_each_actuator_has_its_own_limit():
     assert verdicts("jaw", [75] * 3)[-1] == "jaw is at 75 °C, and must rest at 75 °C"
+    assert not any(verdicts("jaw", [75] * 2))
     assert not any(verdicts("neck_pitch", [84] * 9))
 
 
