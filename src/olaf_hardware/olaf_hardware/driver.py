@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from olaf_core.signals import Targets
-from olaf_hardware.bus_messages import ActuatorReport, Axis, BusSpec, Follow, Keep, Report
+from olaf_hardware.bus_messages import STEP, ActuatorReport, Axis, BusSpec, Follow, Keep, Report
 from olaf_hardware.bus_process import BusProcess
 from olaf_hardware.clock import SECOND, Clock
+from olaf_hardware.watchdog import PATIENCE
 
 REPORT_LASTS = SECOND // 10  # ns
+# The last tick before the buses' watchdogs act. A fault here lets other drivers damp within 0.1 s.
+TARGETS_LAST = PATIENCE - PATIENCE % STEP  # ns
 
 
 class Known(NamedTuple):
@@ -41,6 +44,7 @@ class Driver:
         self._drive: bool | None = None
         self._resets: int | None = None
         self._sent: dict[bool, Targets] = {}
+        self._since = 0  # of the body's last targets
         self._recounts = dict.fromkeys((spec.name for spec in specs), 0)
         self._restarts = 0
         self.buses = [BusProcess(spec, clock_path, clock) for spec in specs]
@@ -74,6 +78,8 @@ class Driver:
         """The body's targets or the show's. The same ones again only feed the watchdogs."""
         if not self.armed:
             return
+        if body:
+            self._since = since
         again, self._sent[body] = self._sent.get(body) is targets, targets
         for bus in self.buses:
             at = [names.index(axis.joint) for axis in bus.spec.axes if axis.body == body]
@@ -105,6 +111,8 @@ class Driver:
                     self._fail(report.fault)
         if self.armed and unready and self.carries_body:  # one leg must not go on alone
             self._fail("; ".join(unready))
+        if True in self._sent and now - self._since >= TARGETS_LAST:
+            self._fail(f"no fresh targets and permit for {TARGETS_LAST / SECOND:g} s")
         volts = [each.voltage for report in reports for each in report.actuators]
         refusals = [f"refused targets: {r.refused}" for r in reports if r.refused and self.armed]
         return Survey(

@@ -17,8 +17,8 @@ class Limits(Protocol):
     """What the gate needs of a `JointGroup`."""
 
     names: tuple[str, ...]
-    lower: Array
-    upper: Array
+    lower: Array  # no mutation: only a type
+    upper: Array  # no mutation: only a type
     home: Array
     kd: Array
     max_torque: Array
@@ -35,7 +35,7 @@ class Gate:
         self._held = np.tile(joints.home, (count, 1))
         self._filtered = self._held.copy()
         self._slope = np.zeros_like(self._held)
-        self._ramp_left = 0.0  # s
+        self._ramp_left = 0.0  # s  # no mutation: the slope is zero until the first targets
 
     def reset(self, ids: Array, position: Array) -> None:
         """Start again from the measured position, so that the first set point is no jump."""

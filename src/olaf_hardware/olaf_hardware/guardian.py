@@ -44,6 +44,8 @@ class Guardian:
 
     def __init__(self, port: Port, brake: Brake, clock: Clock, owner: socket.socket) -> None:
         self.replaced = 0
+        self._pid = self._pipe = self._next_beat = 0
+        self._powered = False
         self._port, self._brake, self._clock, self._owner = port, brake, clock, owner
         self._start()
 

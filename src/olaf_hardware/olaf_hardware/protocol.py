@@ -7,6 +7,7 @@ own zero. Directions, calibration, limits and watchdogs are the driver's job.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import entry_points
 from typing import Any, NamedTuple
 
@@ -79,6 +80,7 @@ class Protocol:
     bauds: tuple[int, ...] = ()  # all that an actuator can be set to, if it has a choice
 
 
+@cache  # the search reads the metadata of every installed package
 def load_protocol(name: str) -> Protocol:
     found = {point.name: point for point in entry_points(group=ENTRY_POINTS)}
     if name not in found:

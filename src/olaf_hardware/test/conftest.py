@@ -66,9 +66,9 @@ class Processes:
 
 
 class Lab:
-    def __init__(self, character, reference, folder, free, rate, seed=0):
+    def __init__(self, character, wiring, reference, folder, free, rate):
         self.character, self.reference = character, reference
-        self.bench = bench = Bench(load_wiring(character), reference, seed)
+        self.bench = bench = Bench(wiring, reference)
         mechanics = (FreeShafts if free else HeldShafts)(bench.shafts.values(), 5 * MS)
         buses = bench.power_up() | {IMU: WitMotionEmulator()}
         self.rig = Rig(buses, mechanics, record=True, patience=60)
@@ -128,9 +128,9 @@ def processes():
 
 @pytest.fixture(scope="session")
 def make_lab(olaf, tmp_path_factory):
-    reference = reference_pose(olaf)
+    wiring, reference = load_wiring(olaf), reference_pose(olaf)
 
     def make(free=False, rate=200):
-        return Lab(olaf, reference, tmp_path_factory.mktemp("lab"), free, rate)
+        return Lab(olaf, wiring, reference, tmp_path_factory.mktemp("lab"), free, rate)
 
     return make

@@ -99,6 +99,16 @@ def test_a_bus_that_stops_reporting_has_no_state_and_damps_the_other(driver, clo
     assert driver.buses[1].orders[-1] == "damp"
 
 
+def test_old_body_targets_are_a_fault_at_the_last_tick_before_the_watchdog(driver, clock):
+    driver.permit(False, 0)
+    driver.permit(True, 0)
+    assert follows(driver)
+    clock.time = 79_000_000
+    assert not driver.survey().fault
+    clock.time = 80_000_000
+    assert driver.survey().fault == "no fresh targets and permit for 0.08 s"
+
+
 def test_joints_behind_linkages_are_solved_or_left_out(olaf):
     names, joints = olaf.show.names, np.full((1, len(olaf.show)), 0.1)
     speed = np.linspace(-1, 1, len(names))

@@ -45,12 +45,13 @@ def test_a_late_target_leaves_the_last_one_held():
     np.testing.assert_allclose(gate.advance(1.0)[0], BODY.home + 0.1)
 
 
-def test_the_implied_torque_never_passes_the_limit():
+@pytest.mark.parametrize(("kp", "spread"), [(BODY.kp, 1), (BODY.kp / 100, 100)])
+def test_the_implied_torque_never_passes_the_limit(kp, spread):
     gate = Gate(BODY, 500)
-    gate.accept(targets(BODY.home))
-    point, position, velocity = np.random.default_rng(0).normal(0, 1, (3, 500, len(BODY)))
-    asked = BODY.kp * (point - position) - BODY.kd * velocity
-    given = BODY.kp * (gate.limit(point, position, velocity) - position) - BODY.kd * velocity
+    gate.accept(Targets(BODY.home[None], kp[None], BODY.kd[None]))
+    point, position, velocity = np.random.default_rng(0).normal(0, spread, (3, 500, len(BODY)))
+    asked = kp * (point - position) - BODY.kd * velocity
+    given = kp * (gate.limit(point, position, velocity) - position) - BODY.kd * velocity
     np.testing.assert_allclose(given, np.clip(asked, -BODY.max_torque, BODY.max_torque), atol=1e-9)
 
 
@@ -97,3 +98,8 @@ def test_zero_gains_and_negative_positions_are_good_targets():
     gate = Gate(BODY)
     gate.accept(Targets(BODY.lower[None], np.zeros((1, len(BODY))), np.zeros((1, len(BODY)))))
     assert not gate.kd.any()
+
+
+def test_a_bad_gain_that_all_robots_share_is_named_too():
+    with pytest.raises(ValueError, match="kp of left_hip_yaw"):
+        Gate(BODY, 2).accept(Targets(BODY.home[None], -BODY.kp, BODY.kd))

@@ -364,8 +364,7 @@ def test_a_killed_node_brings_damping_within_100_ms_and_nothing_re_arms(robot, p
     robot.arm()
     at = robot.signal(name, signal.SIGKILL, processes)
     robot.run(0.15)
-    assert robot.lab.reaction(robot.body, at) <= 100
-    assert robot.lab.reaction(robot.show, at) <= 140
+    assert robot.lab.reaction(robot.body + robot.show, at) <= 100
     robot.start()
     robot.until(lambda: "no fresh targets" in robot.call("arm").message)
     assert robot.stays_limp(0.3)
