@@ -10,11 +10,13 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
         (f"share/{NAME}/launch", ["launch/robot.launch.py", "launch/sim.launch.py"]),
+        (f"share/{NAME}/config", ["config/olaf.perspective", "config/olaf.rviz"]),
     ],
     entry_points={
         "console_scripts": [
             "lifecycle_manager = olaf_bringup.manager:main",
             "olaf = olaf_bringup.cli:main",
+            "transforms = olaf_bringup.transforms:main",
         ]
     },
 )

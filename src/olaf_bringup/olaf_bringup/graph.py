@@ -1,11 +1,13 @@
 """The nodes, their parameters and their order: written once, for `olaf` and for `ros2 launch`."""
 
+import os
 import secrets
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from olaf_bringup.options import HardwareOptions, SimOptions
+from olaf_bringup.parts import BODY, PARTS, part_of, read_parts
 from olaf_hardware.wiring import WIRING_FILE
 from olaf_sim.emulation import CLOCK_FILE, PATIENCE
 from olaf_sim.pacer import LOCKSTEP_PATIENCE, REAL_TIME_PATIENCE
@@ -14,6 +16,7 @@ Parameters = dict[str, bool | int | float | str]
 
 REST_PATIENCE = 20.0  # s; stopping and sitting down take about 8
 EMULATED_REST_PATIENCE = 300.0  # s, since a busy computer slows the emulated clock
+GAZEBO_RESTART = 20.0  # s; a reset starts it anew, which takes an idle computer under one
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class NodeSpec:
     ends_run: bool = False  # when it exits, the rest are taken down
     program: str = ""  # the executable, where that is not named after the node
     source: str = "node"  # the package's module whose `main` this is
+    priority: int = 0  # real-time; 0 is the ordinary scheduler
 
     @property
     def executable(self) -> str:
@@ -40,18 +44,29 @@ class Graph:
     namespace: str = "/"
     environment: dict[str, str] = field(default_factory=dict)
     rest_patience: float = 0.0  # s that a first signal leaves him to sit down; 0 ends at once
+    parts: tuple[str, ...] = PARTS  # of the robot, that these nodes are
+    remappings: dict[str, str] = field(default_factory=dict)  # of topics, for every node
+    notes: tuple[str, ...] = ()  # to log at the start
+
+    @property
+    def manager(self) -> str:
+        """The name of its lifecycle manager, of which each computer has one."""
+        return "lifecycle_manager" + ("" if BODY in self.parts else f"_{self.parts[0]}")
 
 
 def sim_graph(options: SimOptions) -> Graph:
     # A simulator that waits for a slow node is not a dead one.
     state_timeout = (LOCKSTEP_PATIENCE if options.lockstep else REAL_TIME_PATIENCE) + 3.0
     timing: Parameters = {"lockstep": options.lockstep, "duration": options.duration or 0.0}
+    if options.sim == "gazebo":
+        state_timeout += GAZEBO_RESTART
+        timing["sim"] = options.sim
     nodes = [
         *_controllers(options, {"starts_standing": True, "state_timeout": state_timeout}),
         # Last, since its first state starts the loop.
         NodeSpec("olaf_sim", "simulator", _character(options) | timing, ends_run=True),
     ]
-    return Graph(nodes, _namespace(options), _environment(options))
+    return _for_this_computer(options, nodes)
 
 
 def robot_graph(options: HardwareOptions) -> Graph:
@@ -82,12 +97,33 @@ def robot_graph(options: HardwareOptions) -> Graph:
         NodeSpec("olaf_hardware", name, wired | {"buses": ",".join(buses)}, program="driver")
         for name, buses in drivers.items()
     ]
-    return Graph(
-        [*_controllers(options, supervision), *devices],
-        _namespace(options),
-        _environment(options),
-        rest_patience=EMULATED_REST_PATIENCE if options.emulate else REST_PATIENCE,
-    )
+    nodes = [_on_robot(options, node) for node in [*_controllers(options, supervision), *devices]]
+    # An emulator's ports and clock exist on its own computer only.
+    graph = _for_this_computer(options, nodes, tuple(drivers) if options.emulate else ())
+    patience = EMULATED_REST_PATIENCE if options.emulate else REST_PATIENCE
+    return replace(graph, rest_patience=patience if BODY in graph.parts else 0.0)
+
+
+def _on_robot(options: HardwareOptions, node: NodeSpec) -> NodeSpec:
+    if node.name == "show_driver" and not options.emulate and BODY not in read_parts(options.part):
+        node = replace(node, parameters=node.parameters | {"follow_stamps": True})
+    if node.package == "olaf_hardware":
+        return replace(node, priority=options.priority)
+    if node.name in ("policy", "supervisor"):  # a bus's cycle must be able to interrupt them
+        return replace(node, priority=max(options.priority - 1, 0))
+    return node
+
+
+def _for_this_computer(
+    options: SimOptions, nodes: list[NodeSpec], with_body: tuple[str, ...] = ()
+) -> Graph:
+    parts, notes = read_parts(options.part), []
+    if elsewhere := [part for part in PARTS if part not in parts]:
+        notes.append(f"he also needs part {','.join(elsewhere)}, which is started elsewhere")
+        if options.discovery == "localhost" and not os.environ.get("ROS_STATIC_PEERS"):
+            notes.append("other computers need discovery set to subnet, or ROS_STATIC_PEERS")
+    here = [n for n in nodes if (BODY if n.name in with_body else part_of(n.name)) in parts]
+    return Graph(here, _namespace(options), _environment(options), parts=parts, notes=tuple(notes))
 
 
 def _controllers(options: SimOptions, supervision: Parameters) -> list[NodeSpec]:

@@ -5,13 +5,16 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, EmitEvent, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, EmitEvent, LogInfo, OpaqueFunction, Shutdown
 from launch.events.process import SignalProcess
 from launch_ros.actions import Node
 
-from olaf_bringup.graph import Graph
+from olaf_bringup.claims import claim_clock
+from olaf_bringup.displays import ARGUMENTS, Displays, declare_displays
+from olaf_bringup.graph import Graph, NodeSpec
 from olaf_bringup.options import SimOptions
 from olaf_bringup.parking import ECHO
+from olaf_bringup.priority import scheduled
 
 Options = TypeVar("Options", bound=SimOptions)
 
@@ -25,26 +28,34 @@ def describe_launch(kind: type[Options], make: Callable[[Options], Graph]) -> La
     def start(context: LaunchContext) -> list[Action]:
         options = kind.parse({name: context.launch_configurations[name] for name in arguments})
         options.check()
-        return _actions(make(options), _FORWARDED_ECHO if context.noninteractive else ECHO)
+        asked = {name: context.launch_configurations[name].lower() == "true" for name in ARGUMENTS}
+        graph, programs = Displays(**asked).add_to(claim_clock(make(options)), options)
+        echo = _FORWARDED_ECHO if context.noninteractive else ECHO
+        return [*(LogInfo(msg=note) for note in graph.notes), *_actions(graph, echo), *programs]
 
     declared = [
         DeclareLaunchArgument(name, default_value=default, description=description)
         for name, (default, description) in arguments.items()
     ]
-    return LaunchDescription([*declared, OpaqueFunction(function=start)])
+    return LaunchDescription([*declared, *declare_displays(), OpaqueFunction(function=start)])
 
 
 def _actions(graph: Graph, echo: float) -> list[Action]:
     shared: dict[str, Any] = {
         "namespace": graph.namespace,
         "additional_env": graph.environment,
+        "remappings": list(graph.remappings.items()),
         "output": "screen",
     }
-    shield = {}
+    shield = []
     if graph.rest_patience:
         # Ctrl-C goes to every process. Only the manager may hear it, and needs time to rest him.
-        shield["prefix"] = "env --block-signal=INT,HUP"
+        shield = ["env", "--block-signal=INT,HUP"]
         shared["sigterm_timeout"] = str(graph.rest_patience + _TAKE_DOWN)
+
+    def prefix(node: NodeSpec) -> str | None:
+        return " ".join([*shield, *scheduled(node.priority)]) or None
+
     nodes = [
         Node(
             package=node.package,
@@ -53,20 +64,22 @@ def _actions(graph: Graph, echo: float) -> list[Action]:
             exec_name=node.name,
             parameters=[node.parameters],
             on_exit=Shutdown() if node.ends_run else None,
+            prefix=prefix(node),
             **shared,
-            **shield,
         )
         for node in graph.nodes
     ]
     end_nodes = SignalProcess(signal_number=signal.SIGTERM, process_matcher=nodes.__contains__)
     management = {
         "nodes": [node.name for node in graph.nodes],
+        "part": ",".join(graph.parts),
         "rest_patience": graph.rest_patience,
         "signal_echo": echo,
     }
     manager = Node(
         package="olaf_bringup",
         executable="lifecycle_manager",
+        name=graph.manager,
         parameters=[management],
         on_exit=[EmitEvent(event=end_nodes), Shutdown()] if shield else Shutdown(),
         **shared,

@@ -1,21 +1,23 @@
 """The lifecycle manager: up in order, down in reverse, and a failure names the node."""
 
-import socket
 import time
 import zlib
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import partial
 from threading import Event
-from typing import Any
 
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
-from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
+from olaf_bringup.claims import claim
 from olaf_bringup.parking import ECHO, Parking
+from olaf_bringup.parts import PARTS, read_parts
 from olaf_core.errors import OlafError
+from olaf_ros.parameters import declare
 from olaf_ros.spinning import ros_session
 
 NAME = "lifecycle_manager"
@@ -95,41 +97,38 @@ class LifecycleManager:
             raise TransitionFailed(f"{name} failed to {label} (its own message says why)")
 
 
-def sole_manager(node: Node) -> socket.socket:
-    """Refuse to manage a second robot under the same names, which would take down the first.
-
-    Discovery is too slow to tell, so the lock is a socket's name, freed however the run ends.
-    """
+def sole_manager(node: Node, parts: Sequence[str] = PARTS) -> ExitStack:
+    """Refuse to manage a second robot under the same names, which would take down the first."""
     domain, namespace = node.context.get_domain_id(), node.get_namespace()
-    lock = socket.socket(socket.AF_UNIX)
-    try:
-        lock.bind(f"\0olaf-{domain}-{zlib.crc32(namespace.encode())}")
-    except OSError:
-        lock.close()
-        raise OlafError(
-            f"a robot already runs in namespace {namespace} of ROS domain {domain}; "
-            "stop it, or choose another namespace or ROS_DOMAIN_ID"
-        ) from None
-    return lock
+    with ExitStack() as locks:
+        for part in parts:
+            if not (lock := claim(f"{domain}-{zlib.crc32(namespace.encode())}-{part}")):
+                raise OlafError(
+                    f"a robot already runs in namespace {namespace} of ROS domain {domain}, with "
+                    f"part {part}; stop it, or choose another namespace or ROS_DOMAIN_ID"
+                )
+            locks.enter_context(lock)
+        return locks.pop_all()
 
 
 def main() -> int:
     """The manager as a process of its own, for launch files."""
     with ros_session() as stop:
         node = Node(NAME)
-
-        def parameter(name: str, default: object, description: str) -> Any:
-            descriptor = ParameterDescriptor(description=description, read_only=True)
-            return node.declare_parameter(name, default, descriptor).value
-
-        names = parameter("nodes", Parameter.Type.STRING_ARRAY, "Nodes, in order")
-        patience = parameter("rest_patience", 0.0, "Seconds that a signal leaves him to sit down")
-        echo = parameter("signal_echo", ECHO, "Seconds within which two signals count as one")
-        parking = Parking(node, stop, patience, echo) if patience > 0 else None
+        parameter = partial(declare, node)
         try:
+            names = parameter("nodes", Parameter.Type.STRING_ARRAY, "Nodes, in order")
+            parts = read_parts(parameter("part", "all", "The parts of the robot that they are"))
+            patience = parameter(
+                "rest_patience", 0.0, "Seconds that a signal leaves him to sit down", (0.0, 3600.0)
+            )
+            echo = parameter(
+                "signal_echo", ECHO, "Seconds within which two signals count as one", (0.0, 10.0)
+            )
+            parking = Parking(node, stop, patience, echo) if patience > 0 else None
             if not names:
                 raise OlafError("parameter 'nodes' must list the nodes to manage")
-            with sole_manager(node):
+            with sole_manager(node, parts):
                 return _manage(node, names, stop, parking)
         except OlafError as error:
             node.get_logger().error(str(error))
@@ -140,6 +139,8 @@ def _manage(node: Node, names: Sequence[str], stop: Event, parking: Parking | No
     manager = LifecycleManager(node, names)
     try:
         manager.bring_up(lambda _: "stopped" if stop.is_set() else "")
+        if parking:
+            parking.announce()
         while not stop.is_set():
             time.sleep(0.1)
         if parking:

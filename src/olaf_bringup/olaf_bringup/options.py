@@ -9,6 +9,8 @@ from typing import Literal, Self
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
+from olaf_bringup.parts import BODY, part_of, read_parts
+from olaf_bringup.priority import check_priority
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
 from olaf_description import OLAF
@@ -16,6 +18,8 @@ from olaf_hardware.calibration import calibration_path, load_calibration
 from olaf_hardware.wiring import Wiring, load_wiring
 from olaf_policy.policy import load_policies
 from olaf_show.controller import ShowController
+from olaf_sim import Simulator
+from olaf_sim.gazebo.installation import find_gazebo
 
 
 @dataclass(frozen=True)
@@ -42,13 +46,22 @@ class SimOptions:
     """The port of the browser view, or the next free one; 0 takes any."""
     discovery: Literal["localhost", "subnet"] = "localhost"
     """Who can reach the topics."""
+    part: str = "all"
+    """The nodes for this computer: body, show or operator, several with commas, or all."""
+    sim: Simulator = "mujoco"
+    """The simulator's physics engine: mujoco or gazebo."""
 
     @classmethod
     def launch_arguments(cls) -> dict[str, tuple[str, str]]:
         """Each option's default, as text, and its description."""
-        described = TypeAdapter(cls).json_schema()["properties"]
+        described = {  # pydantic reads only the docstrings in a class's own source
+            name: field["description"]
+            for kind in reversed(cls.__mro__[:-1])
+            for name, field in TypeAdapter(kind).json_schema()["properties"].items()
+            if "description" in field
+        }
         return {
-            name: ("" if default is None else str(default), described[name]["description"])
+            name: ("" if default is None else str(default), described[name])
             for name, default in vars(cls()).items()
         }
 
@@ -72,9 +85,12 @@ class SimOptions:
                 f"namespace '{self.namespace}' must be words of letters, digits and underscores "
                 "that start with a letter, joined by slashes"
             )
+        read_parts(self.part)
         character = load_character(self.character)
         load_policies(character, self.policies)
         ShowController(character)
+        if self.sim == "gazebo":
+            find_gazebo()
 
 
 @dataclass(frozen=True)
@@ -95,11 +111,15 @@ class HardwareOptions(SimOptions):
     """When emulating, the highest rate of a bus in Hz; by default as the computer allows."""
     seed: int = 0
     """When emulating, the seed of the robot's imperfections, encoder zeros and noise."""
+    priority: int = 0
+    """Real-time priority of the drivers, from 2 to 98; the policy and supervisor get one less."""
 
     def load_wiring(self) -> Wiring:
         return load_wiring(load_character(self.character), self.wiring)
 
     def check(self) -> None:
+        if self.sim != "mujoco":
+            raise OlafError("sim applies only to `olaf sim`; the emulators always run on MuJoCo")
         if not 0 <= self.corrupt <= 1:
             raise OlafError(f"corrupt must be a share from 0 to 1, found {self.corrupt}")
         if self.bus_rate is not None and not 50 <= self.bus_rate <= 10_000:
@@ -109,25 +129,30 @@ class HardwareOptions(SimOptions):
         for name in ("duration", "lockstep", "corrupt", "bus_rate", "seed"):
             if getattr(self, name) and not self.emulate:
                 raise OlafError(f"{name} applies only with emulate, and not to a real robot")
+        check_priority(self.priority)
         super().check()
         wiring = self.load_wiring()
-        if not self.emulate and (missing := _missing(wiring)):
+        if not self.emulate and (missing := _missing(wiring, read_parts(self.part))):
             raise OlafError(
                 f"{wiring.path}: {'; '.join(missing)}. `olaf doctor` gives the remedies, and "
                 "`olaf robot --emulate` runs without hardware"
             )
 
 
-def _missing(wiring: Wiring) -> list[str]:
-    """What can be seen to be missing without opening a port."""
-    ports = {f"bus {name}": bus.port for name, bus in wiring.buses.items()}
+def _missing(wiring: Wiring, parts: tuple[str, ...]) -> list[str]:
+    """What can be seen to be missing on this computer without opening a port."""
+    here = {bus for node, own in wiring.drivers().items() if part_of(node) in parts for bus in own}
+    buses = [bus for name, bus in wiring.buses.items() if name in here]
+    ports = {f"bus {bus.name}": bus.port for bus in buses}
+    if BODY in parts:
+        ports["the IMU"] = wiring.imu.port or ""
     missing = []
-    for user, port in (ports | {"the IMU": wiring.imu.port or ""}).items():
+    for user, port in ports.items():
         if port and not os.access(port, os.R_OK | os.W_OK):
             lack = "no access to" if os.access(port, os.F_OK) else "no"
             missing.append(f"{lack} port {port} for {user}")
     calibrated, path = load_calibration(wiring).joints, calibration_path(wiring)
-    joints = [each.joint for bus in wiring.buses.values() for each in bus.actuators]
+    joints = [each.joint for bus in buses for each in bus.actuators]
     if left := [joint for joint in joints if joint not in calibrated]:
         which = f" of {', '.join(left)}" if calibrated else ""
         missing.append(f"no calibration{which} in {path} (run `olaf calibrate`)")

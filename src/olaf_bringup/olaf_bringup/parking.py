@@ -34,6 +34,9 @@ class Parking:
         if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
             signal.signal(signal.SIGHUP, self._on_signal)
 
+    def announce(self) -> None:
+        self._log.info("all nodes are up; `olaf arm` stands him up, and Ctrl-C sits him down")
+
     def park(self, spin: Callable[[], None], obstacle: Callable[[], str] = lambda: "") -> None:
         """After a signal, return once he has no power. `obstacle` says why waiting is useless."""
         if self._first == math.inf:

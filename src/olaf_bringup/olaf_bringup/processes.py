@@ -8,7 +8,9 @@ import sys
 import time
 from typing import Self
 
+from olaf_bringup.forking import Child, start_all
 from olaf_bringup.graph import Graph, NodeSpec
+from olaf_bringup.priority import scheduled
 
 GRACE = 5.0  # s between asking the processes to end and killing them
 
@@ -18,14 +20,10 @@ class Processes:
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._children: dict[str, subprocess.Popen[bytes]] = {}
+        self._children: dict[str, Child] = {}
 
     def __enter__(self) -> Self:
-        for node in self._graph.nodes:
-            # In a session of its own, a node is spared the terminal's Ctrl-C and ends in its turn.
-            self._children[node.name] = subprocess.Popen(
-                self._command(node), stdin=subprocess.DEVNULL, start_new_session=True
-            )
+        self._children = start_all({node.name: self._command(node) for node in self._graph.nodes})
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -38,6 +36,9 @@ class Processes:
             except subprocess.TimeoutExpired:
                 child.kill()
                 child.wait()
+
+    def pid(self, name: str) -> int:
+        return self._children[name].pid
 
     def status(self, name: str) -> int | None:
         """The exit status of a node's process, or None while it runs."""
@@ -56,6 +57,8 @@ class Processes:
         command = [sys.executable, "-m", "olaf_bringup.child", str(os.getpid())]
         command += [node.module, "--ros-args", "-r", f"__ns:={self._graph.namespace}"]
         command += ["-r", f"__node:={node.name}"]
+        for topic, new in self._graph.remappings.items():
+            command += ["-r", f"{topic}:={new}"]
         for name, value in node.parameters.items():
             command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]  # JSON is YAML
-        return command
+        return [*scheduled(node.priority), *command]

@@ -6,8 +6,9 @@ from threading import Event
 
 from rclpy.node import Node
 
+from olaf_bringup.claims import claim_clock
 from olaf_bringup.graph import Graph
-from olaf_bringup.manager import NAME, LifecycleManager, TransitionFailed, sole_manager
+from olaf_bringup.manager import LifecycleManager, TransitionFailed, sole_manager
 from olaf_bringup.parking import Parking
 from olaf_bringup.processes import Processes
 from olaf_ros.spinning import ros_session
@@ -18,12 +19,16 @@ def run_graph(graph: Graph) -> int:
     os.environ.update(graph.environment)
     os.environ.setdefault("RCUTILS_CONSOLE_OUTPUT_FORMAT", "[{severity}] {name}: {message}")
     with ros_session([]) as stop:
-        node = Node(NAME, namespace=graph.namespace)
+        node = Node(graph.manager, namespace=graph.namespace)
         manager = LifecycleManager(node, [spec.name for spec in graph.nodes])
         parking = Parking(node, stop, graph.rest_patience) if graph.rest_patience else None
-        with sole_manager(node), Processes(graph) as processes:
+        with sole_manager(node, graph.parts), Processes(graph := claim_clock(graph)) as processes:
+            for note in graph.notes:
+                node.get_logger().info(note)
             try:
                 manager.bring_up(lambda name: "stopped" if stop.is_set() else processes.death(name))
+                if parking:
+                    parking.announce()
                 status = _watch(node, graph, processes, stop)
                 if parking:
                     parking.park(manager.spin, lambda: processes.death("supervisor"))

@@ -10,6 +10,7 @@ from olaf_description import OLAF
 def refusal(capsys, monkeypatch):
     """Runs the command, which must start nothing, and returns its one line."""
     monkeypatch.setattr("olaf_bringup.sim.run_graph", lambda _: pytest.fail("it started"))
+    monkeypatch.setattr("olaf_bringup.robot.run_graph", lambda _: pytest.fail("it started"))
 
     def run(*arguments):
         assert main([str(argument) for argument in arguments]) == 2
@@ -42,6 +43,10 @@ def test_help_lists_the_commands(capsys):
         ("simm", "did you mean 'sim'"),
         ("sim --duration -1", "duration must be a positive number of seconds, found -1"),
         ("sim --duration nan", "found nan"),
+        ("robot --lockstep", "lockstep applies only with emulate"),
+        ("robot --emulate --corrupt 5", "corrupt must be a share from 0 to 1, found 5"),
+        ("robot --emulate --bus-rate nan", "bus_rate must be from 50 to 10000 Hz"),
+        ("robot --emulate --wiring absent.yaml", "absent.yaml: no such file"),
         ("sim --port 70000", "port must be from 0 to 65535"),
         ("sim --namespace my-robot", "namespace 'my-robot'"),
         ("sim --character absent", "absent: no such folder"),
@@ -66,3 +71,12 @@ def test_an_unknown_option_exits_2(capsys):
     with pytest.raises(SystemExit, match="2"):
         main(["sim", "--headles"])
     assert "--headles" in capsys.readouterr().err
+
+
+def test_the_real_robot_names_each_missing_port_and_the_calibration(refusal, tmp_path):
+    wiring = tmp_path / "wiring.yaml"
+    wiring.write_text((OLAF / "wiring.yaml").read_text().replace("/dev/olaf", str(tmp_path)))
+    (tmp_path / "neck").touch()
+    line = refusal("robot", "--wiring", wiring)
+    assert f"no port {tmp_path}/left_leg for bus left_leg" in line and "bus neck" not in line
+    assert f"no calibration in {tmp_path}/calibration.yaml" in line and "`olaf doctor`" in line

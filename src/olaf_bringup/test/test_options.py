@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from olaf_bringup.options import SimOptions
+from olaf_bringup.options import HardwareOptions, SimOptions
 from olaf_core.errors import OlafError
 
 
@@ -16,7 +16,8 @@ def test_a_bad_launch_argument_is_named():
         SimOptions.parse({"discovery": "world"})
 
 
-def test_the_launch_file_has_the_same_defaults_as_the_command():
-    defaults = {name: default for name, (default, _) in SimOptions.launch_arguments().items()}
-    assert defaults.keys() == vars(SimOptions()).keys()
-    assert SimOptions.parse(defaults) == SimOptions()
+@pytest.mark.parametrize("kind", [SimOptions, HardwareOptions])
+def test_the_launch_file_has_the_same_defaults_as_the_command(kind):
+    defaults = {name: default for name, (default, _) in kind.launch_arguments().items()}
+    assert defaults.keys() == vars(kind()).keys()
+    assert kind.parse(defaults) == kind()

@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from olaf_bringup.graph import sim_graph
-from olaf_bringup.options import SimOptions
+from olaf_bringup.graph import robot_graph, sim_graph
+from olaf_bringup.options import HardwareOptions, SimOptions
 
 SOURCES = Path(__file__).parents[2]
 PACKAGES = sorted(setup.parent.name for setup in SOURCES.glob("*/setup.py"))
@@ -33,6 +33,11 @@ def imports(file):
 
 def is_ros(name):
     return name in ("rclpy", "olaf_ros") or name.endswith(("_msgs", "_srvs", "_interfaces"))
+
+
+def every_node(headless):
+    robot = robot_graph(HardwareOptions(headless=headless, emulate=True))
+    return sim_graph(SimOptions(headless=headless)).nodes + robot.nodes
 
 
 def files_of(package):
@@ -61,12 +66,12 @@ def test_the_distribution_ships_every_package():
 
 
 def test_colcon_installs_an_executable_for_every_node_of_the_graph():
-    for node in sim_graph(SimOptions()).nodes:
+    for node in every_node(headless=False):
         setup = (SOURCES / node.package / "setup.py").read_text()
-        assert f"{node.name} = {node.package}.node:main" in setup
+        assert f"{node.executable} = {node.module}:main" in setup
 
 
 def test_the_robot_s_nodes_load_neither_pytorch_nor_a_gui():
-    modules = ", ".join(f"{n.package}.node" for n in sim_graph(SimOptions(headless=True)).nodes)
+    modules = ", ".join(node.module for node in every_node(headless=True))
     code = f"import sys, {modules}; print(sorted({{'torch', 'viser'}} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"

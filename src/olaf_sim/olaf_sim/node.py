@@ -1,9 +1,10 @@
 """The simulator node: a driver's topics, with a simulated robot behind them."""
 
 import math
+import sys
 import time
 from functools import partial
-from typing import Any
+from typing import Any, cast, get_args
 
 import numpy as np
 from geometry_msgs.msg import Vector3
@@ -13,6 +14,7 @@ from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import String
 
 from olaf_core import TICK, Array
+from olaf_core.errors import OlafError, unknown_name
 from olaf_core.signals import Targets
 from olaf_core.urdf import to_urdf
 from olaf_motion.standing import neutral_pose
@@ -24,6 +26,7 @@ from olaf_ros.lifecycle import OlafNode
 from olaf_ros.sensors import imu_message, odometry_message, read_vector, states_message
 from olaf_ros.spinning import run
 from olaf_ros.stamps import SECOND, header_at, stamp_of
+from olaf_sim import Simulator
 from olaf_sim.pacer import LOCKSTEP_PATIENCE, Pacer
 from olaf_sim.robot import SimulatedRobot
 
@@ -51,10 +54,15 @@ class SimulatorNode(OlafNode):
         self._duration = self.seconds_parameter(
             "duration", 0.0, "Simulated time after which the node exits, or 0 for never"
         )
+        sim = self.parameter("sim", "mujoco", "The physics engine: mujoco or gazebo")
+        if sim not in get_args(Simulator):
+            raise OlafError(f"parameter 'sim': {unknown_name('engine', sim, get_args(Simulator))}")
+        self._sim = cast(Simulator, sim)
         self._stamp = 0  # ns
+        self._failure = ""  # of an engine in another process
 
     def configure(self) -> None:
-        self._robot = SimulatedRobot(self.character, timestep=TIMESTEP)
+        self._robot = SimulatedRobot(self.character, timestep=TIMESTEP, sim=self._sim)
         self._pose = neutral_pose(self.character)
         self._pacer = Pacer(ANSWERS.values(), self._lockstep)
         self._epoch = time.time_ns() // 1_000_000 % 2**31  # unlike that of any earlier process
@@ -80,6 +88,7 @@ class SimulatorNode(OlafNode):
         self._stand_at_origin()
 
     def deactivate(self) -> None:
+        self._robot.engine.close()
         pacer = self._pacer
         self.get_logger().info(
             f"simulated {pacer.ticks * TICK:.2f} s in {pacer.elapsed:.2f} s: real-time factor "
@@ -87,10 +96,16 @@ class SimulatorNode(OlafNode):
         )
 
     def poll(self, now: float) -> float:
+        if self._failure:
+            self.get_logger().error(self._failure)
+            sys.exit(1)
         if self._held_since is not None:
             return self._hold(now, now - self._held_since)
         if self._pacer.wait(now) == 0:
-            self._advance(now)
+            try:
+                self._advance(now)
+            except OlafError as error:
+                self._failure = str(error)
         return self._pacer.wait(time.monotonic())
 
     def figures(self) -> dict[str, str]:
@@ -188,7 +203,11 @@ class SimulatorNode(OlafNode):
         self._robot.push(read_push(self, message))
 
     def _on_reset(self) -> tuple[bool, str]:
-        self._stand_at_origin()
+        try:
+            self._stand_at_origin()
+        except OlafError as error:
+            self._failure = str(error)
+            return False, self._failure
         return True, "standing at the origin"
 
 

@@ -10,9 +10,12 @@ from olaf_core.character import Character
 from olaf_core.rotations import from_quaternion
 from olaf_core.signals import Measurement, Pose, Targets, TorsoState
 from olaf_hardware.gate import Gate
+from olaf_sim import Simulator
 from olaf_sim.actuators import Actuators
 from olaf_sim.delay import DelayLine
 from olaf_sim.drivetrain import drivetrain
+from olaf_sim.engine import Engine
+from olaf_sim.gazebo.physics import GazeboPhysics
 from olaf_sim.imu import Imu
 from olaf_sim.physics import Physics
 from olaf_sim.variation import Variation
@@ -37,6 +40,7 @@ class SimulatedRobot:
         variation: Variation | None = None,
         body_only: bool = False,
         threads: int = 1,
+        sim: Simulator = "mujoco",
     ) -> None:
         self._substeps = round(TICK / timestep)
         if not np.isclose(self._substeps * timestep, TICK):
@@ -45,12 +49,19 @@ class SimulatedRobot:
         self.joints = joints = character.body if body_only else character.joints
         self._variation = variation = variation or Variation()
         self._random = random = np.random.default_rng(seed)
-        self.physics = Physics(character, joints, count, timestep, threads)
-        self.physics.vary(variation, random)
-        self.drivetrain = drivetrain(character, joints, self.physics)
+        self.engine: Engine
+        if sim == "mujoco":
+            # `physics` is for those who need more of MuJoCo than any engine offers.
+            self.engine = self.physics = Physics(character, joints, count, timestep, threads)
+        elif sim == "gazebo" and not body_only:
+            self.engine = GazeboPhysics(character, count, timestep)
+        else:
+            raise ValueError(f"no simulator '{sim}'" + (" for the body alone" if body_only else ""))
+        self.engine.vary(variation, random)
+        self.drivetrain = drivetrain(character, joints, self.engine)
         self.gate = Gate(self.drivetrain.actuators, count)
         self.actuators = Actuators(joints, count, variation, random)
-        self._imu = Imu(character, self.physics.gravity, timestep, variation, random)
+        self._imu = Imu(character, self.engine.gravity, timestep, variation, random)
         self._wire = DelayLine(count, len(joints), variation.target_delay[1] + timestep, timestep)
         self.delay = np.zeros(count)  # s
         self.thermal = ThermalModel.of(joints.thermal)
@@ -63,14 +74,14 @@ class SimulatedRobot:
     def reset(self, pose: Pose, ids: Array | None = None, velocity: Array | None = None) -> None:
         """Put robots (all, or the sorted `ids`) in a pose, with fresh drives and sensors.
 
-        Joints that the pose leaves out go to their home. For `velocity`, see `Physics.place`.
+        Joints that the pose leaves out go to their home. For `velocity`, see `Engine.place`.
         """
         ids = np.arange(self.count) if ids is None else ids
         angles = np.tile(self.joints.home, (len(ids), 1))
         angles[:, : pose.joints.shape[1]] = pose.joints
-        self.physics.place(ids, replace(pose, joints=angles), velocity)
+        self.engine.place(ids, replace(pose, joints=angles), velocity)
         self.actuators.reset(ids)
-        self._imu.reset(ids, self.physics.torso_motion[ids])
+        self._imu.reset(ids, self.engine.torso_motion[ids])
         encoder = self.drivetrain.read()[0][ids] + self.actuators.offset[ids]
         self.gate.reset(ids, encoder)
         self.delay[ids] = self._random.uniform(*self._variation.target_delay, len(ids))
@@ -91,7 +102,7 @@ class SimulatedRobot:
             set_point = gate.limit(self._wire.read(), encoder, velocity)
             drive.step(actuators.drive(set_point - encoder, velocity, gate.kp, gate.kd))
             squared += np.square(actuators.torque)
-            self._imu.record(self.physics.torso_motion)
+            self._imu.record(self.engine.torso_motion)
             if watch:
                 watch()
         self._imu.sample()
@@ -123,14 +134,14 @@ class SimulatedRobot:
     @property
     def position(self) -> Array:
         """The true joint angles."""
-        return self.physics.position
+        return self.engine.position
 
     def torso(self) -> TorsoState:
         """The true state, which no controller may read."""
-        qpos, qvel = self.physics.qpos, self.physics.qvel
-        rotation = from_quaternion(qpos[:, 3:7])
-        return TorsoState(qpos[:, :3].copy(), rotation, qvel[:, :3].copy(), qvel[:, 3:6].copy())
+        motion = self.engine.torso_motion
+        rotation = from_quaternion(motion[:, :4])
+        return TorsoState(self.engine.torso_position, rotation, motion[:, 4:7], motion[:, 7:])
 
     def push(self, velocity: Array) -> None:
         """Add a velocity, in the world frame, to the torso and all that hangs on it."""
-        self.physics.qvel[:, :3] += velocity
+        self.engine.push(velocity)

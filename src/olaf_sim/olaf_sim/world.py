@@ -23,7 +23,7 @@ def build_world(character: Character, timestep: float, reduced: bool) -> mujoco.
     """
     spec, source = character.spec(), character.model
     spec.option.timestep = timestep
-    # The actuators add their own damping as inertia (see `Physics`), so plain Euler is stable.
+    # The actuators add their own damping as inertia (see `Build`), so plain Euler is stable.
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_EULER
     spec.option.iterations = 4 if reduced else 50
     spec.option.ls_iterations = 8 if reduced else 50

@@ -19,6 +19,7 @@ from olaf_hardware.wiring import Wiring
 from olaf_sim.emulation import CLOCK_FILE, PATIENCE
 from olaf_sim.emulation.robot import TIMESTEP, ShaftDrivenRobot
 
+_OF_A_BUS = ("corrupt", "delay", "drop")
 _CHARGED = 1.15  # times the voltage that counts as low
 _LIFT = 0.15  # m, by default
 _MAX_LIFT = 2.0  # m
@@ -66,12 +67,14 @@ class Devices:
         rig, shafts = self.rig, self.bench.shafts
         if target in shafts:
             bus = self._wiring.bus_of(target)
+            if fault in (*_OF_A_BUS, "unplug"):
+                raise OlafError(f"'{fault}' is a fault of its whole bus, {bus.name}")
             (wired,) = (each for each in bus.actuators if each.joint == target)
             rig.inject(bus.name, fault, wired.id, value)
         elif target in rig.ports:
             rig.inject(target, fault, None, value)
         elif target == "all":
-            if fault not in (shared := ("corrupt", "delay", "drop", "heal")):
+            if fault not in (shared := (*_OF_A_BUS, "heal")):
                 raise OlafError(unknown_name("fault of all buses", fault, shared))
             for name in rig.ports:
                 rig.inject(name, fault, None, value)

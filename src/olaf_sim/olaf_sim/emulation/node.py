@@ -19,6 +19,7 @@ from olaf_core.errors import OlafError
 from olaf_hardware.wiring import load_wiring
 from olaf_msgs.msg import Permit
 from olaf_ros.lifecycle import OlafNode
+from olaf_ros.parameters import SEEDS
 from olaf_ros.sensors import odometry_message
 from olaf_ros.spinning import run
 from olaf_ros.stamps import SECOND, header_at
@@ -44,11 +45,16 @@ class EmulatorNode(OlafNode):
         self._duration = self.seconds_parameter(
             "duration", 0.0, "Emulated time after which the node exits, or 0 for never"
         )
-        self._corrupt = self.parameter("corrupt", 0.0, "The share of frames that are damaged")
-        self._bus_rate = self.parameter(
-            "bus_rate", 0.0, "The highest rate of a bus, Hz; 0 for what the computer allows"
+        self._corrupt = self.parameter(
+            "corrupt", 0.0, "The share of frames that are damaged", (0, 1)
         )
-        self._seed = self.parameter("seed", 0, "Of imperfections, encoder zeros and noise")
+        self._bus_rate = self.parameter(
+            "bus_rate",
+            0.0,
+            "The highest rate of a bus, Hz; 0 for what the computer allows",
+            (0, 10_000),
+        )
+        self._seed = self.parameter("seed", 0, "Of imperfections, encoder zeros and noise", SEEDS)
         about = ParameterDescriptor(description="Setting it injects TARGET FAULT [VALUE]")
         self.declare_parameter("fault", "", about)
         self.add_on_set_parameters_callback(self._on_parameters)

@@ -1,0 +1,116 @@
+"""`olaf robot --emulate`: the real drivers move MuJoCo through serial bytes in noisy frames."""
+
+import re
+import signal
+from pathlib import Path
+
+from rcl_interfaces.srv import SetParameters
+from rclpy.action import ActionClient
+from rclpy.parameter import Parameter
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from sensor_msgs.msg import JointState
+from std_msgs.msg import String
+
+from olaf_msgs.action import PlayAnimation
+
+SEATED, UPRIGHT = 0.17, 0.295  # m
+OPTIONS = ("--corrupt", "0.01", "--bus-rate", "100")  # the cost of the test grows with the rate
+
+
+def inject(robot, text):
+    fault = Parameter("fault", value=text).to_parameter_msg()
+    return robot.probe.call(SetParameters, "emulator/set_parameters", parameters=[fault]).results[0]
+
+
+def angles(robot, joints, seconds, each_tick=lambda: None):
+    """What `joint_states` says of each joint over some time."""
+    heard, node = [], robot.probe.node
+    subscription = node.create_subscription(JointState, "joint_states", heard.append, 100)
+    robot.wait(lambda: heard)
+    robot.spend(seconds, each_tick)
+    node.destroy_subscription(subscription)
+    return [[m.position[m.name.index(name)] for m in heard if name in m.name] for name in joints]
+
+
+def spans(*arguments):
+    return [max(history) - min(history) for history in angles(*arguments)]
+
+
+def is_at(robot, height):
+    q = robot.truths[-1].pose.pose.orientation
+    return abs(robot.position.z - height) < 0.015 and q.x**2 + q.y**2 < 0.003
+
+
+def stand_up(robot):
+    assert robot.reaches(lambda: robot.call("arm").success, within=5), robot.call("arm").message
+    assert robot.becomes("standing", within=8), robot.status
+    assert is_at(robot, UPRIGHT)
+
+
+def walk_two_metres(robot):
+    start, walking = robot.position.x, robot.holding(forward=0.3)
+    assert robot.reaches(lambda: robot.position.x > start + 2, 9, walking), robot.status
+    assert robot.status.mode == "walking"
+
+
+def be_picked_up_while_walking(robot):
+    walking = robot.holding(forward=0.3)
+    assert inject(robot, "torso lift").successful
+    assert robot.becomes("standing", within=2.5, each_tick=walking)
+    assert robot.status.reason.startswith("lifted")
+    robot.spend(0.6, walking)
+    assert robot.position.z > UPRIGHT + 0.1
+    assert max(spans(robot, ("left_knee", "right_knee"), 0.7, walking)) < 0.05
+    assert inject(robot, "torso heal").successful
+    assert robot.reaches(lambda: not robot.status.reason, 3, robot.holding()), robot.status
+    robot.spend(0.5)
+    assert is_at(robot, UPRIGHT)
+
+
+def wave(robot):
+    player = ActionClient(robot.probe.node, PlayAnimation, "play_animation")
+    robot.wait(player.server_is_ready)
+    goal = player.send_goal_async(PlayAnimation.Goal(name="wave"))
+    robot.wait(goal.done)
+    ended = goal.result().get_result_async()
+    assert max(spans(robot, ("left_arm_pitch", "right_arm_pitch"), 1.5)) > 0.5
+    assert robot.reaches(ended.done, within=5)
+    assert ended.result().result.success
+    player.destroy()
+
+
+def test_he_stands_up_walks_is_lifted_waves_and_sits_down(simulate, operate):
+    with simulate("--emulate", "--lockstep", *OPTIONS, command="robot") as run:
+        robot = operate(run)
+        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        descriptions = robot.probe.listen(String, "robot_description", latched)
+        assert "<robot" in robot.wait(lambda: descriptions)[0].data
+        assert robot.status.mode == "off" and is_at(robot, SEATED)
+        assert "did you mean 'left_knee'" in inject(robot, "left_kne silent").reason
+        words = Path(f"/proc/{run.nodes()['olaf_sim.emulation.node']}/cmdline").read_text()
+        folder = Path(re.search('folder:="(.*?)"', words)[1])
+        assert (folder / "wiring.yaml").exists()
+
+        stand_up(robot)
+        walk_two_metres(robot)
+        be_picked_up_while_walking(robot)
+        wave(robot)
+        assert robot.call("rest").success
+        assert robot.becomes("off", within=10)
+        assert is_at(robot, SEATED)
+
+        stand_up(robot)
+        run.process.send_signal(signal.SIGINT)
+        robot.probe.until(lambda: run.process.poll() is not None)
+        assert run.process.returncode == 0
+        assert is_at(robot, SEATED)
+
+    modes = [status.mode for status in robot.statuses]
+    changes = [mode for before, mode in zip(["off", *modes], modes, strict=False) if mode != before]
+    assert " ".join(changes) == (
+        "arming standing walking standing resting off arming standing resting off"
+    )
+    corrupted, frames = map(int, re.search(r"(\d+) of (\d+) frames corrupted", run.log).groups())
+    assert 0.008 < corrupted / frames < 0.012
+    assert "to 100 Hz" in run.log and "Traceback" not in run.log
+    assert not run.nodes() and not folder.exists()
