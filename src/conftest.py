@@ -27,7 +27,7 @@ os.environ.update(ROS_DOMAIN_ID=str(DOMAIN), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCA
 os.environ.pop("ROS_STATIC_PEERS", None)
 os.environ["SDL_AUDIODRIVER"] = "dummy"  # a test run makes no noise
 _CACHE = tempfile.TemporaryDirectory(prefix="olaf-test-cache-")
-os.environ["XDG_CACHE_HOME"] = _CACHE.name
+os.environ["XDG_CACHE_HOME"] = os.environ["XDG_STATE_HOME"] = _CACHE.name
 
 
 class Probe:
@@ -90,6 +90,20 @@ class Probe:
 @pytest.fixture(scope="session", autouse=True)
 def _ros_log_folder(tmp_path_factory):
     os.environ["ROS_LOG_DIR"] = str(tmp_path_factory.mktemp("ros_log"))
+
+
+@pytest.fixture(scope="session")
+def gazebo():
+    """Skips the test where there is no Gazebo, unless `OLAF_GAZEBO` says that there is one."""
+    from olaf_core.errors import OlafError
+    from olaf_sim.gazebo.installation import VARIABLE, find_gazebo
+
+    try:
+        return find_gazebo()
+    except OlafError as error:
+        if os.environ.get(VARIABLE):
+            raise
+        pytest.skip(str(error))
 
 
 @pytest.fixture

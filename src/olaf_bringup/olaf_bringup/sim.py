@@ -9,6 +9,7 @@ from olaf_bringup.graph import sim_graph
 from olaf_bringup.options import SimOptions
 from olaf_bringup.runner import run_graph
 from olaf_core.character import load_character
+from olaf_core.errors import OlafError
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ def main(argv: list[str]) -> int:
     arguments = tyro.cli(
         Arguments, args=argv, prog="olaf sim", config=(tyro.conf.FlagCreatePairsOff,)
     )
+    if arguments.video and arguments.sim != "mujoco":
+        raise OlafError("--video always runs on MuJoCo; leave out --sim")
     arguments.check()
     if arguments.video is None:
         return run_graph(sim_graph(arguments))

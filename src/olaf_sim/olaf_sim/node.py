@@ -86,6 +86,7 @@ class SimulatorNode(OlafNode):
 
     def activate(self) -> None:
         self._stand_at_origin()
+        self.get_logger().info(f"physics by {self._sim}, at steps of {TIMESTEP * 1000:g} ms")
 
     def deactivate(self) -> None:
         self._robot.engine.close()

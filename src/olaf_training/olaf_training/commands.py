@@ -4,6 +4,7 @@ import json
 import math
 import shlex
 from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -11,11 +12,14 @@ import tyro
 
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
+from olaf_sim.gazebo.installation import find_gazebo
 from olaf_training.evaluation import quiet, thermal, tracking
 from olaf_training.evaluation.bars import Bar, show
 from olaf_training.evaluation.show import BARS as SHOW_BARS
 from olaf_training.evaluation.show import measure_show
 from olaf_training.options import Evaluate, Train
+
+Suite = tuple[Callable[..., dict[str, Any]], dict[str, Bar]]
 
 
 def train(argv: list[str]) -> int:
@@ -43,6 +47,10 @@ def train(argv: list[str]) -> int:
 def evaluate(argv: list[str]) -> int:
     options = tyro.cli(Evaluate, args=argv, prog="olaf eval", config=[tyro.conf.FlagCreatePairsOff])
     _within("--seed", options.seed, 0, 999_999)
+    if options.suite != "tracking" and (options.sim != "mujoco" or options.length):
+        raise OlafError(f"--sim and --length apply only to tracking, not to {options.suite}")
+    if options.sim == "gazebo":
+        find_gazebo()  # before the slow parts
     character = load_character(options.character)
     if options.suite == "report":
         from olaf_training.evaluation.report import write_report
@@ -50,8 +58,8 @@ def evaluate(argv: list[str]) -> int:
         write_report(character, options.policies, options.seed, options.out)
         print(json.dumps({"report": str(options.out)}) if options.json else f"Saved {options.out}")
         return 0
-    suites: dict[str, tuple[Callable[..., dict[str, Any]], dict[str, Bar]]] = {
-        "tracking": (tracking.measure_tracking, tracking.BARS),
+    suites: dict[str, Suite] = {
+        "tracking": _tracking(options),
         "thermal": (thermal.measure_thermal, thermal.BARS),
         "soak": (thermal.measure_soak, thermal.SOAK_BARS),
         "quiet": (quiet.measure_quiet, quiet.BARS),
@@ -62,6 +70,14 @@ def evaluate(argv: list[str]) -> int:
     if options.suite == "show":  # a character with no face has no figures for one
         bars = {name: bar for name, bar in bars.items() if name in figures}
     return 0 if show(figures, bars, options.json) else 1
+
+
+def _tracking(options: Evaluate) -> Suite:
+    gazebo = options.sim == "gazebo"
+    short = options.length == "short" if options.length else gazebo
+    length = tracking.SHORT if short else tracking.FULL
+    measure = partial(tracking.measure_tracking, sim=options.sim, length=length)
+    return measure, tracking.GAZEBO_BARS if gazebo else tracking.BARS
 
 
 def _within(flag: str, value: float | None, lowest: float, highest: float) -> None:

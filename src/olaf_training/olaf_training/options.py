@@ -8,6 +8,7 @@ import tyro
 
 from olaf_description import OLAF
 from olaf_policy.observation import Kind
+from olaf_sim import Simulator
 from olaf_training.rewards import Preset
 
 CharacterFolder = Annotated[
@@ -63,3 +64,7 @@ class Evaluate:
     """A folder with stand.onnx or walk.onnx; by default the character's own."""
     seed: int = 0
     """From 0 to 999999. No seed here gives the draws of any training seed."""
+    sim: Simulator = "mujoco"
+    """The physics engine, for tracking."""
+    length: Literal["short", "full"] | None = None
+    """Of tracking; short is about an eighth. By default full in MuJoCo, and short in Gazebo."""

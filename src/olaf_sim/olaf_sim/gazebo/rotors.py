@@ -11,7 +11,7 @@ import numpy as np
 from olaf_core import Array
 
 # Share of a change of momentum that is made good in each step. With all of it, a chain of parallel
-# joints rings; with half, rotors may be four times as heavy as the discs feel, the worst of a chain.
+# joints rings. Half bears rotors that feel four times as heavy as the discs, a chain's worst case.
 _SHARE = 0.5
 
 

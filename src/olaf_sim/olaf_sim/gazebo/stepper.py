@@ -36,7 +36,7 @@ def isolate() -> None:
             fcntl.ioctl(handle, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
     except OSError as error:
         sys.exit(
-            f"it runs only in a network namespace of its own, which was refused ({error.strerror}). "
+            f"it needs a network namespace of its own, which was refused ({error.strerror}). "
             "Allow unprivileged user namespaces, or use a container with `--network none`"
         )
 

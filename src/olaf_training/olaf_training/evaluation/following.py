@@ -53,7 +53,7 @@ def follow_random_commands(bench: Bench, walk: bool, count: int, seconds: float)
         # Each in its own heading, since the heading of `odom` is arbitrary.
         estimated = turn(estimate.velocity, -heading(estimate.rotation))
         miss = estimated - turn(truth.velocity, -heading(truth.rotation))
-        agrees = robot.physics.feet_down == trial.reference.contact
+        agrees = robot.engine.feet_down == trial.reference.contact
         rows.append((np.degrees(np.abs(trial.joint_error)), agrees, miss, robot.temperature.copy()))
     error, agrees, miss, temperature = map(np.array, zip(*rows, strict=True))
     return Following(error, agrees, miss, temperature, int(trial.fell.sum()))

@@ -7,6 +7,7 @@ import numpy as np
 from olaf_core import TICK, Array
 from olaf_motion import phase as phases
 from olaf_motion.kinematics import HEEL, TOE
+from olaf_sim.physics import Physics
 from olaf_training.evaluation.trial import SETTLE, TIMESTEP, Bench, ticks
 
 STRIDE_SPEED = 0.3  # m/s
@@ -28,19 +29,21 @@ class Strides:
     cycle: float  # s
     down: Array  # [time, n, 2]
     heights: Array  # [time, n, 2, 4] m, of the soles' corners
-    force: Array  # [time, n] N, of the floor, upwards
+    force: Array  # [time, n] N, of the floor, upwards; NaN in Gazebo, which does not tell
     phase: Array  # [time, n]
     falls: int
 
 
 def record_strides(bench: Bench, count: int, seconds: float, timestep: float = TIMESTEP) -> Strides:
     trial = bench.trial(count, timestep)
-    physics = trial.robot.physics
+    physics = trial.robot.engine
     trial.walk(STRIDE_SPEED)
     trial.run(SETTLE)
     durations = bench.motions.gait.at(trial.reference.command.velocity).durations
-    # The rows of the torso's free joint hold the sum of all contact forces.
-    constraint = physics.batch.bind("qfrc_constraint")
+    constraint = np.full((count, 3), np.nan)
+    if isinstance(physics, Physics):
+        # The rows of the torso's free joint hold the sum of all contact forces.
+        constraint = physics.batch.bind("qfrc_constraint")
     rows: list[tuple[Array, ...]] = []
 
     def watch() -> None:

@@ -1,6 +1,7 @@
 """`olaf eval tracking`: how well the policies follow their references and commands."""
 
 import sys
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from olaf_core.character import Character
 from olaf_core.rotations import heading, turn, wrap
 from olaf_policy.policy import load_policies
 from olaf_policy.reference import Motions
+from olaf_sim import Simulator
 from olaf_training.evaluation.bars import Bar
 from olaf_training.evaluation.following import follow_random_commands
 from olaf_training.evaluation.steps import find_steps, record_strides
@@ -28,6 +30,13 @@ BARS = {
     "push_survival": Bar("≥", 0.85),
     "velocity_estimate_rms": Bar("≤", 0.06),
 }
+# In a simulator that they never trained in, the policies must stay up, track as well as the paper's
+# did on hardware, and walk at about the speed that is asked for.
+GAZEBO_BARS = {
+    "walk_error_deg": Bar("≤", 4.02),
+    "falls": Bar("≤", 0),
+    "speed_error": Bar("≤", 0.25),
+}
 AXES = ("forward", "left", "turn")
 SPEEDS = (
     (0, 0.05),
@@ -38,6 +47,22 @@ SPEEDS = (
     (2, 0.7),
     (2, -0.7),
 )  # axis, value
+
+
+@dataclass(frozen=True)
+class Length:
+    """How much of each trial is run."""
+
+    following: float  # s, for each of two robots a policy
+    switching: int  # robots, which switch five times each
+    holding: int  # robots at each speed
+    striding: int  # robots
+    directions: int  # of a push
+    pushes: int  # robots for each direction and phase
+
+
+FULL = Length(following=300, switching=20, holding=4, striding=8, directions=16, pushes=4)
+SHORT = Length(following=30, switching=2, holding=1, striding=2, directions=8, pushes=1)
 
 
 def switch(bench: Bench, count: int = 20, times: int = 5) -> int:
@@ -85,11 +110,10 @@ def stride(bench: Bench, count: int = 8, seconds: float = 8) -> tuple[float, flo
     return float(steps.lift.sum() / total), float(steps.heel_first.sum() / total), walk.falls
 
 
-def survive_pushes(bench: Bench, speed: float = 0.5, each: int = 4) -> float:
-    """Walking at 0.1 m/s, kicked from 16 directions at 4 phases: the share still up 3 s later."""
-    angles, phases = (
-        grid.ravel() for grid in np.meshgrid(np.arange(16) * np.pi / 8, np.arange(4) / 4)
-    )
+def survive_pushes(bench: Bench, speed: float = 0.5, each: int = 4, directions: int = 16) -> float:
+    """Walking at 0.1 m/s, kicked from all round at 4 phases: the share still up 3 s later."""
+    compass = np.arange(directions) * 2 * np.pi / directions
+    angles, phases = (grid.ravel() for grid in np.meshgrid(compass, np.arange(4) / 4))
     angles, phases = np.tile(angles, each), np.tile(phases, each)
     trial = bench.trial(len(angles))
     trial.walk(0.1)
@@ -106,16 +130,24 @@ def survive_pushes(bench: Bench, speed: float = 0.5, each: int = 4) -> float:
     return float(1 - trial.fell.mean())
 
 
-def measure_tracking(character: Character, policies: Path | None, seed: int) -> dict[str, Any]:
+def measure_tracking(
+    character: Character,
+    policies: Path | None,
+    seed: int,
+    sim: Simulator = "mujoco",
+    length: Length = FULL,
+) -> dict[str, Any]:
     loaded = load_policies(character, policies)
-    bench = Bench(Motions(character), policies, seed)
+    bench = Bench(Motions(character), policies, seed, sim=sim)
     print("Following random commands...", file=sys.stderr)
-    stand, walk = (follow_random_commands(bench, walking, 2, 300) for walking in (False, True))
+    stand, walk = (
+        follow_random_commands(bench, walking, 2, length.following) for walking in (False, True)
+    )
     print("Switching between standing and walking...", file=sys.stderr)
-    switch_falls = switch(bench)
+    switch_falls = switch(bench, length.switching)
     print("Holding speeds...", file=sys.stderr)
-    speeds, speed_falls = hold_speeds(bench)
-    lift, heel_first, stride_falls = stride(bench)
+    speeds, speed_falls = hold_speeds(bench, length.holding)
+    lift, heel_first, stride_falls = stride(bench, length.striding)
     print("Pushing...", file=sys.stderr)
     return {
         "stand_error_deg": float(stand.error.mean()),
@@ -125,8 +157,10 @@ def measure_tracking(character: Character, policies: Path | None, seed: int) -> 
         "foot_lift_m": lift,
         "heel_first": heel_first,
         "speed_error": float(np.abs(speeds / [value for _, value in SPEEDS] - 1).max()),
-        "push_survival": survive_pushes(bench),
+        "push_survival": survive_pushes(bench, each=length.pushes, directions=length.directions),
         "velocity_estimate_rms": max(stand.estimate_rms, walk.estimate_rms),
+        "sim": sim,
+        "length": asdict(length),
         "speeds": {
             f"{AXES[a]} {v:g}": float(got) for (a, v), got in zip(SPEEDS, speeds, strict=True)
         },

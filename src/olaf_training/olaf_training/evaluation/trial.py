@@ -12,6 +12,7 @@ from olaf_motion.standing import neutral_pose
 from olaf_policy.controller import Controller
 from olaf_policy.reference import Motions
 from olaf_show.controller import ShowController
+from olaf_sim import Simulator
 from olaf_sim.robot import SimulatedRobot
 from olaf_training.falls import fallen
 
@@ -33,6 +34,7 @@ class Bench:
     policies: Path | None = None
     seed: int = 0
     trials: int = 0
+    sim: Simulator = "mujoco"
 
     def trial(self, count: int, timestep: float = TIMESTEP, governed: bool = False) -> "Trial":
         """The governor is off unless asked for, so that the policies get the whole command."""
@@ -52,7 +54,7 @@ class Trial:
     ) -> None:
         self.character = character = bench.motions.character
         self.random = np.random.default_rng([seed, 1])
-        self.robot = SimulatedRobot(character, seed, count=count, timestep=timestep)
+        self.robot = SimulatedRobot(character, seed, count=count, timestep=timestep, sim=bench.sim)
         self.robot.reset(neutral_pose(character))
         self.controller = Controller(
             character, bench.policies, count=count, motions=bench.motions, governed=governed
