@@ -2,7 +2,7 @@
 <package format="3">
   <name>olaf_sim</name>
   <version>0.1.0</version>
-  <description>Actuator model, MuJoCo simulation and the simulator node.</description>
+  <description>Actuator model, MuJoCo and Gazebo simulation, and the simulator node.</description>
   <maintainer email="maintainers@example.org">The Olaf project</maintainer>
   <license>Apache-2.0</license>
 

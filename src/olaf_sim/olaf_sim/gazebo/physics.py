@@ -86,9 +86,9 @@ class GazeboPhysics(Engine):
             raise ValueError("place the robots before the first step")
         count, joints = torque.shape
         axes, forces = np.empty((count, joints, 3)), np.zeros((count, 6 + joints))
-        for robot, pushed in enumerate(self._push.any(axis=1)):
+        for robot in range(count):
             axes[robot] = self._kinematics(robot).xaxis[self._ids]
-            if pushed:
+            if self._push[robot].any():
                 forces[robot] = self._accelerating(self._push[robot] / self._timestep)
                 self._push[robot] = 0
         on_torso, on_joints = self._rotors.torques(self._armature, axes, self._velocity, self._spin)

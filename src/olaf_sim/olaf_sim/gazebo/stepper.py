@@ -60,7 +60,8 @@ class Robot:
             joint.set_force(ecm, [torque])
 
     def state(self, ecm: Any) -> list[float]:
-        torso, state = self._links[0], []
+        torso = self._links[0]
+        state: list[float] = []
         for v in (torso.world_linear_velocity(ecm), torso.world_angular_velocity(ecm)):
             state += v.x(), v.y(), v.z()
         for link in self._links:
