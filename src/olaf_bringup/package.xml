@@ -7,6 +7,7 @@
   <license>Apache-2.0</license>
 
   <exec_depend>action_msgs</exec_depend>
+  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>dynamixel_sdk</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
@@ -20,8 +21,10 @@
   <exec_depend>olaf_description</exec_depend>
   <exec_depend>olaf_dynamixel</exec_depend>
   <exec_depend>olaf_hardware</exec_depend>
+  <exec_depend>olaf_motion</exec_depend>
   <exec_depend>olaf_msgs</exec_depend>
   <exec_depend>olaf_policy</exec_depend>
+  <exec_depend>olaf_recording</exec_depend>
   <exec_depend>olaf_ros</exec_depend>
   <exec_depend>olaf_rqt</exec_depend>
   <exec_depend>olaf_safety</exec_depend>
@@ -36,9 +39,15 @@
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>robot_state_publisher</exec_depend>
+  <exec_depend>ros2launch</exec_depend>
+  <exec_depend>rqt_console</exec_depend>
+  <exec_depend>rqt_gui</exec_depend>
+  <exec_depend>rviz2</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

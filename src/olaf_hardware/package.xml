@@ -8,14 +8,16 @@
 
   <exec_depend>olaf_core</exec_depend>
   <exec_depend>olaf_motion</exec_depend>
-  <exec_depend>olaf_show</exec_depend>
   <exec_depend>olaf_msgs</exec_depend>
   <exec_depend>olaf_ros</exec_depend>
+  <exec_depend>olaf_show</exec_depend>
+  <exec_depend>python3-mujoco-pip</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-pydantic</exec_depend>
+  <exec_depend>python3-serial</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
-  <exec_depend>python3-serial</exec_depend>
-  <exec_depend>python3-numpy</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -10,6 +10,7 @@
   <exec_depend>olaf_msgs</exec_depend>
   <exec_depend>olaf_ros</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
 
   <export>

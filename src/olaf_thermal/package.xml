@@ -9,6 +9,7 @@
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>olaf_core</exec_depend>
   <exec_depend>olaf_msgs</exec_depend>
+  <exec_depend>olaf_recording</exec_depend>
   <exec_depend>olaf_ros</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>

@@ -10,6 +10,7 @@
   <exec_depend>olaf_msgs</exec_depend>
   <exec_depend>olaf_ros</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-onnxruntime-pip</exec_depend>
   <exec_depend>python3-pygame</exec_depend>
   <exec_depend>python3-soundfile</exec_depend>
   <exec_depend>rclpy</exec_depend>

@@ -2,6 +2,7 @@
 
 import math
 import time
+from typing import Any
 
 import numpy as np
 from action_msgs.srv import CancelGoal
@@ -36,11 +37,11 @@ UPRIGHT = (RobotStatus.STANDING, RobotStatus.WALKING)
 class ConsoleNode(OlafNode):
     """Serves the page while it is active, so that no button is ever shown that does nothing."""
 
-    def __init__(self) -> None:
-        super().__init__("console")
+    def __init__(self, **options: Any) -> None:
+        super().__init__("console", **options)
         self._host = self.parameter("host", "127.0.0.1", "Address to serve on; there is no login")
         self._port = self.parameter(
-            "port", 8080, "Port to serve on, or the next free one; 0 is any"
+            "port", 8080, "Port to serve on, or the next free one; 0 is any", (0, 65535)
         )
         self._picture = self.parameter("picture", True, "Start with him drawn between the panels")
 

@@ -17,6 +17,7 @@ from olaf_hardware.driver import Driver, Known, Survey
 from olaf_hardware.emulation.stepped_clock import SteppedClock, open_clock
 from olaf_hardware.joint_side import JointSide
 from olaf_hardware.lockstep import Lockstep
+from olaf_hardware.stamp_follower import StampFollower
 from olaf_hardware.wiring import load_wiring
 from olaf_msgs.msg import ActuatorStates, DriverStatus, JointTargets, Permit, PolicyState
 from olaf_ros import qos
@@ -42,6 +43,9 @@ class DriverNode(OlafNode):
         self._clock_path = self.parameter("clock", "", "An emulator's clock; empty for real time")
         self._patience = self.seconds_parameter(
             "patience", 5.0, "On an emulator's clock, how long a silent node is waited for"
+        )
+        self._follows = self.parameter(
+            "follow_stamps", False, "Take the time from body/states, as on another computer"
         )
 
     def configure(self) -> None:
@@ -70,6 +74,8 @@ class DriverNode(OlafNode):
             description.publish(String(data=to_urdf(character)))
             if self._clock_path:
                 self.subscribe(PolicyState, "policy_state", self._on_policy_state)
+        elif self._follows:
+            self.subscribe(ActuatorStates, "body/states", self._on_body_states, qos.SENSOR)
 
     def activate(self) -> None:
         self._time = open_clock(self._clock_path)
@@ -79,10 +85,8 @@ class DriverNode(OlafNode):
         finally:
             self._let_time_pass()
         self._epoch = time.time_ns() // 1_000_000 % 2**31  # unlike that of any earlier process
-        self._intakes = {
-            body: TargetIntake(group, 0, latch=False)  # it is the bus that latches
-            for body, group in self._groups.items()
-        }
+        self._follower = StampFollower()
+        self._forget_targets()
         self._lockstep = Lockstep(self._patience)
         self._due = self._armed_until = self._time.now()
         self._started = self._due + self._offset
@@ -91,6 +95,12 @@ class DriverNode(OlafNode):
     def deactivate(self) -> None:
         self._driver.close()
         self._let_time_pass()
+
+    def _forget_targets(self) -> None:
+        self._intakes = {
+            body: TargetIntake(group, 0, latch=False)  # it is the bus that latches
+            for body, group in self._groups.items()
+        }
 
     def _let_time_pass(self) -> None:
         if isinstance(self._time, SteppedClock):
@@ -149,6 +159,12 @@ class DriverNode(OlafNode):
             message = JointState(header=header, name=list(motions))
             message.position, message.velocity, message.effort = zip(*motions.values(), strict=True)
             self._joint_states.publish(message)
+
+    def _on_body_states(self, states: ActuatorStates) -> None:
+        if self._follower.hear(stamp_of(states.header), states.epoch, self._time.now()):
+            self._started = stamp_of(states.header)
+            self._forget_targets()
+        self._offset = self._follower.offset
 
     def _on_targets(self, body: bool, message: JointTargets) -> None:
         if 0 < stamp_of(message.header) < self._started:  # queued while the ports were opened

@@ -3,24 +3,28 @@
 import math
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from lifecycle_msgs.srv import ChangeState
-from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
-from rclpy.exceptions import InvalidParameterTypeException
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.publisher import Publisher
 from rclpy.qos import QoSProfile
+from rclpy.subscription import Subscription
 from std_srvs.srv import Trigger
 
-from olaf_core.character import Character, load_character
 from olaf_core.errors import OlafError
 from olaf_description import OLAF
 from olaf_ros import qos
+from olaf_ros.cdr import Reader
+from olaf_ros.polling import Polled, never
+
+if TYPE_CHECKING:
+    from olaf_core.character import Character
+from olaf_ros.parameters import Range, declare
 
 Value = TypeVar("Value", bool, int, float, str)
 
@@ -36,7 +40,8 @@ class OlafNode(LifecycleNode):
     callbacks run only while the node is active.
     """
 
-    character: Character
+    character: "Character"
+    loads_character = True  # a node that needs none is spared MuJoCo, and its memory
 
     def __init__(self, name: str, **options: Any) -> None:
         super().__init__(name, **options)
@@ -66,21 +71,17 @@ class OlafNode(LifecycleNode):
         """Values for this node's entry in `diagnostics`."""
         return {}
 
-    def parameter(self, name: str, default: Value, description: str) -> Value:
+    def parameter(
+        self, name: str, default: Value, description: str, within: Range | None = None
+    ) -> Value:
         """Declare a parameter that is fixed at start-up, and return its value."""
-        descriptor = ParameterDescriptor(description=description, read_only=True)
-        try:
-            return self.declare_parameter(name, default, descriptor).value
-        except InvalidParameterTypeException:
-            kind = type(default).__name__
-            raise OlafError(f"parameter '{name}' must be a {kind}, such as {default!r}") from None
+        return declare(self, name, default, description, within)
 
-    def seconds_parameter(self, name: str, default: float, description: str) -> float:
+    def seconds_parameter(
+        self, name: str, default: float, description: str, most: float = 1e9
+    ) -> float:
         """The same for a length of time, which cannot be negative."""
-        value = self.parameter(name, default, f"{description}, s")
-        if not 0 <= value < math.inf:
-            raise OlafError(f"parameter '{name}' must be zero or more seconds, found {value}")
-        return value
+        return self.parameter(name, default, f"{description}, s", (0.0, most))
 
     def publisher(self, kind: type, topic: str, profile: QoSProfile = qos.STREAM) -> Publisher:
         publisher = self.create_publisher(kind, topic, profile)
@@ -94,16 +95,31 @@ class OlafNode(LifecycleNode):
         callback: Callable[[Any], None],
         profile: QoSProfile = qos.STREAM,
         raw: bool = False,
+        quick: bool = False,
     ) -> None:
+        """The callback gets the message; its bytes if `raw`; a `Reader`'s result if `quick`."""
+        read = Reader(kind) if quick else None
         # A latched message comes only once, and may do so before activation.
         always = profile is qos.LATCHED
 
         def deliver(message: Any) -> None:
             if self.active or always:
-                callback(message)
+                callback(read(message) if read else message)
 
-        subscription = self.create_subscription(kind, topic, deliver, profile, raw=raw)
+        subscription = self.create_subscription(kind, topic, deliver, profile, raw=raw or quick)
         self._configured.callback(self.destroy_subscription, subscription)
+
+    def polled(self, kind: type, topic: str, depth: int, like: QoSProfile = qos.STREAM) -> Polled:
+        """A subscription with no callback, for the node to read when it is awake anyway."""
+        profile = QoSProfile(depth=depth, reliability=like.reliability, durability=like.durability)
+        subscription = self.create_subscription(kind, topic, never, profile, raw=True)
+        self._configured.callback(self.destroy_subscription, subscription)
+        return Polled(subscription)
+
+    @property
+    def subscriptions(self) -> Iterator[Subscription]:
+        """Those that an executor is to wait on."""
+        return (each for each in super().subscriptions if each.callback is not never)
 
     def serve(self, name: str, handler: Callable[[], tuple[bool, str]]) -> None:
         """Offer a `Trigger` service, whose handler returns success and a message."""
@@ -147,7 +163,10 @@ class OlafNode(LifecycleNode):
         return self.on_cleanup(state)
 
     def _configure(self) -> None:
-        self.character = load_character(self._folder or OLAF)
+        if self.loads_character:
+            from olaf_core.character import load_character
+
+            self.character = load_character(self._folder or OLAF)
         self.released = False
         self._configured.callback(setattr, self, "released", True)
         self._diagnostics = self.publisher(DiagnosticArray, "diagnostics")
@@ -172,7 +191,7 @@ class OlafNode(LifecycleNode):
             level=DiagnosticStatus.WARN if self._complaint else DiagnosticStatus.OK,
             name=f"{self.get_name()}: node",
             message=self._complaint or "active",
-            hardware_id=self.character.name,
+            hardware_id=self.character.name if self.loads_character else "",
             values=[KeyValue(key=key, value=value) for key, value in self.figures().items()],
         )
         self._complaint = ""

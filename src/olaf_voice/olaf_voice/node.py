@@ -34,10 +34,10 @@ class VoiceNode(OlafNode):
         self._choice = self.parameter(
             "voice", "", "A Piper voice's .onnx file or an espeak-ng voice; empty is $OLAF_VOICE"
         )
-        latency = self.seconds_parameter("latency", 0.0, "How late the loudspeaker is")
+        latency = self.seconds_parameter(
+            "latency", 0.0, "How late the loudspeaker is", LEAD / SECOND
+        )
         self._latency = round(latency * SECOND)
-        if self._latency > LEAD:
-            raise OlafError(f"parameter 'latency' must be at most {LEAD / SECOND:g} s")
 
     def configure(self) -> None:
         self._voice, self._ticks = Voice(), TickSequence()
@@ -49,7 +49,7 @@ class VoiceNode(OlafNode):
         self._speech = self.publisher(Speech, "speech")
         self.subscribe(RobotStatus, "status", self._on_status, qos.LATCHED)
         self.subscribe(SoundCue, "sound_cues", self._on_cue, QoSProfile(depth=MOST_CUES))
-        self.subscribe(ActuatorStates, "body/states", self._on_states, qos.NEWEST)
+        self.subscribe(ActuatorStates, "body/states", self._on_states, qos.NEWEST, quick=True)
         self._configured.callback(action_server(self, Say, "say", self._on_goal).destroy)
 
     def deactivate(self) -> None:
