@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
 
 from olaf_core import Array
 
@@ -26,9 +25,7 @@ def sample(keys: Sequence[Key], times: Array) -> Array:
     if len(keys) == 1:
         return np.full(np.shape(times), values[0])
     spans, rises = np.diff(knots), np.diff(values)
-    with np.errstate(over="ignore"):  # the spline takes the reciprocal of each slope, however small
-        flow = PchipInterpolator(knots, values)(knots, 1)
-    flow[[0, -1]] = 0  # from rest, to rest
+    flow = np.pad(_pchip_slopes(spans, rises), 1)  # from rest, to rest
     tangents = np.column_stack([flow[:-1], flow[1:]]) * spans[:, None]
     for i, key in enumerate(keys[1:]):
         if key.ease != SPLINE:
@@ -37,6 +34,15 @@ def sample(keys: Sequence[Key], times: Array) -> Array:
     u = np.clip((times - knots[at]) / spans[at], 0, 1)
     bend = u * (1 - u) * ((1 - u) * tangents[at, 0] - u * tangents[at, 1])
     return values[at] + rises[at] * smoothstep(u) + bend
+
+
+def _pchip_slopes(spans: Array, rises: Array) -> Array:
+    """At the inner keys. SciPy has the same, but importing it doubles the node's start-up."""
+    before, after = 2 * spans[1:] + spans[:-1], spans[1:] + 2 * spans[:-1]
+    with np.errstate(all="ignore"):  # it takes the reciprocal of each slope, however small
+        slopes = rises / spans
+        mean = (before + after) / (before / slopes[:-1] + after / slopes[1:])
+    return np.where(np.sign(slopes[:-1]) * np.sign(slopes[1:]) > 0, mean, 0)
 
 
 def smoothstep(share: Array) -> Array:

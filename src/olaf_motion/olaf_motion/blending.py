@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.interpolate import CubicSpline
 
 from olaf_core import Array
 from olaf_motion.phase import STANCE, foot_phase, smoothstep
@@ -71,11 +70,17 @@ def blend(style: Style, neck_joints: Sequence[str], velocity: Array, phase: Arra
 
 
 def _periodic(knots: Sequence[float], phase: Array) -> Array:
-    closed = [*knots, knots[0]]
-    return CubicSpline(np.linspace(0, 1, len(closed)), closed, bc_type="periodic")(phase)
+    return _spline(0, [*knots, knots[0]], "periodic", phase)
 
 
 def _swing(knots: Sequence[float], phase: Array) -> Array:
     """Leaves and meets the floor at zero speed."""
-    spline = CubicSpline(np.linspace(STANCE, 1, len(knots) + 2), [0, *knots, 0], bc_type="clamped")
-    return np.maximum(spline(np.maximum(foot_phase(phase), STANCE)), 0)
+    in_swing = np.maximum(foot_phase(phase), STANCE)
+    return np.maximum(_spline(STANCE, [0, *knots, 0], "clamped", in_swing), 0)
+
+
+def _spline(start: float, values: Sequence[float], ends: str, phase: Array) -> Array:
+    """Through values that are evenly spaced from `start` to 1."""
+    from scipy.interpolate import CubicSpline  # half a second, which a cached gait is spared
+
+    return CubicSpline(np.linspace(start, 1, len(values)), values, bc_type=ends)(phase)
