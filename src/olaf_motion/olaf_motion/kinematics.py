@@ -75,6 +75,10 @@ class Kinematics:
             moments[row] += model.body_mass[body] * np.append(data.xipos[body], 1)
         self._moments = moments / character.mass
 
+    def legs(self) -> list[tuple[Array, Array, Array, Array]]:
+        """Of each at zero angles: its hinges' axes and anchors, its sole's frame, and `corners`."""
+        return list(zip(self._leg.axes, self._leg.anchors, self._sole, self.corners, strict=True))
+
     def soles(self, joints: Array) -> Soles:
         """`joints` starts with both legs; anything after them is ignored."""
         return self._soles(self._links(joints))

@@ -8,7 +8,7 @@ from olaf_core import Array
 from olaf_core.character import Character
 from olaf_core.signals import Command, Measurement, Targets, TorsoState
 from olaf_policy.policy import load_policies
-from olaf_policy.reference import Motions
+from olaf_policy.reference import Motions, Reference
 from olaf_policy.rest import Rest
 from olaf_policy.stand_up import StandUp
 from olaf_policy.tracker import Tracker
@@ -81,6 +81,17 @@ class Controller:
         if rest and unbalanced.any():
             self.rest.take_from_hold(unbalanced, targets, stand_up.depth)
         return self.rest.apply(rest & ~self.walking & (stand_up.share == 1), targets)
+
+    def foresee(self, command: Command) -> Reference | None:
+        """The next step's reference, if a policy is sure to be in sole charge of every robot then.
+
+        That step is taken to drive, and neither to arm nor to rest. See also `Governor.ceiling`.
+        """
+        if not self.stand_up.secure or self.rest.begun.any():
+            return None
+        return self.tracker.reference.foresee(
+            self.governor.ease(command) if self.governor else command
+        )
 
     @property
     def armed(self) -> Array:

@@ -2,7 +2,10 @@
 
 Orientation is the IMU's own. Velocity is the accelerometer's, pulled towards leg odometry: the
 torso moves opposite to whichever sole corners are low and loaded, since those stand still.
+`scalar_estimator.py` repeats this for one robot, and must change with it.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,12 +15,23 @@ from olaf_core.rotations import cross, heading, inverse, rotate, unrotate
 from olaf_core.signals import Measurement, TorsoState
 from olaf_motion.kinematics import Kinematics
 
-_CONTACT_HEIGHT = 0.004  # m; a corner this far above the lowest counts 1/e as much
-_LOAD_FLOOR = 0.02  # of the weight; lets heights decide when no leg seems loaded
-_FULL_TRUST_LOAD = 0.5  # of the weight; below it the feet may be in the air
-_VELOCITY_GAIN = 0.15  # share of the disagreement with the legs that a tick removes
-_BIAS_GAIN = 0.2  # m/s² of accelerometer bias learnt a tick, per m/s of disagreement
-_MAX_DISAGREEMENT = 0.25  # m/s; more is a slipping or scuffing foot
+CONTACT_HEIGHT = 0.004  # m; a corner this far above the lowest counts 1/e as much
+LOAD_FLOOR = 0.02  # of the weight; lets heights decide when no leg seems loaded
+FULL_TRUST_LOAD = 0.5  # of the weight; below it the feet may be in the air
+VELOCITY_GAIN = 0.15  # share of the disagreement with the legs that a tick removes
+BIAS_GAIN = 0.2  # m/s² of accelerometer bias learnt a tick, per m/s of disagreement
+MAX_DISAGREEMENT = 0.25  # m/s; more is a slipping or scuffing foot
+
+
+class Memory(NamedTuple):
+    """What one robot's next estimate starts from, in plain floats."""
+
+    imu_position: list[float]
+    imu_velocity: list[float]
+    bias: list[float]
+    corners: list[list[float]]
+    contact: list[float]
+    edge_heights: list[float]
 
 
 class Estimator:
@@ -48,6 +62,17 @@ class Estimator:
         self._imu_velocity[ids] = velocity
         self._bias[ids] = 0
 
+    def memory(self, robot: int) -> Memory:
+        lever = self.state.rotation[robot] @ self._kinematics.imu_position
+        return Memory(
+            (self.state.position[robot] + lever).tolist(),
+            self._imu_velocity[robot].tolist(),
+            self._bias[robot].tolist(),
+            self._corners[robot].tolist(),
+            self._contact[robot].tolist(),
+            self.edge_heights[robot, 0].ravel().tolist(),
+        )
+
     def update(self, measured: Measurement) -> TorsoState:
         kinematics, count = self._kinematics, len(self._fresh)
         rotation = measured.orientation @ kinematics.imu_rotation.T
@@ -63,7 +88,7 @@ class Estimator:
         force = -(arms * torque).sum(-1) / (np.square(arms).sum(-1) + 1e-5)
         load = np.clip(force / self._weight, 0, 1)
         heights = corners[..., 2] - corners[..., 2].min(1, keepdims=True)
-        contact = np.exp(-heights / _CONTACT_HEIGHT) * np.repeat(load + _LOAD_FLOOR, 4, axis=1)
+        contact = np.exp(-heights / CONTACT_HEIGHT) * np.repeat(load + LOAD_FLOOR, 4, axis=1)
         contact /= contact.sum(1, keepdims=True)
 
         # Only corners that were down at both ends of the tick stood still through it.
@@ -77,13 +102,13 @@ class Estimator:
         specific_force = measured.acceleration @ kinematics.imu_rotation.T - self._bias
         change = (rotate(rotation, specific_force) - [0, 0, GRAVITY]) * TICK * running
         mean_velocity = self._imu_velocity + change / 2
-        trust = np.minimum(load.sum(1, keepdims=True) / _FULL_TRUST_LOAD + 0.1, 1) * running
-        error = trust * np.clip(odometry - mean_velocity, -_MAX_DISAGREEMENT, _MAX_DISAGREEMENT)
-        self._imu_velocity += change + _VELOCITY_GAIN * error
-        self._bias -= _BIAS_GAIN * unrotate(rotation, error)
+        trust = np.minimum(load.sum(1, keepdims=True) / FULL_TRUST_LOAD + 0.1, 1) * running
+        error = trust * np.clip(odometry - mean_velocity, -MAX_DISAGREEMENT, MAX_DISAGREEMENT)
+        self._imu_velocity += change + VELOCITY_GAIN * error
+        self._bias -= BIAS_GAIN * unrotate(rotation, error)
 
         old_lever = self.state.rotation @ kinematics.imu_position
-        travel = (mean_velocity + _VELOCITY_GAIN * error) * TICK - (lever - old_lever)
+        travel = (mean_velocity + VELOCITY_GAIN * error) * TICK - (lever - old_lever)
         position = (self.state.position + travel) * running
         position[:, 2] = -(contact * corners[..., 2]).sum(1)
         velocity = self._imu_velocity - rotate(rotation, cross(spin, kinematics.imu_position))

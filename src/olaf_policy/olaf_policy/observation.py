@@ -1,4 +1,4 @@
-"""What a policy sees, as named blocks in a fixed order."""
+"""What a policy sees, as named blocks in a fixed order. `reflex.py` must change with them."""
 
 from typing import Literal
 
@@ -19,7 +19,7 @@ KINDS: tuple[Kind, Kind] = ("stand", "walk")
 TEMPERATURE_WINDOW = (-10.0, 5.0)
 
 _HARMONICS = 2 * np.pi * np.array([1, 2])
-_NEAR_FLOOR = 0.012  # m
+NEAR_FLOOR = 0.012  # m
 
 
 def layout(character: Character, kind: Kind) -> dict[str, int]:
@@ -62,21 +62,27 @@ def blocks(
     position_error, attitude_error = torso_error(reference, torso)
     limits = [thermal.hold_below for thermal in character.neck.thermal]
     above_limit = measured.temperature[:, len(character.legs) :] - limits
-    angles = reference.phase[:, None] * _HARMONICS
-    return {
+    return foreseeable_blocks(reference, actions) | {
         "torso_position_error": position_error,
         "torso_attitude_error": attitude_error,
         "torso_velocity": unrotate(torso.rotation, torso.velocity),
         "torso_angular_velocity": torso.angular_velocity,
         "joint_position_error": measured.position - reference.pose.joints,
         "joint_velocity_error": measured.velocity - reference.rate.joints,
-        "last_two_actions": actions.reshape(len(actions), -1),
         "neck_temperature": np.clip(above_limit, *TEMPERATURE_WINDOW),
+        # Ours: a small network is slow to work out from joint angles when a foot will land.
+        "sole_nearness": np.exp(-heights / NEAR_FLOOR),
+        "sole_speed": (heights - heights_before) / TICK,
+    }
+
+
+def foreseeable_blocks(reference: Reference, actions: Array) -> dict[str, Array]:
+    """Those that do not depend on the measurement."""
+    angles = reference.phase[:, None] * _HARMONICS
+    return {
+        "last_two_actions": actions.reshape(len(actions), -1),
         "neck_command": reference.command.neck,
         "velocity_command": reference.command.velocity,
         "phase": np.hstack([np.sin(angles), np.cos(angles)]),
-        # Ours: a small network is slow to work out from joint angles when a foot will land.
-        "sole_nearness": np.exp(-heights / _NEAR_FLOOR),
-        "sole_speed": (heights - heights_before) / TICK,
         "torso_command": reference.command.torso,
     }

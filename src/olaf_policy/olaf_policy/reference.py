@@ -1,5 +1,7 @@
 """The motion to imitate. It owns the phase and the path frame, and times the switch."""
 
+from copy import copy
+
 import numpy as np
 
 from olaf_core import TICK, Array
@@ -44,24 +46,37 @@ class Reference:
         self.set_points = self.pose.joints  # what the targets are before the policy's residual
         self._fresh = np.ones(count, dtype=bool)
         self._durations = motions.gait.at(self.command.velocity).durations
+        self._foreseen: tuple[bytes, Reference] | None = None  # for a command
 
     def reset(self, ids: Array, command: Command, phase: Array | float = LEFT_FIRST) -> None:
         """Start with `command`, which has a row for each of `ids`, already in force."""
         walk = command.walk[:, None]
         self.command.reset(ids, command.velocity * walk, command.torso * ~walk, command.neck)
         self.walking[ids], self.phase[ids], self._fresh[ids] = command.walk, phase, True
+        self._foreseen = None
+
+    def foresee(self, command: Command) -> "Reference | None":
+        """What `update` will make of all but the path frame, unless a mode may begin with it.
+
+        Nothing changes, but an `update` with this command is spared the work.
+        """
+        self._foreseen = None
+        ahead = copy(self)
+        ahead.command, ahead._durations = self.command.copy(), self._durations.copy()
+        ahead._advance(command, calm=True)
+        if ahead.began.any():
+            return None
+        self._foreseen = _key(command), ahead
+        return ahead
 
     def update(self, command: Command, torso: TorsoState, feet: Array) -> None:
         """Advance one tick. `feet` is the planar pose midway between the soles."""
+        foreseen, self._foreseen = self._foreseen, None
+        if foreseen and foreseen[0] == _key(command):
+            vars(self).update(vars(foreseen[1]))
+        else:
+            self._advance(command, np.linalg.norm(torso.velocity[:, :2], axis=-1) < _STOP_SPEED)
         smooth, fresh = self.command, self._fresh
-        # He stands upright before he walks, and slows to nothing before he stands.
-        smooth.follow(
-            command.velocity * (command.walk & self.walking)[:, None],
-            command.torso * (~command.walk & ~self.walking)[:, None],
-            command.neck,
-        )
-        self._switch(command, torso)
-        self._pose()
         planar = np.column_stack([torso.position[:, :2], heading(torso.rotation)])
         walking = self.walking[:, None]
         path = np.where(
@@ -75,14 +90,23 @@ class Reference:
         self.path = path_frame.keep_near(path, planar)
         fresh[:] = False
 
-    def _switch(self, command: Command, torso: TorsoState) -> None:
+    def _advance(self, command: Command, calm: Array | bool) -> None:
+        # He stands upright before he walks, and slows to nothing before he stands.
+        self.command.follow(
+            command.velocity * (command.walk & self.walking)[:, None],
+            command.torso * (~command.walk & ~self.walking)[:, None],
+            command.neck,
+        )
+        self._switch(command, calm)
+        self._pose()
+
+    def _switch(self, command: Command, calm: Array | bool) -> None:
         stopped, upright = self.command.at_rest()
         before = self.phase
         advanced = phases.advance(before, self._durations, TICK)
         self.phase = np.where(self.walking & ~self._fresh, advanced, before)
         settled = phases.DOUBLE_SUPPORT / 2  # the landing foot has taken its share
         both_down = (before % 0.5 < settled) & (self.phase % 0.5 >= settled)
-        calm = np.linalg.norm(torso.velocity[:, :2], axis=-1) < _STOP_SPEED
         stop = self.walking & ~command.walk & stopped & both_down & calm
         start = ~self.walking & command.walk & upright
         # The foot on the side of the turn, or else of the sidestep, goes first.
@@ -105,8 +129,12 @@ class Reference:
             self.set_points[walk] = cycles.set_points(later, neck_ahead[walk])
         if not walk.all():
             standing, stand = self._motions.standing, ~walk
-            now[stand] = _flat(standing.pose(smooth.torso[stand], smooth.neck[stand]))
-            self.set_points[stand] = standing.pose(torso_ahead[stand], neck_ahead[stand]).joints
+            both = standing.pose(  # now and ahead: two rows cost no more than one
+                np.concatenate([smooth.torso[stand], torso_ahead[stand]]),
+                np.concatenate([smooth.neck[stand], neck_ahead[stand]]),
+            )
+            half = len(both.joints) // 2
+            now[stand], self.set_points[stand] = _flat(both)[:half], both.joints[half:]
         rate = (now - _flat(self.pose)) / TICK * ~self.began[:, None]
         self.pose = Pose(now[:, :3], now[:, 3:6], now[:, 6:])
         self.rate = Pose(rate[:, :3], rate[:, 3:6], rate[:, 6:])
@@ -115,6 +143,10 @@ class Reference:
     def contact(self) -> Array:
         """[n, 2], whether each foot should be on the floor."""
         return phases.in_contact(self.phase) | ~self.walking[:, None]
+
+
+def _key(command: Command) -> bytes:
+    return b"".join(field.tobytes() for field in vars(command).values())
 
 
 def _flat(pose: Pose) -> Array:

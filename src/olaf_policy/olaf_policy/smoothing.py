@@ -1,5 +1,7 @@
 """Commands, kept within the ranges and rates that the policies were trained on."""
 
+from copy import copy
+
 import numpy as np
 
 from olaf_core import TICK, Array
@@ -18,9 +20,16 @@ class SmoothCommand:
         commands = character.commands
         self._lower, self._upper = np.vstack([commands.velocity, commands.torso, commands.neck]).T
         self._span = self._upper - self._lower
-        self._value = np.zeros((count, len(self._span)))
-        self._rate = np.zeros_like(self._value)
-        self.velocity, self.torso, self.neck = np.split(self._value, [3, 7], axis=1)
+        self._hold(np.zeros((count, len(self._span))), np.zeros((count, len(self._span))))
+
+    def copy(self) -> "SmoothCommand":
+        other = copy(self)
+        other._hold(self._value.copy(), self._rate.copy())
+        return other
+
+    def _hold(self, value: Array, rate: Array) -> None:
+        self._value, self._rate = value, rate
+        self.velocity, self.torso, self.neck = value[:, :3], value[:, 3:7], value[:, 7:]
 
     def reset(self, ids: Array, velocity: Array, torso: Array, neck: Array) -> None:
         self._value[ids] = np.clip(np.hstack([velocity, torso, neck]), self._lower, self._upper)

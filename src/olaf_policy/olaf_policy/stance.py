@@ -41,6 +41,11 @@ class LoadWatch:
         """From 0 in the air to 1 on his feet, with no step between."""
         return np.clip((self.load - _UNLOADED) / (_LOADED - _UNLOADED), 0, 1)
 
+    @property
+    def secure(self) -> Array:
+        """Loaded, and more than one tick from being `unloaded`."""
+        return ~self.unloaded & (self._low + TICK < _UNLOADED_FOR)
+
     def update(self, measured: Measurement, estimator: Estimator) -> None:
         # The whole wrench on each sole: in a stumble, shear and moment would pass for lost weight.
         jacobian = estimator.jacobian

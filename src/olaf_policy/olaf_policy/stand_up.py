@@ -60,6 +60,11 @@ class StandUp:
         return (self._time >= _UP) & (self.feet.unloaded | (self.armed & (self.share < 1)))
 
     @property
+    def secure(self) -> bool:
+        """Whether the policy has every robot, and keeps it for a tick whatever it measures."""
+        return bool(((self.share == 1) & (self._time >= _UP) & self.feet.secure).all())
+
+    @property
     def depth(self) -> Array:
         """Where the hold is on the path: 0 standing, 1 seated."""
         return self._depth * (1 - smoothstep(self._time, _ON_PATH, _UP))

@@ -31,6 +31,21 @@ def _order(wanted: tuple[str, ...], given: tuple[str, ...]) -> list[int]:
     return [given.index(name) for name in wanted]
 
 
+def floats_in_order(
+    wanted: tuple[str, ...], names: Sequence[str], *fields: Sequence[float]
+) -> Sequence[Sequence[float]] | None:
+    """`in_order` without arrays or the check for NaN; None where it would raise."""
+    if any(len(values) != len(names) for values in fields):
+        return None
+    if names == wanted:
+        return fields
+    try:
+        order = _order(wanted, tuple(names))
+    except BadMessage:
+        return None
+    return [[values[i] for i in order] for values in fields]
+
+
 def in_order(
     wanted: tuple[str, ...], names: Sequence[str], **fields: Sequence[float]
 ) -> list[Array]:

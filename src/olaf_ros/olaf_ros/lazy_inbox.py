@@ -1,6 +1,7 @@
 """An inbox that builds only the messages that are read. Building one is most of rclpy's cost."""
 
 import struct
+from collections.abc import Callable
 from typing import Any
 
 from rclpy.serialization import deserialize_message
@@ -12,9 +13,9 @@ from olaf_ros.ticks import Inbox, Tick
 class LazyInbox(Inbox):
     """For a raw subscription to a type whose first field is its header."""
 
-    def __init__(self, kind: type) -> None:
+    def __init__(self, kind: type, read: Callable[[bytes], Any] | None = None) -> None:
         super().__init__()
-        self._kind = kind
+        self._read = read or (lambda data: deserialize_message(data, kind))
 
     def put(self, message: bytes) -> None:
         # CDR opens with four bytes, of which the second's lowest bit is set for little-endian.
@@ -32,4 +33,4 @@ class LazyInbox(Inbox):
         return super().previous(tick) is not None
 
     def _built(self, data: bytes | None) -> Any | None:
-        return None if data is None else deserialize_message(data, self._kind)
+        return None if data is None else self._read(data)

@@ -7,6 +7,8 @@ from typing import Any
 from olaf_msgs.msg import ActuatorStates
 from olaf_ros.stamps import SECOND, STALE_AFTER, stamp_of
 
+KEPT = 32  # messages in an inbox
+
 
 @dataclass(frozen=True)
 class Tick:
@@ -47,7 +49,7 @@ class Inbox:
     """
 
     def __init__(self) -> None:
-        self._messages: deque[tuple[int, Any]] = deque(maxlen=32)
+        self._messages: deque[tuple[int, Any]] = deque(maxlen=KEPT)
 
     def put(self, message: Any) -> None:
         self._messages.append((stamp_of(message.header), message))
@@ -62,5 +64,7 @@ class Inbox:
 
     def _newest(self, tick: Tick, latest: int) -> Any | None:
         earliest = max(tick.epoch_start, tick.stamp - STALE_AFTER)
-        fresh = (item for stamp, item in reversed(self._messages) if earliest <= stamp <= latest)
-        return next(fresh, None)
+        for stamp, item in reversed(self._messages):
+            if earliest <= stamp <= latest:
+                return item
+        return None

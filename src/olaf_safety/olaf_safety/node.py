@@ -23,10 +23,12 @@ from olaf_msgs.msg import (
     RobotStatus,
 )
 from olaf_ros import qos
+from olaf_ros.cdr import Reader
+from olaf_ros.packed import pack
 from olaf_ros.spinning import run
 from olaf_ros.stamps import STALE_AFTER, header_at, stamp_of
 from olaf_ros.tick_node import TickNode
-from olaf_ros.ticks import Tick
+from olaf_ros.ticks import KEPT, Tick
 from olaf_safety.battery import BatteryWatch
 from olaf_safety.drivers import DriverWatch, Report
 from olaf_safety.heat import HeatWatch
@@ -36,6 +38,8 @@ SERVICES = ("confirm_pose", "arm", "stop", "rest", "estop", "reset")
 
 
 class SupervisorNode(TickNode):
+    quick = True
+
     def __init__(self, **options: Any) -> None:
         super().__init__("supervisor", **options)
         self._starts_standing = self.parameter(
@@ -67,16 +71,17 @@ class SupervisorNode(TickNode):
 
         self._status = self.publisher(RobotStatus, "status", qos.LATCHED)
         self._permit = self.publisher(Permit, "permit")
-        self._imu = self.lazy_inbox(Imu, "imu/data", qos.SENSOR)
+        self._imu = self.polled_inbox(Imu, "imu/data", qos.SENSOR)
         self._imu_trouble = ""
         self.subscribe(String, "imu/trouble", self._on_imu_trouble, qos.LATCHED)
-        self._odom = self.inbox(Odometry, "odom")
-        self._policy = self.inbox(PolicyState, "policy_state")
-        self._command = self.inbox(PolicyCommand, "policy_command")
-        self._show = self.lazy_inbox(JointTargets, "show/targets")
-        self._puppet = self.lazy_inbox(PuppetInput, "puppet")
-        self.subscribe(ActuatorStates, "show/states", self._read_heat)
-        self.subscribe(DriverStatus, "drivers", self._on_driver)
+        self._odom = self.polled_inbox(Odometry, "odom")
+        self._policy = self.polled_inbox(PolicyState, "policy_state")
+        self._command = self.polled_inbox(PolicyCommand, "policy_command")
+        self._show = self.polled_inbox(JointTargets, "show/targets")
+        self._puppet = self.polled_inbox(PuppetInput, "puppet")
+        self._show_states = self.polled(ActuatorStates, "show/states", KEPT)
+        self._read_states = Reader(ActuatorStates)
+        self.subscribe(DriverStatus, "drivers", self._on_driver, quick=True)
         self._watch_battery()
         for name in SERVICES:
             self.serve(name, partial(self._request, getattr(self._supervisor, name)))
@@ -93,6 +98,8 @@ class SupervisorNode(TickNode):
         self._stamp, self._time, self._ticked = tick.stamp, tick.time, time.monotonic()
         if tick.restarted:
             self._supervisor.driver_restarted()
+        for data, _ in self._show_states.take():
+            self._read_heat(self._read_states(data))
         self._read_heat(tick.states)
         if self._battery and self._servo_volts:
             self._battery.read(min(self._servo_volts), tick.time)
@@ -201,16 +208,9 @@ class SupervisorNode(TickNode):
 
     def _publish(self) -> None:
         supervisor = self._supervisor
-        self._permit.publish(
-            Permit(
-                header=header_at(self._stamp),
-                drive=supervisor.may_drive,
-                walk=supervisor.may_walk,
-                rest=supervisor.mode == Mode.RESTING,
-                arm=supervisor.mode == Mode.ARMING,
-                resets=supervisor.resets,
-            )
-        )
+        drive, walk = supervisor.may_drive, supervisor.may_walk
+        rest, arm = supervisor.mode == Mode.RESTING, supervisor.mode == Mode.ARMING
+        self._permit.publish(pack(Permit, self._stamp, drive, walk, rest, arm, supervisor.resets))
         self._publish_status()
 
     def _publish_status(self) -> None:

@@ -6,8 +6,9 @@ from olaf_core.errors import OlafError, unknown_name
 from olaf_core.signals import Targets
 from olaf_msgs.msg import JointTargets, ShowPose
 from olaf_ros import qos
-from olaf_ros.joints import BadMessage, in_order, read_targets, targets_message
+from olaf_ros.joints import BadMessage, in_order, read_targets
 from olaf_ros.lifecycle import OlafNode
+from olaf_ros.packed import pack_targets
 from olaf_ros.spinning import run
 from olaf_ros.stamps import SECOND, stamp_of
 from olaf_show.controller import ShowController
@@ -29,7 +30,7 @@ class ShowNode(OlafNode):
         self._override: tuple[int, list[int], Targets] | None = None
         self._targets = self.publisher(JointTargets, "show/targets")
         self.subscribe(JointTargets, "show/override", self._on_override, qos.NEWEST)
-        self.subscribe(ShowPose, "show_pose", self._on_pose)
+        self.subscribe(ShowPose, "show_pose", self._on_pose, quick=True)
         self.serve("show/reload_jaw", self._reload_jaw)
 
     def _on_pose(self, message: ShowPose) -> None:
@@ -47,7 +48,7 @@ class ShowNode(OlafNode):
                     getattr(targets, field)[:, joints] = values
             else:
                 self._override = None
-        self._targets.publish(targets_message(message.header, targets, names))
+        self._targets.publish(pack_targets(stamp_of(message.header), targets, names))
 
     def _on_override(self, message: JointTargets) -> None:
         """Take the actuators that it names from the animation; naming none gives them back."""

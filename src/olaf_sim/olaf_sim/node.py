@@ -18,12 +18,20 @@ from olaf_core.errors import OlafError, unknown_name
 from olaf_core.signals import Targets
 from olaf_core.urdf import to_urdf
 from olaf_motion.standing import neutral_pose
-from olaf_msgs.msg import ActuatorStates, JointTargets, Permit, PolicyCommand, PuppetInput
+from olaf_msgs.msg import (
+    ActuatorStates,
+    JointTargets,
+    Permit,
+    PolicyCommand,
+    PolicyState,
+    PuppetInput,
+)
 from olaf_ros import qos
 from olaf_ros.intake import TargetIntake
 from olaf_ros.joints import BadMessage
 from olaf_ros.lifecycle import OlafNode
-from olaf_ros.sensors import imu_message, odometry_message, read_vector, states_message
+from olaf_ros.packed import pack_imu, pack_odometry, pack_states
+from olaf_ros.sensors import read_vector
 from olaf_ros.spinning import run
 from olaf_ros.stamps import SECOND, header_at, stamp_of
 from olaf_sim import Simulator
@@ -36,7 +44,7 @@ MAX_PUSH = 10.0  # m/s on each axis; far more would throw the physics off
 
 # Who answers a tick, and on which topic.
 ANSWERS = {
-    "body/targets": "policy",
+    "policy_state": "policy",  # which follows its targets
     "policy_command": "animation",
     "show/targets": "show",
     "puppet": "teleop",
@@ -77,10 +85,11 @@ class SimulatorNode(OlafNode):
         description.publish(String(data=to_urdf(self.character)))
 
         for topic in ("body/targets", "show/targets"):
-            self.subscribe(JointTargets, topic, partial(self._on_targets, topic))
-        for kind, topic in ((PuppetInput, "puppet"), (PolicyCommand, "policy_command")):
-            self.subscribe(kind, topic, partial(self._on_answer, topic))
-        self.subscribe(Permit, "permit", self._on_permit)
+            self.subscribe(JointTargets, topic, partial(self._on_targets, topic), quick=True)
+        answers = {"puppet": PuppetInput, "policy_command": PolicyCommand}
+        for topic, kind in (answers | {"policy_state": PolicyState}).items():
+            self.subscribe(kind, topic, partial(self._on_answer, topic), quick=True)
+        self.subscribe(Permit, "permit", self._on_permit, quick=True)
         self.subscribe(Vector3, "sim/push", self._on_push)
         self.serve("sim/reset", self._on_reset)
 
@@ -157,19 +166,21 @@ class SimulatorNode(OlafNode):
 
     def _publish(self) -> None:
         stamp, character, measured = self._stamp, self.character, self._measurement
-        header = header_at(stamp)
         body, show = slice(len(character.body)), slice(len(character.body), None)
-        self._clock_topic.publish(Clock(clock=header.stamp))
+        show_states, body_states = (
+            pack_states(stamp, self._epoch, measured.of(part), character.joints.names[part])
+            for part in (show, body)
+        )
+        self._clock_topic.publish(Clock(clock=header_at(stamp).stamp))
         # The body state starts the tick, so what the tick reads goes before it.
-        self._imu.publish(imu_message(stamp, measured))
-        for publisher, part in ((self._show_states, show), (self._body_states, body)):
-            names = character.joints.names[part]
-            publisher.publish(states_message(stamp, self._epoch, measured.of(part), names))
+        self._imu.publish(pack_imu(stamp, measured))
+        self._show_states.publish(show_states)
+        self._body_states.publish(body_states)
         # These compete with the policy for a core, so they are made only for a listener.
         if self._joint_states.get_subscription_count():
             self._publish_joints()
         if self._truth.get_subscription_count():
-            self._truth.publish(odometry_message(stamp, "world", self._robot.torso()))
+            self._truth.publish(pack_odometry(stamp, "world", self._robot.torso()))
 
     def _publish_joints(self) -> None:
         joints = self._robot.drivetrain.at_joints(self._measurement)
@@ -193,7 +204,8 @@ class SimulatorNode(OlafNode):
         except BadMessage as error:
             if self._held_since is None:  # answers to the last epoch are still under way
                 self.complain(topic, f"refused, because {error}")
-        self._on_answer(topic, message)
+        if topic in ANSWERS:
+            self._on_answer(topic, message)
 
     def _on_permit(self, permit: Permit) -> None:
         for intake in self._intakes.values():

@@ -10,6 +10,7 @@ from std_srvs.srv import Trigger
 
 from olaf_msgs.msg import PuppetInput, RobotStatus
 from olaf_ros import qos
+from olaf_ros.packed import pack
 from olaf_ros.spinning import run
 from olaf_ros.tick_node import TickNode
 from olaf_ros.ticks import Tick
@@ -26,6 +27,8 @@ SERVICES = {
 
 
 class TeleopNode(TickNode):
+    quick = True
+
     def __init__(self, **options: Any) -> None:
         super().__init__("teleop", **options)
 
@@ -41,9 +44,9 @@ class TeleopNode(TickNode):
         for client in self._triggers.values():
             self._configured.callback(self.destroy_client, client)
         self.subscribe(RobotStatus, "status", self._on_status, qos.LATCHED)
-        self.subscribe(Joy, "joy", self._on_joy, qos.SENSOR)
-        self.subscribe(Twist, "cmd_vel", self._on_twist, qos.NEWEST)
-        self.subscribe(TwistStamped, "cmd_vel_stamped", self._on_stamped, qos.NEWEST)
+        self.subscribe(Joy, "joy", self._on_joy, qos.SENSOR, quick=True)
+        self.subscribe(Twist, "cmd_vel", self._on_twist, qos.NEWEST, quick=True)
+        self.subscribe(TwistStamped, "cmd_vel_stamped", self._on_stamped, qos.NEWEST, quick=True)
         self.subscribe(Vector3, "cmd_gaze", self._on_gaze, qos.NEWEST)
         super().configure()
 
@@ -60,18 +63,9 @@ class TeleopNode(TickNode):
         if tick.restarted or self._refusal:
             self._pad.halt()
         puppet = self._pad.at(tick.time, self._velocity.at(tick.time), self._gaze.at(tick.time))
-        self._puppet.publish(
-            PuppetInput(
-                header=tick.states.header,
-                velocity=puppet.velocity.tolist(),
-                walk=puppet.walk,
-                posture=puppet.posture.tolist(),
-                gaze=puppet.gaze.tolist(),
-                head_roll=float(puppet.head_roll),
-                presses=puppet.presses,
-                clip=puppet.clip,
-            )
-        )
+        sticks = (*puppet.posture.tolist(), *puppet.gaze.tolist(), puppet.head_roll)
+        numbers = (*puppet.velocity.tolist(), puppet.walk, *sticks, puppet.presses)
+        self._puppet.publish(pack(PuppetInput, tick.stamp, *numbers, clip=puppet.clip))
         if self._pad_in_use and not self._pad.connected(tick.time):
             self.complain("joy lost", f"nothing usable for {SILENCE:g} s, so the pad is let go")
         self._pad_in_use = puppet.walk or bool(puppet.posture.any())

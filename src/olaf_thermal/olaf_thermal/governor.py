@@ -53,6 +53,10 @@ class Governor:
         self._ticks += 1
         if self._ticks == _TICKS:
             self._update(measured.temperature.ravel())
+        return self.ease(command)
+
+    def ease(self, command: Command) -> Command:
+        """The command, at the present shares."""
         pace = self.pace[:, None]
         return Command(
             walk=command.walk & ~self._halted,
@@ -60,6 +64,13 @@ class Governor:
             neck=command.neck * self.neck,
             torso=command.torso * pace,
         )
+
+    def ceiling(self) -> Array:
+        """°C for each actuator. If all read less, the next `govern` leaves the shares alone."""
+        if self._ticks + 1 < _TICKS:
+            return np.full_like(self._limit, np.inf)
+        easing = (self.neck < 1).any() or (self.pace < 1).any()
+        return self._limit - (np.inf if easing else COOL + 1)  # an estimate is within 0.5 °C
 
     def action(self, robot: int = 0) -> str:
         """What it is doing, and why; empty while it does nothing."""

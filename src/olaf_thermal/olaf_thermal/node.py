@@ -3,12 +3,12 @@
 import math
 import time
 from dataclasses import dataclass
-from functools import partial
 from itertools import compress
 from typing import Any
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import InvalidTopicNameException
 from rclpy.publisher import Publisher
 from sensor_msgs.msg import Temperature
@@ -17,14 +17,19 @@ from olaf_core.character import JointGroup
 from olaf_core.errors import OlafError
 from olaf_msgs.msg import ActuatorStates
 from olaf_ros import qos
+from olaf_ros.cdr import Reader
 from olaf_ros.joints import BadMessage, in_order
 from olaf_ros.lifecycle import OlafNode
+from olaf_ros.packed import pack
+from olaf_ros.polling import Polled
 from olaf_ros.spinning import run
 from olaf_ros.stamps import SECOND, stamp_of
 from olaf_thermal.health import Level
 from olaf_thermal.monitor import MAX_GAP, Monitor
 
 REPORT_PERIOD = 1.0  # s of steady time, as REP 107 asks
+READ_PERIOD = 0.1  # s; states are read in batches, which costs a third of waking for each
+BACKLOG = 200  # states that can wait, as many do when a simulation outruns the clock
 _LARGEST = 1e4  # of any value in a state; the square of a far larger one would ruin the filter
 
 
@@ -35,6 +40,8 @@ class Watch:
     topic: str
     joints: JointGroup
     publishers: list[Publisher]
+    states: Polled
+    read: Reader
     monitor: Monitor | None = None
     epoch: int = 0
     heard: float = -math.inf  # s, steady time
@@ -47,12 +54,19 @@ class MonitorNode(OlafNode):
     def configure(self) -> None:
         groups = {"body/states": self.character.body, "show/states": self.character.show}
         self._watches = [
-            Watch(topic, joints, [self._temperature_topic(name) for name in joints.names])
+            Watch(
+                topic,
+                joints,
+                [self._temperature_topic(name) for name in joints.names],
+                self.polled(ActuatorStates, topic, BACKLOG, qos.SENSOR),
+                Reader(ActuatorStates),
+            )
             for topic, joints in groups.items()
             if len(joints)
         ]
-        for watch in self._watches:
-            self.subscribe(ActuatorStates, watch.topic, partial(self._on_states, watch), qos.SENSOR)
+        steady = Clock(clock_type=ClockType.STEADY_TIME)
+        timer = self.create_timer(READ_PERIOD, self._read, clock=steady)
+        self._configured.callback(self.destroy_timer, timer)
         self._reports = self.publisher(DiagnosticArray, "diagnostics")
 
     def activate(self) -> None:
@@ -75,6 +89,12 @@ class MonitorNode(OlafNode):
                 f"joint '{joint}' cannot name a topic: use letters, digits and underscores, "
                 "and start with a letter"
             ) from None
+
+    def _read(self) -> None:
+        for watch in self._watches:
+            for data, _ in watch.states.take():
+                if self.active:
+                    self._on_states(watch, watch.read(data))
 
     def _on_states(self, watch: Watch, states: ActuatorStates) -> None:
         # A real driver leaves out an actuator that does not answer.
@@ -106,9 +126,7 @@ class MonitorNode(OlafNode):
         estimates = (watch.monitor.temperature.tolist(), watch.monitor.variance.tolist())
         rows = zip(watch.publishers, *estimates, strict=True)
         for publisher, value, variance in compress(rows, watch.monitor.known):
-            publisher.publish(
-                Temperature(header=states.header, temperature=value, variance=variance)
-            )
+            publisher.publish(pack(Temperature, stamp_of(states.header), value, variance))
 
     def _statuses(self, watch: Watch, now: float) -> list[DiagnosticStatus]:
         if watch.monitor is None or now - watch.heard > MAX_GAP:
