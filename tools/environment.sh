@@ -1,8 +1,12 @@
+# shellcheck shell=bash
 # Sourced by the scripts beside it. `prepare EXTRA...` makes .venv current and activates it.
 # Progress goes to standard error, which leaves standard output to the command that follows.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.venv
+# With no ROS install, every build of the messages uses these two, and so compiles only what changed.
+builder=$root/build/tools-venv
+build_base=$root/build/packages
 
 refuse() {
     echo "olaf: $*" >&2
@@ -43,7 +47,11 @@ create_venv() {
         rm -f "$venv/bin/pip"
         refuse "could not create $venv (apt install python3-venv)"
     fi
-    on_jazzy && touch "$venv/uses-jazzy" || true
+    if on_jazzy; then touch "$venv/uses-jazzy"; fi
+}
+
+pins() {
+    cat "$root/pyproject.toml" "$root/constraints.txt"
 }
 
 pip_install() {
@@ -71,13 +79,41 @@ install_base() {
     fi
 }
 
+install_builder() {
+    pip_install -r <(requirements build) cmake ninja
+}
+
+# The message generators need an older setuptools, so they are kept apart from .venv.
+# For the rest of this shell, `venv` is the builder.
+use_builder() {
+    venv=$builder
+    [ -x "$venv/bin/pip" ] || create_venv
+    refresh builder "installing the message generators" < <(pins)
+    export PATH=$venv/bin:$PATH
+}
+
+# build_distribution wheel|editable FOLDER: leaves one wheel there.
+build_distribution() (
+    use_builder
+    cd "$root" || exit
+    mkdir -p "$2"
+    rm -f "$2"/olaf-*.whl
+    if ! SKBUILD_BUILD_DIR=$build_base/olaf_msgs CMAKE_GENERATOR=Ninja "$venv/bin/python" -c \
+        "import sys, scikit_build_core.build as backend; backend.build_$1(sys.argv[1])" "$2" \
+        >"$2/log" 2>&1; then
+        cat "$2/log" >&2
+        exit 1
+    fi
+)
+
 install_workspace() {
     check_build_tools "$venv/bin/python"
     if on_jazzy; then
         # Run by this Python, colcon writes executables that see the packages of .venv.
         (cd "$root" && "$venv/bin/python" -m colcon build --base-paths src --symlink-install)
     else
-        pip_install --no-deps --editable .
+        build_distribution editable "$root/build/editable"
+        pip_install --no-deps --force-reinstall "$root"/build/editable/olaf-*.whl
     fi
 }
 
@@ -101,7 +137,8 @@ install_train() {
     pip_install --no-deps "$cpu" 2>/dev/null ||
         pip_install --no-deps --index-url https://download.pytorch.org/whl/cpu "$cpu" ||
         echo "olaf: found no CPU build of PyTorch, so taking the default one"
-    pip_install -r <(requirements train)
+    # PyTorch brings setuptools, and from version 80 that breaks colcon's --symlink-install.
+    pip_install -r <(requirements train; if on_jazzy; then echo 'setuptools<80'; fi)
 }
 
 # refresh PART MESSAGE: run install_PART if standard input differs from the last time it ran.
@@ -115,20 +152,24 @@ refresh() {
     fi
 }
 
-update() {
+update_dependencies() {
     [ -x "$venv/bin/pip" ] || create_venv
     if [ "$(on_jazzy && echo yes)" != "$([ -e "$venv/uses-jazzy" ] && echo yes)" ]; then
         refuse "$venv was made for the other kind of ROS 2 (wheels or a sourced Jazzy); delete it"
     fi
-    local pins=("$root/pyproject.toml" "$root/constraints.txt") extra
-    refresh base "installing dependencies into .venv" < <(cat "${pins[@]}")
-    refresh workspace "building the messages, which takes about a minute" < <(
+    refresh base "installing dependencies into .venv" < <(pins)
+}
+
+update() {
+    local extra
+    update_dependencies
+    refresh workspace "building the messages, which takes two to five minutes the first time" < <(
         echo "$root"
         cat "$root"/pyproject.toml "$root"/src/olaf_msgs/{CMakeLists.txt,*/*}
         if on_jazzy; then cat "$root"/src/*/{package.xml,setup.py}; fi
     )
     for extra in "$@"; do
-        refresh "$extra" "installing the $extra extra" < <(cat "${pins[@]}")
+        refresh "$extra" "installing the $extra extra" < <(pins)
     done
 }
 
@@ -139,7 +180,10 @@ prepare() {
     export PATH=$venv/bin:$PATH
     if on_jazzy; then
         set +u
+        # shellcheck source=/dev/null
         source "$root/install/local_setup.bash"
         set -u
+        # Jazzy's launch_testing plugins use a hook argument that pytest 9 has dropped.
+        export PYTEST_ADDOPTS="-p no:launch_testing -p no:launch_ros ${PYTEST_ADDOPTS:-}"
     fi
 }
