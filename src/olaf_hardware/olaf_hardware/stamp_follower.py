@@ -3,6 +3,7 @@
 from collections import deque
 
 WINDOW = 100  # states, or 2 s: it outlasts a stall, and two crystals drift 0.2 ms apart in it
+MARGIN = 5_000_000  # ns; an answer to a state may come quicker than any state has
 
 
 class StampFollower:
@@ -18,7 +19,7 @@ class StampFollower:
 
     @property
     def offset(self) -> int:
-        return max(self._offsets)
+        return max(self._offsets) + MARGIN
 
     def hear(self, stamp: int, epoch: int, now: int) -> bool:
         """Take one state, and say whether earlier stamps were on another scale."""
