@@ -29,6 +29,9 @@ COMMANDS = {
     "train": ("olaf_training.commands:train", "Train the standing or the walking policy"),
     "eval": ("olaf_training.commands:evaluate", "Score the policies"),
     "bench": ("olaf_bringup.bench.command:main", "Measure speeds and reaction times"),
+    "replay": ("olaf_bringup.replay.command:main", "Check that a recording gives the same targets"),
+    "plot": ("olaf_recording.plot:main", "Draw a recording's tracking, torque and temperature"),
+    "recover": ("olaf_recording.recover:main", "Index a recording that was cut short"),
     "thermal": ("olaf_thermal.fitting.command:main", "Fit an actuator's thermal model to a log"),
     "dashboard": ("olaf_rqt.command:main", "Show the temperatures of a robot that is running"),
 }

@@ -9,6 +9,7 @@ from pathlib import Path
 from olaf_bringup.options import HardwareOptions, SimOptions
 from olaf_bringup.parts import BODY, PARTS, part_of, read_parts
 from olaf_hardware.wiring import WIRING_FILE
+from olaf_recording.flight import default_folder
 from olaf_sim.emulation import CLOCK_FILE, PATIENCE
 from olaf_sim.pacer import LOCKSTEP_PATIENCE, REAL_TIME_PATIENCE
 
@@ -135,6 +136,8 @@ def _controllers(options: SimOptions, supervision: Parameters) -> list[NodeSpec]
     )
     # No node has use_sim_time: they take their time from the stamps, and /clock costs CPU.
     return [
+        # First, so that it hears the first tick and the last.
+        NodeSpec("olaf_recording", "recorder", _recorder(options) | {"policies": policies}),
         NodeSpec("olaf_safety", "supervisor", character | supervision),
         NodeSpec("olaf_teleop", "teleop", character),
         NodeSpec("olaf_animation", "animation", character),
@@ -144,6 +147,16 @@ def _controllers(options: SimOptions, supervision: Parameters) -> list[NodeSpec]
         NodeSpec("olaf_thermal", "thermal_monitor", character),
         *([] if options.headless else [view]),
     ]
+
+
+def _recorder(options: SimOptions) -> Parameters:
+    # Each has its own folder, so that simulated falls never push out a real robot's.
+    real = isinstance(options, HardwareOptions) and not options.emulate
+    own = default_folder() / ("robot" if real else "sim") / options.namespace.lstrip("/")
+    return _character(options) | {
+        "record": str(options.record.resolve()) if options.record else "",
+        "flights": str(options.flights.resolve() if options.flights else own),
+    }
 
 
 def _character(options: SimOptions) -> Parameters:

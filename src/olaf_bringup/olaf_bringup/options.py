@@ -17,6 +17,7 @@ from olaf_description import OLAF
 from olaf_hardware.calibration import calibration_path, load_calibration
 from olaf_hardware.wiring import Wiring, load_wiring
 from olaf_policy.policy import load_policies
+from olaf_recording.tape import check_new
 from olaf_show.controller import ShowController
 from olaf_sim import Simulator
 from olaf_sim.gazebo.installation import find_gazebo
@@ -50,6 +51,10 @@ class SimOptions:
     """The nodes for this computer: body, show or operator, several with commas, or all."""
     sim: Simulator = "mujoco"
     """The simulator's physics engine: mujoco or gazebo."""
+    record: Path | None = None
+    """Record the topics into this new MCAP file."""
+    flights: Path | None = None
+    """Where the 30 s before each fault are saved; by default under ~/.local/state/olaf/flights."""
 
     @classmethod
     def launch_arguments(cls) -> dict[str, tuple[str, str]]:
@@ -85,7 +90,10 @@ class SimOptions:
                 f"namespace '{self.namespace}' must be words of letters, digits and underscores "
                 "that start with a letter, joined by slashes"
             )
-        read_parts(self.part)
+        if BODY not in read_parts(self.part) and (self.record or self.flights):
+            raise OlafError("record and flights are for the computer that runs part body")
+        if self.record:
+            check_new(self.record)
         character = load_character(self.character)
         load_policies(character, self.policies)
         ShowController(character)

@@ -26,6 +26,8 @@ def main(argv: list[str]) -> int:
     )
     if arguments.video and arguments.sim != "mujoco":
         raise OlafError("--video always runs on MuJoCo; leave out --sim")
+    if arguments.video and arguments.record:
+        raise OlafError("--video starts no nodes, so there is nothing for --record")
     arguments.check()
     if arguments.video is None:
         return run_graph(sim_graph(arguments))

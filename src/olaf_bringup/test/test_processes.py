@@ -6,7 +6,7 @@ import signal
 import pytest
 from sensor_msgs.msg import JointState
 
-NODES = 8
+NODES = 9
 
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 0), (signal.SIGKILL, -9)])

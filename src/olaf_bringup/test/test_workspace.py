@@ -15,8 +15,8 @@ from olaf_bringup.options import HardwareOptions, SimOptions
 SOURCES = Path(__file__).parents[2]
 PACKAGES = sorted(setup.parent.name for setup in SOURCES.glob("*/setup.py"))
 LAYERS = """
-    msgs core description ros motion thermal show hardware safety policy voice animation teleop
-    unitree dynamixel sim training console rqt bringup
+    msgs core description ros recording motion thermal show hardware safety policy voice
+    animation teleop unitree dynamixel sim training console rqt bringup
 """
 ORDER = [f"olaf_{name}" for name in LAYERS.split()]
 

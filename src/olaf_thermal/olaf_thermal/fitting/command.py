@@ -9,8 +9,10 @@ from typing import Annotated, Any, Literal
 import tyro
 
 from olaf_core.errors import OlafError, unknown_name
+from olaf_recording.records import is_mcap
 from olaf_thermal.fitting.fit import Fit, fit_model
 from olaf_thermal.fitting.log import Log, read_log
+from olaf_thermal.fitting.recorded import read_recorded_log
 from olaf_thermal.fitting.trace import Trace, make_trace
 from olaf_thermal.fitting.writing import joints_using, write_parameters
 
@@ -32,7 +34,7 @@ class Options:
     """Fit an actuator's thermal model to a log, and test it on the log's last third."""
 
     log: Annotated[Path, tyro.conf.Positional, tyro.conf.arg(metavar="LOG")]
-    """A CSV file with a row of column names."""
+    """A CSV file with a row of column names, or an MCAP recording."""
     time: Name = None
     """The column of seconds or dates, unless it is obvious."""
     temperature: Name = None
@@ -55,6 +57,8 @@ class Options:
     """Put the values into this entry under `thermal` in character.yaml."""
     json: bool = False
     """Print one JSON object."""
+    actuator: Annotated[str | None, tyro.conf.arg(metavar="JOINT")] = None
+    """The actuator to fit, of those in a recording."""
 
 
 def main(argv: list[str]) -> int:
@@ -66,8 +70,7 @@ def main(argv: list[str]) -> int:
     options = tyro.cli(Options, args=argv[1:], prog="olaf thermal fit", config=config)
     _check(options)
     housing = options.model == "housing"
-    speed = options.speed if housing else "none"
-    log = read_log(options.log, options.time, options.temperature, options.torque, speed)
+    log = _read(options, options.speed if housing else "none")
     load = log.columns["torque"]
     in_newton_metres = load.is_torque or options.torque_constant is not None
     if options.write and not in_newton_metres:
@@ -91,6 +94,18 @@ def main(argv: list[str]) -> int:
     figures = _figures(options.model, log, trace, fit) | {"torque_unit": unit}
     print(json.dumps(figures) if options.json else _text(figures))
     return 0
+
+
+def _read(options: Options, speed: str | None) -> Log:
+    if not is_mcap(options.log):
+        if options.actuator:
+            raise OlafError(f"{options.log}: --actuator is for recordings; name this log's columns")
+        return read_log(options.log, options.time, options.temperature, options.torque, speed)
+    if options.time or options.temperature or options.torque or speed not in (None, "none"):
+        raise OlafError(f"{options.log}: a recording has no columns; give --actuator JOINT")
+    if options.torque_constant is not None:
+        raise OlafError(f"{options.log}: a recording is in N·m, and takes no --torque-constant")
+    return read_recorded_log(options.log, options.actuator, speed is None)
 
 
 def _check(options: Options) -> None:

@@ -1,0 +1,1 @@
+"""MCAP recordings: the recorder, the flight recorder, reading and plotting."""

@@ -1,0 +1,128 @@
+"""Each actuator's values through a recording, as arrays."""
+
+import math
+from array import array
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from olaf_core import Array
+from olaf_core.errors import OlafError, unknown_name
+from olaf_recording.cdr import JOINT_FIELDS, SECOND, Malformed, read_joint_values, read_status
+from olaf_recording.reader import TYPES, Recording
+
+STATES = ("body/states", "show/states")
+TARGETS = ("body/targets", "show/targets")
+MOST_VALUES = 40_000_000  # in memory; 75 minutes of Olaf's 25 joints
+
+
+@dataclass(frozen=True)
+class Series:
+    topic: str
+    time: Array  # s since the recording's first tick
+    epoch: Array  # changes when the driver starts afresh
+    values: dict[str, Array]  # by the field's name in the message
+
+
+@dataclass(frozen=True)
+class History:
+    states: dict[str, Series]  # by joint
+    targets: dict[str, Series]
+    modes: list[tuple[float, str, str]]  # from when, the mode, and its reason
+
+
+@dataclass
+class _Rows:
+    """The messages of one topic that list the same joints."""
+
+    columns: list[int]  # of the joints that are kept
+    index: array = field(default_factory=lambda: array("q"))  # count, stamp and epoch
+    values: array = field(default_factory=lambda: array("f"))
+
+
+def read_history(
+    recording: Recording,
+    joints: Collection[str] = (),
+    *,
+    targets: bool = True,
+    start: float = -math.inf,
+    end: float = math.inf,
+    remedy: str = "choose less of it with --start, --end or --joints",
+) -> History:
+    """Of `joints`, or of all, from `start` to `end` in s."""
+    layouts: dict[tuple[str, tuple[str, ...]], _Rows] = {}
+    statuses, origin, last, held = [], None, 0.0, 0
+    topics = (*STATES, *(TARGETS if targets else ()), "status")
+    for count, entry in enumerate(recording.entries(topics)):
+        try:
+            if entry.topic == "status":
+                statuses.append(read_status(entry.data))
+                continue
+            stamp, epoch, names, fields = read_joint_values(TYPES[entry.topic], entry.data)
+        except Malformed as error:
+            raise OlafError(f"{recording.path}: a message on {entry.topic}: {error}") from None
+        origin = stamp if origin is None else origin
+        if (rows := layouts.get((entry.topic, names))) is None:
+            columns = [i for i, name in enumerate(names) if not joints or name in joints]
+            rows = layouts[entry.topic, names] = _Rows(columns)
+        last = (stamp - origin) / SECOND
+        if rows.columns and start <= last <= end:
+            rows.index.extend((count, stamp - origin, epoch))
+            rows.values.extend([values[i] for values in fields for i in rows.columns])
+            held += len(fields) * len(rows.columns)
+            if held > MOST_VALUES:
+                raise OlafError(f"{recording.path}: too long to hold past {last:.0f} s; {remedy}")
+
+    known = dict.fromkeys(n for topic, names in sorted(layouts) if topic in STATES for n in names)
+    for joint in joints:
+        if joint not in known:
+            raise OlafError(f"{recording.path}: {unknown_name('actuator', joint, known)}")
+    if not (states := _by_joint(layouts, STATES)):
+        raise OlafError(f"{recording.path}: no actuator states then; it lasts {last:.2f} s")
+    modes = [((each.stamp - (origin or 0)) / SECOND, each.mode, each.reason) for each in statuses]
+    return History(states, _by_joint(layouts, TARGETS), modes)
+
+
+def _by_joint(
+    layouts: dict[tuple[str, tuple[str, ...]], _Rows], topics: tuple[str, ...]
+) -> dict[str, Series]:
+    """A driver leaves a silent actuator out, so a joint may be in several layouts."""
+    parts: dict[str, list[tuple[str, Array, Array]]] = {}
+    fields = JOINT_FIELDS[TYPES[topics[0]]]
+    for (topic, names), rows in sorted(layouts.items(), key=lambda item: item[0][0]):
+        if topic in topics and rows.index:
+            index = np.frombuffer(rows.index, np.int64).reshape(-1, 3)
+            values = np.frombuffer(rows.values, np.float32).reshape(len(index), len(fields), -1)
+            for place, column in enumerate(rows.columns):
+                parts.setdefault(names[column], []).append((topic, index, values[:, :, place]))
+    series = {}
+    for joint, pieces in parts.items():
+        index = np.concatenate([piece[1] for piece in pieces])
+        order = np.argsort(index[:, 0])
+        values = np.concatenate([piece[2] for piece in pieces])[order]
+        named = dict(zip(fields, values.T, strict=True))
+        series[joint] = Series(pieces[0][0], index[order, 1] / SECOND, index[order, 2], named)
+    return series
+
+
+def tracking_error(history: History, joint: str) -> Array:
+    """rad, the target of the tick before less each measured position. NaN while it is limp."""
+    states, targets = history.states[joint], history.targets.get(joint)
+    if targets is None:
+        return np.full(len(states.time), np.nan)
+    order = np.argsort(targets.time, kind="stable")
+    before = np.searchsorted(targets.time[order], states.time) - 1
+    row = order[before]
+    driven = (before >= 0) & (targets.values["kp"][row] > 0)
+    fresh = states.time - targets.time[row] <= 0.1  # s, after which a driver damps
+    error = targets.values["position"][row] - states.values["position"]
+    return np.where(driven & fresh & powered(history, states.time), error, np.nan)
+
+
+def powered(history: History, time: Array) -> Array:
+    """Whether the mode let the drivers follow targets. A show's targets go on when it does not."""
+    result = np.ones(len(time), dtype=bool)
+    for since, mode, _ in history.modes:
+        result[time > since] = mode not in ("off", "fault")
+    return result
