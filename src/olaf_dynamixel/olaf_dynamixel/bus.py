@@ -14,12 +14,16 @@ from olaf_dynamixel.models import MODELS, SPEED_STEP, VOLTAGE_STEP, Model, angle
 from olaf_dynamixel.packet import ALERT, sync_write
 from olaf_dynamixel.preparation import NO_ANSWER, WATCHDOG_STEPS, Unfit, prepare_servo
 from olaf_dynamixel.roll_call import RollCall
+from olaf_hardware.clock import SECOND
 from olaf_hardware.port import Port
 from olaf_hardware.protocol import Bus, Motor, Reading, SetPoint
 
 _NOT_SET_UP = "is not set up yet"
 _RESTARTED = "restarted and lost its gains, as after a brown-out"
 _LONG_PAUSE = (WATCHDOG_STEPS - 1) * table.WATCHDOG_STEP  # ns after which they may have tripped
+# At most, with every setting written: the packets' framing, and each servo's data and reply.
+_CYCLE_BYTES, _SERVO_BYTES = 8 * 14, 64
+_ADAPTER_DELAY = 2_000_000  # ns before a write is on the wire
 
 
 @dataclass
@@ -73,6 +77,11 @@ class DynamixelBus(Bus):
 
     def stop_frames(self) -> list[bytes]:
         return [sync_write(table.TORQUE_ENABLE, {motor.id: b"\0" for motor in self.motors})]
+
+    def busy_time(self) -> float:
+        """After a sync read, every servo answers in turn whatever the host does."""
+        wire = self.port.wire_time(_CYCLE_BYTES + _SERVO_BYTES * len(self.motors))
+        return (wire + _ADAPTER_DELAY) / SECOND
 
     def _writes(self, set_points: Sequence[SetPoint | None]) -> bytes:
         now = self.port.clock.now()

@@ -25,7 +25,7 @@ class BusProgram:
         self._port = Port(spec.port, spec.baud, self._clock)
         motors = [Motor(axis.id, axis.model, axis.max_torque, axis.kd) for axis in spec.axes]
         bus = protocol.open_bus(self._port, motors)
-        self._brake = Brake(bus.stop_frames(), protocol.reply_time)
+        self._brake = Brake(bus.stop_frames(), protocol.reply_time, bus.busy_time())
         self._loop = BusLoop(spec, bus, protocol.sector, self._clock)
         gc.freeze()  # a full collection of what is loaded would take many cycles
         self._guardian = Guardian(self._port, self._brake, open_clock(clock_path), owner)

@@ -29,4 +29,7 @@ def stamp_offset(clock: Clock) -> int:
 
     Stamps are then the wall time, except that they never jump. An emulator's time is used as it is.
     """
-    return time.time_ns() - clock.now() if isinstance(clock, SteadyClock) else 0
+    if not isinstance(clock, SteadyClock):
+        return 0
+    # Losing the processor between the two readings lowers a difference, and drivers must agree.
+    return max(time.time_ns() - clock.now() for _ in range(3))

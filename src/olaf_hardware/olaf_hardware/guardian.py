@@ -26,14 +26,20 @@ class Brake:
 
     frames: Sequence[bytes]
     reply_time: float  # s
+    busy_time: float = 0.0  # s for which a cycle that was broken off may still hold the line
 
     def apply(self, port: Port, clock: Clock) -> None:
         pause = round(self.reply_time * SECOND)
         clock.wait(clock.now() + pause)  # a reply may be on the line
-        for frame in list(self.frames) * ROUNDS:
-            with suppress(OSError):  # unplugged: there is nothing more that software can do
-                port.write(frame)
-            clock.wait(clock.now() + port.wire_time(len(frame)) + pause)
+        quiet = clock.now() + round(self.busy_time * SECOND)
+        for _ in range(ROUNDS):
+            for frame in self.frames:
+                with suppress(OSError):  # unplugged: there is nothing more that software can do
+                    port.write(frame)
+                clock.wait(clock.now() + port.wire_time(len(frame)) + pause)
+            # The line is half-duplex, so the first round may have collided with replies.
+            if clock.now() < quiet:
+                clock.wait(quiet)
 
 
 class Guardian:

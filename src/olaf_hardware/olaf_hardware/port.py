@@ -1,6 +1,7 @@
 """A serial port whose reads end at a deadline on the drivers' clock."""
 
 import os
+import termios
 from contextlib import suppress
 from pathlib import Path
 
@@ -32,7 +33,13 @@ class Port:
         return size * _BITS_A_BYTE * SECOND // self.baud
 
     def write(self, data: bytes) -> None:
-        os.write(self.descriptor, data)
+        """Never blocks. A full queue holds only stale commands, so it is emptied for a stop."""
+        with suppress(BlockingIOError):
+            if os.write(self.descriptor, data) == len(data):
+                return
+        with suppress(termios.error):
+            self._serial.reset_output_buffer()
+        raise OSError("its adapter has stopped sending")
 
     def read(self, deadline: int) -> bytes:
         """Whatever has arrived, as soon as there is any; empty at the deadline."""
@@ -40,7 +47,7 @@ class Port:
             return b""
         data = os.read(self.descriptor, 4096)
         if not data:
-            raise OSError(f"{self.path} was unplugged")
+            raise OSError(f"{self.path} was unplugged, or another program reads it")
         return data
 
     def close(self) -> None:

@@ -63,6 +63,10 @@ class Bus(ABC):
     def stop_frames(self) -> list[bytes]:
         """Frames that leave every motor damping or off, in any state and with no reply needed."""
 
+    def busy_time(self) -> float:
+        """s for which one write may keep the line busy, if that is more than one short reply."""
+        return 0.0
+
 
 @dataclass(frozen=True)
 class Protocol:

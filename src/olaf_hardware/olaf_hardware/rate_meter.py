@@ -47,5 +47,6 @@ class RateMeter:
     def _slow(self, measure: str) -> str:
         return (
             f"{self._spec.port} runs at {self.rate:.0f} Hz, {measure}; "
-            "check that its adapter's latency_timer is 1 ms, and the computer's load"
+            "check that its adapter's latency_timer is 1 ms, and the computer's load, "
+            "or lower the bus's rate in the wiring file"
         )

@@ -81,7 +81,6 @@ def host(make_host):
         ("neck", signal.SIGTERM, "told to end", 10),
         ("neck", signal.SIGKILL, "its process died", 10),
         ("neck", signal.SIGSTOP, "its process hung", 100),
-        ("show", signal.SIGKILL, "its process died", 10),
     ],
 )
 def test_a_bus_process_that_ends_or_hangs_leaves_damping(host, name, number, reason, within):
@@ -94,6 +93,21 @@ def test_a_bus_process_that_ends_or_hangs_leaves_damping(host, name, number, rea
         bus.wait()
     for pid in (bus.pid, guardian):  # a hung one must never wake and send torque
         host.processes.wait_for(pid, "ZX")
+
+
+def test_servos_get_a_stop_frame_after_the_replies_that_it_could_collide_with(host):
+    bus = host.armed("show")
+    asked = host.lab.frames("jaw")[-1].time + 10_000_000  # the next cycle's goals and sync read
+    host.clock.wait(asked + 1_500_000)
+    cable, replies = host.lab.rig.cables["show"], []
+    write = cable.write
+    cable.write = lambda data: (replies.append(host.clock.now()), write(data))
+    at = host.clock.now()
+    host.processes.signal(bus.pid, signal.SIGKILL)
+    host.sleep(0.03)
+    assert host.lab.reaction([axis.joint for axis in bus.spec.axes], at) <= 10
+    stops = [frame.time for frame in host.lab.frames("jaw", at)]
+    assert stops[0] < replies[-1] < stops[-1]
 
 
 def test_ctrl_c_does_not_reach_a_bus_and_silence_from_its_owner_damps_it(host):

@@ -90,7 +90,10 @@ def _judge(spec: BusSpec, first: Report, last: Report) -> Iterator[Finding]:
     reads = max(last.cycles - first.cycles, 1) * len(spec.axes)
     lost = (sum(a.errors for a in last.actuators) - sum(a.errors for a in first.actuators)) / reads
     detail = f"{last.rate:.0f} of {spec.rate:g} Hz, {100 * lost:.1f} % of replies lost"
-    remedy = "set the adapter's latency_timer to 1 ms, and stop other work on this computer"
+    remedy = (
+        "set the adapter's latency_timer to 1 ms, and stop other work on this computer; "
+        "if the adapter can do no more, split the bus or lower its rate in the wiring file"
+    )
     if last.rate < spec.min_rate:
         detail += f"; arming needs {spec.min_rate:g} Hz"
         yield Finding("failed", "rate", spec.name, detail, _CABLES if lost > MOST_LOST else remedy)
