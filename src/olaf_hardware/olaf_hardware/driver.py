@@ -61,12 +61,14 @@ class Driver:
         for bus in self.buses:
             bus.close()
 
-    def permit(self, drive: bool, resets: int) -> None:
+    def permit(self, drive: bool, resets: int, arm: bool = True) -> None:
+        """One that begins without `arm` is a simulator's, whose robot starts on its feet."""
         if self._resets is not None and resets > self._resets and not drive:
             self._reset()
         if drive and not self._drive:
             survey = self.survey()
             why_not = survey.unready if self._drive is False else ["it has been restarted"]
+            why_not = why_not or ([] if arm else ["the permit did not begin with a call to arm"])
             self.armed = not (why_not or survey.fault)
             if why_not:
                 self._fail(f"refused to arm: {'; '.join(why_not)}")

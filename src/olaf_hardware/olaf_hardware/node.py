@@ -19,7 +19,15 @@ from olaf_hardware.joint_side import JointSide
 from olaf_hardware.lockstep import Lockstep
 from olaf_hardware.stamp_follower import StampFollower
 from olaf_hardware.wiring import load_wiring
-from olaf_msgs.msg import ActuatorStates, DriverStatus, JointTargets, Permit, PolicyState
+from olaf_msgs.msg import (
+    ActuatorStates,
+    DriverStatus,
+    JointTargets,
+    Permit,
+    PolicyCommand,
+    PolicyState,
+    PuppetInput,
+)
 from olaf_ros import qos
 from olaf_ros.intake import TargetIntake
 from olaf_ros.joints import BadMessage
@@ -74,6 +82,8 @@ class DriverNode(OlafNode):
             description.publish(String(data=to_urdf(character)))
             if self._clock_path:
                 self.subscribe(PolicyState, "policy_state", self._on_policy_state)
+                for kind, topic in ((PuppetInput, "puppet"), (PolicyCommand, "policy_command")):
+                    self.subscribe(kind, topic, partial(self._on_answer, topic))
         elif self._follows:
             self.subscribe(ActuatorStates, "body/states", self._on_body_states, qos.SENSOR)
 
@@ -185,7 +195,7 @@ class DriverNode(OlafNode):
         for intake in self._intakes.values():
             intake.permit(permit, self._time.now() + self._offset)
         if intake.permitted or not permit.drive:  # a withdrawal counts whatever its stamp
-            self._driver.permit(permit.drive, permit.resets)
+            self._driver.permit(permit.drive, permit.resets, permit.arm)
         if self._driver.armed:
             self._armed_until = self._due
         for body in self._intakes:
@@ -195,6 +205,9 @@ class DriverNode(OlafNode):
     def _on_policy_state(self, state: PolicyState) -> None:
         if not self._driver.armed:  # the policy may then have no targets to answer with
             self._lockstep.hear(PARTS[True], stamp_of(state.header))
+
+    def _on_answer(self, topic: str, message: PuppetInput | PolicyCommand) -> None:
+        self._lockstep.hear(topic, stamp_of(message.header))
 
     def _forward(self, body: bool) -> None:
         intake = self._intakes[body]

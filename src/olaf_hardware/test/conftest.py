@@ -19,10 +19,11 @@ from olaf_hardware.emulation.rig import Rig
 from olaf_hardware.imu.emulator import WitMotionEmulator
 from olaf_hardware.reference import reference_pose
 from olaf_hardware.wiring import load_wiring
-from olaf_unitree.drives import GO_DRIVE
+from olaf_unitree.drives import A1_DRIVE, GO_DRIVE
 
 MS = 1_000_000  # ns
 TORQUE_ENABLE, GOAL_POSITION = 64, 116
+DRIVES = {"unitree-go": GO_DRIVE, "unitree-a1": A1_DRIVE}
 
 
 class Frame(NamedTuple):
@@ -66,12 +67,12 @@ class Processes:
 
 
 class Lab:
-    def __init__(self, character, wiring, reference, folder, free, rate):
+    def __init__(self, character, wiring, reference, folder, free, rate, stepped):
         self.character, self.reference = character, reference
         self.bench = bench = Bench(wiring, reference)
         mechanics = (FreeShafts if free else HeldShafts)(bench.shafts.values(), 5 * MS)
         buses = bench.power_up() | {IMU: WitMotionEmulator()}
-        self.rig = Rig(buses, mechanics, record=True, patience=60)
+        self.rig = Rig(buses, mechanics, stepped=stepped, record=True, patience=60)
         self.wiring = load_wiring(character, bench.write(folder, self.rig.ports, rate))
         self._frames = {joint: [] for joint in reference}
         self._read, self._tails, self._decoder = 0, {}, packet.Decoder()
@@ -102,12 +103,13 @@ class Lab:
         return max(stops)
 
     def _decode(self, sent):
-        if sent.bus != "show":
-            data, go = self._tails.get(sent.bus, b"") + sent.data, GO_DRIVE
-            commands, self._tails[sent.bus] = go.layout.commands(data)
+        if drive := DRIVES.get(self.wiring.bus(sent.bus).protocol.name):
+            data = self._tails.get(sent.bus, b"") + sent.data
+            commands, self._tails[sent.bus] = drive.layout.commands(data)
             for id, _, torque, speed, angle, kp, kd in commands:
                 assert torque == speed == 0
-                yield id, Frame(sent.time, kp > 0, angle / go.position, kp / go.kp, kd / go.kd)
+                set_point = angle / drive.position, kp / drive.kp, kd / drive.kd
+                yield id, Frame(sent.time, kp > 0, *set_point)
             return
         for _, instruction, parameters in self._decoder.feed(sent.data):
             if instruction == packet.SYNC_WRITE:
@@ -128,9 +130,14 @@ def processes():
 
 @pytest.fixture(scope="session")
 def make_lab(olaf, tmp_path_factory):
-    wiring, reference = load_wiring(olaf), reference_pose(olaf)
+    wirings, reference = {"unitree-go": load_wiring(olaf)}, reference_pose(olaf)
+    legs, _, rest = wirings["unitree-go"].path.read_text().rpartition("unitree-go")
+    path = tmp_path_factory.mktemp("a1") / "wiring.yaml"
+    path.write_text(f"{legs}unitree-a1{rest}")
+    wirings["unitree-a1"] = load_wiring(olaf, path)
 
-    def make(free=False, rate=200):
-        return Lab(olaf, wiring, reference, tmp_path_factory.mktemp("lab"), free, rate)
+    def make(free=False, rate=200, neck="unitree-go", stepped=True):
+        folder = tmp_path_factory.mktemp("lab")
+        return Lab(olaf, wirings[neck], reference, folder, free, rate, stepped)
 
     return make

@@ -276,7 +276,9 @@ def test_bad_ids_forbid_arming_and_still_get_their_stop_frames(host, name):
         assert not any(frame.torque for frame in host.lab.frames(each.joint))
 
 
-def test_a_step_keeps_to_the_torque_limit_and_nan_never_reaches_the_wire(host):
+@pytest.mark.parametrize(("neck", "gear"), [("unitree-go", GEAR), ("unitree-a1", 9.1)])
+def test_a_step_keeps_to_the_torque_limit_and_nan_never_reaches_the_wire(make_host, neck, gear):
+    host = make_host(neck=neck)
     bus = host.armed(lower=-4.0, upper=4.0, max_torque=20.0, max_speed=1000.0)
     shaft = host.lab.bench.shafts["neck_yaw"]
     host.hold(bus, 0.5)
@@ -286,9 +288,10 @@ def test_a_step_keeps_to_the_torque_limit_and_nan_never_reaches_the_wire(host):
         since = host.clock.now()
         host.hold(bus, 0.06, neck_yaw=target)
         frames = host.lab.frames("neck_yaw", since)
-        turns = math.floor(shaft.position * GEAR / math.tau) * math.tau / GEAR  # lost at power-up
+        turns = math.floor(shaft.position * gear / math.tau) * math.tau / gear  # lost at power-up
         torque = [f.kp * (f.angle + turns - shaft.position) - f.kd * speed for f in frames]
-        assert 19 < np.abs(torque).max() <= 20
+        assert np.abs(torque).max() * 25 / frames[-1].kp > 19  # the A1's kp is rounded down by 4 %
+        assert np.abs(torque).max() <= 20
 
     shaft.velocity = 0.0
     host.hold(bus, 0.1, neck_yaw=0.1)

@@ -73,6 +73,13 @@ def test_a_driver_that_starts_under_a_permit_does_not_arm(driver):
     assert driver.fault == "refused to arm: it has been restarted"
 
 
+def test_a_simulator_s_permit_on_the_same_network_does_not_arm(driver):
+    driver.permit(False, 0)
+    driver.permit(True, 0, arm=False)
+    assert not driver.armed
+    assert driver.fault == "refused to arm: the permit did not begin with a call to arm"
+
+
 def test_a_permit_while_unready_is_a_fault_that_only_a_new_reset_clears(driver):
     left = driver.buses[0]
     ready, left.report = left.report, left.report._replace(unready=("no reply",))
