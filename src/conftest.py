@@ -1,6 +1,7 @@
 """Keeps the tests' ROS traffic private, and gives them a node to talk through."""
 
 import os
+import signal
 import socket
 import tempfile
 import time
@@ -90,6 +91,15 @@ class Probe:
 @pytest.fixture(scope="session", autouse=True)
 def _ros_log_folder(tmp_path_factory):
     os.environ["ROS_LOG_DIR"] = str(tmp_path_factory.mktemp("ros_log"))
+
+
+@pytest.fixture(autouse=True)
+def _signal_handlers():
+    """A command that is run in this process ends by ignoring Ctrl-C, which children inherit."""
+    handlers = {n: signal.getsignal(n) for n in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)}
+    yield
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
 
 
 @pytest.fixture(scope="session")
