@@ -98,7 +98,7 @@ build_distribution() (
     cd "$root" || exit
     mkdir -p "$2"
     rm -f "$2"/olaf-*.whl
-    if ! SKBUILD_BUILD_DIR=$build_base/olaf_msgs CMAKE_GENERATOR=Ninja "$venv/bin/python" -c \
+    if ! SKBUILD_BUILD_DIR=$build_base/olaf_msgs CMAKE_GENERATOR=Ninja "$venv/bin/python3" -c \
         "import sys, scikit_build_core.build as backend; backend.build_$1(sys.argv[1])" "$2" \
         >"$2/log" 2>&1; then
         cat "$2/log" >&2

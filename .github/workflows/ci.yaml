@@ -18,11 +18,16 @@ jobs:
     runs-on: ubuntu-24.04
     container:
       image: debian:12
-      options: --init --shm-size=256m
+      # Gazebo runs only in a network namespace of its own, with nothing but loopback.
+      options: --init --shm-size=256m --cap-add SYS_ADMIN --cap-add NET_ADMIN
     timeout-minutes: 45
     steps:
       - run: apt-get update -qq && apt-get install -qq --no-install-recommends ca-certificates git
       - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+          micromamba-binary-path: /usr/local/bin/micromamba
       - run: .ci/run
 
   jazzy:

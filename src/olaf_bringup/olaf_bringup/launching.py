@@ -46,12 +46,12 @@ def _actions(graph: Graph, echo: float) -> list[Action]:
         "additional_env": graph.environment,
         "remappings": list(graph.remappings.items()),
         "output": "screen",
+        "sigterm_timeout": str(graph.rest_patience + _TAKE_DOWN),
     }
     shield = []
     if graph.rest_patience:
         # Ctrl-C goes to every process. Only the manager may hear it, and needs time to rest him.
         shield = ["env", "--block-signal=INT,HUP"]
-        shared["sigterm_timeout"] = str(graph.rest_patience + _TAKE_DOWN)
 
     def prefix(node: NodeSpec) -> str | None:
         return " ".join([*shield, *scheduled(node.priority)]) or None
