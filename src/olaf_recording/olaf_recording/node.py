@@ -5,7 +5,6 @@ import time
 from pathlib import Path
 from typing import Any
 
-from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from olaf_core.errors import OlafError
@@ -23,54 +22,19 @@ DEPTH = 1000  # messages that DDS keeps of a topic: 20 s, for a slow disk or a b
 DISCOVERY = 2.0  # s that activation waits to find the source of the ticks
 
 
-class Taps:
-    """Raw subscriptions on a node that is in no executor, so that no message wakes Python."""
-
-    def __init__(self, owner: Node, topics: tuple[Topic, ...]) -> None:
-        self._node = Node(
-            f"_{owner.get_name()}_taps",
-            namespace=owner.get_namespace(),
-            context=owner.context,
-            use_global_arguments=False,
-            enable_rosout=False,
-            start_parameter_services=False,
-        )
-        self.subscriptions = {
-            topic.name: self._node.create_subscription(
-                message_class(topic.type),
-                owner.resolve_topic_name(topic.name),
-                lambda _: None,
-                _profile(topic),
-                raw=True,
-            )
-            for topic in topics
-        }
-
-    def drain(self) -> list[Entry]:
-        entries = []
-        for topic, subscription in self.subscriptions.items():
-            with subscription.handle:
-                take, kind = subscription.handle.take_message, subscription.msg_type
-                for _ in range(DEPTH):
-                    if (taken := take(kind, True)) is None:
-                        break
-                    data, info = taken
-                    # Cyclone DDS gives neither a time of arrival nor a sequence number.
-                    published, received = info["source_timestamp"], info["received_timestamp"]
-                    sequence = info.get("publication_sequence_number") or 0
-                    entries.append(Entry(received or published, published, topic, sequence, data))
-        return sorted(entries)
-
-    def close(self) -> None:
-        self._node.destroy_node()
-
-
-def _profile(topic: Topic) -> QoSProfile:
+def _profile(topic: Topic, lossless: bool) -> QoSProfile:
     if topic.latched:
         return QoSProfile(depth=DEPTH, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-    # Best effort connects to any outside sender. The robot's own publishers are all reliable.
-    own = ReliabilityPolicy.RELIABLE if topic in ALWAYS else ReliabilityPolicy.BEST_EFFORT
-    return QoSProfile(depth=DEPTH, reliability=own)
+    # Best effort connects to any outside sender, and spares both sides the acknowledgements.
+    reliable = (lossless and topic in ALWAYS) or topic.name == "animation_calls"
+    policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
+    return QoSProfile(depth=DEPTH, reliability=policy)
+
+
+def _entry(topic: str, data: bytes, info: dict[str, Any]) -> Entry:
+    # Not every middleware gives a time of arrival, or a sequence number.
+    published, sequence = info["source_timestamp"], info.get("publication_sequence_number")
+    return Entry(info["received_timestamp"] or published, published, topic, sequence or 0, data)
 
 
 class RecorderNode(OlafNode):
@@ -96,8 +60,12 @@ class RecorderNode(OlafNode):
         self._flight = FlightRecorder(folder, ALWAYS, self._run)
         self._tape: Tape | None = None
         self._due, self._last_flight = 0.0, "none"
-        self._taps = Taps(self, self._topics)
-        self._configured.callback(self._taps.close)
+        self._taps = {
+            topic.name: self.polled(
+                message_class(topic.type), topic.name, DEPTH, _profile(topic, bool(self._record))
+            )
+            for topic in self._topics
+        }
 
     def activate(self) -> None:
         # Only now, so that a start which fails leaves no file in the way of the next.
@@ -107,8 +75,8 @@ class RecorderNode(OlafNode):
             self.get_logger().info(f"recording into {self._record}")
         # A replay needs the very first tick, and nothing else waits for a listener.
         deadline = time.monotonic() + DISCOVERY
-        ticks = self._taps.subscriptions["body/states"]
-        while not ticks.get_publisher_count() and time.monotonic() < deadline:
+        ticks = self.resolve_topic_name("body/states")
+        while not self.count_publishers(ticks) and time.monotonic() < deadline:
             time.sleep(0.02)
 
     def deactivate(self) -> None:
@@ -126,7 +94,9 @@ class RecorderNode(OlafNode):
         return {"recording": state, "last_flight": self._last_flight}
 
     def _drain(self, now: float) -> None:
-        entries = self._taps.drain()
+        entries = sorted(
+            _entry(topic, *taken) for topic, tap in self._taps.items() for taken in tap.take()
+        )
         if (tape := self._tape) and not tape.stopped:
             tape.add(entries, now)
             if tape.stopped:

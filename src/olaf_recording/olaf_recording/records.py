@@ -87,6 +87,9 @@ class Records:
             except OlafError:
                 raise
             except Exception as error:  # the decompressors' errors share no narrower base
+                if file.read(1) in (b"", b"\0") and not _closed(file, size):
+                    return  # it was the last, and was being written
+                file.seek(offset + _PREFIX.size + length)
                 self._damage(offset, str(error) or type(error).__name__)
             else:
                 yield from records
