@@ -4,9 +4,11 @@ import signal
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from launch import Action, LaunchContext, LaunchDescription
+from launch.action import Action
 from launch.actions import DeclareLaunchArgument, EmitEvent, LogInfo, OpaqueFunction, Shutdown
 from launch.events.process import SignalProcess
+from launch.launch_context import LaunchContext
+from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
 
 from olaf_bringup.claims import claim_clock

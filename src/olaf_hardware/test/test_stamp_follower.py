@@ -50,7 +50,7 @@ def test_the_show_follows_a_body_whose_clock_is_days_off_and_restarts_a_day_earl
     def tick(skew, drive):
         header = header_at((before := lab.rig.now()) + skew)
         ticks.publish(ActuatorStates(header=header, epoch=skew // DAY))
-        permits.publish(Permit(header=header, drive=drive))
+        permits.publish(Permit(header=header, drive=drive, arm=drive))
         targets.publish(JointTargets(header=header, **pose))
         for _ in range(8):
             probe.executor.spin_once(timeout_sec=0.001)
