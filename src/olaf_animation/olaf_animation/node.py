@@ -6,18 +6,21 @@ from typing import Any
 from geometry_msgs.msg import PointStamped
 from nav_msgs.msg import Odometry
 from rclpy.qos import QoSProfile
+from std_msgs.msg import String
 
 from olaf_animation.clip import Cue
 from olaf_animation.clip_file import MAX_CUES
-from olaf_animation.engine import Engine
 from olaf_animation.inputs import Body, Puppet
+from olaf_animation.journal import JournalledEngine
 from olaf_animation.requests import Requests
 from olaf_core.errors import OlafError
 from olaf_msgs import msg
 from olaf_msgs.action import PlayAnimation
 from olaf_ros import qos
 from olaf_ros.actions import Goal, action_server
-from olaf_ros.joints import BadMessage, command_message, finite, in_order
+from olaf_ros.joints import BadMessage, finite, in_order
+from olaf_ros.packed import pack, pack_command
+from olaf_ros.parameters import SEEDS
 from olaf_ros.sensors import read_odometry
 from olaf_ros.spinning import run
 from olaf_ros.stamps import SECOND, header_at, stamp_of
@@ -29,14 +32,16 @@ SWITCH_INTERVAL = 0.0005  # s that the thread which reads clips may keep a tick 
 
 
 class AnimationNode(TickNode):
+    quick = gives_way = True
+
     def __init__(self, **options: Any) -> None:
         super().__init__("animation", **options)
-        self._seed = self.parameter("seed", 0, "Of the blinks and the idle eye movements")
+        self._seed = self.parameter("seed", 0, "Of the blinks and the idle eye movements", SEEDS)
         if self._seed < 0:
             raise OlafError(f"parameter 'seed' must be zero or more, found {self._seed}")
 
     def configure(self) -> None:
-        self._engine = Engine(self.character, self._seed)
+        self._engine = JournalledEngine(self.character, self._seed)
         self._requests = Requests(self._engine)
         self._configured.callback(self._requests.close)
         self._stamp, self._looked = 0, 0
@@ -46,8 +51,9 @@ class AnimationNode(TickNode):
         self._pose = self.publisher(msg.ShowPose, "show_pose")
         self._cues = self.publisher(msg.SoundCue, "sound_cues", QoSProfile(depth=MAX_CUES + 1))
         self._state = self.publisher(msg.AnimationState, "animation_state", qos.LATCHED)
-        self._puppet = self.inbox(msg.PuppetInput, "puppet")
-        self._odom = self.inbox(Odometry, "odom")
+        self._calls = self.publisher(String, "animation_calls")
+        self._puppet = self.polled_inbox(msg.PuppetInput, "puppet")
+        self._odom = self.polled_inbox(Odometry, "odom")
         self.subscribe(msg.RobotStatus, "status", self._on_status, qos.LATCHED)
         self.subscribe(PointStamped, "look_at", self._on_look_at, qos.NEWEST)
         self.subscribe(msg.Speech, "speech", self._on_speech)
@@ -68,18 +74,18 @@ class AnimationNode(TickNode):
         return {f"broken clip {name}": why for name, why in self._engine.library.broken.items()}
 
     def tick(self, tick: Tick) -> None:
-        self._stamp, header, character = tick.stamp, tick.states.header, self.character
+        self._stamp, character = tick.stamp, self.character
         if tick.restarted:
             self._engine.reset()
         self._requests.start()
+        if calls := self._engine.take_journal(tick.stamp):
+            self._calls.publish(String(data=calls))
         performance = self._engine.step(tick.time, self._read_puppet(tick), self._read_body(tick))
         self._send_cues(performance.cues)
-        self._command.publish(command_message(header, performance.command, character.neck.names))
+        self._command.publish(pack_command(tick.stamp, performance.command, character.neck.names))
         # The pose goes after them, since it lets the simulator start the tick that reads them.
-        position = performance.show[0].tolist()
-        self._pose.publish(
-            msg.ShowPose(header=header, name=character.show.names, position=position)
-        )
+        names, pose = character.show.names, performance.show[0].tolist()
+        self._pose.publish(pack(msg.ShowPose, tick.stamp, *pose, name=names, position=len(names)))
         self._announce()
         self._requests.answer()
         if abs(tick.stamp - self._looked) >= LOOK_PERIOD:
@@ -106,9 +112,9 @@ class AnimationNode(TickNode):
             return None
 
     def _read_body(self, tick: Tick) -> Body | None:
-        odometry, states = self._odom.previous(tick), tick.states
-        if odometry is None or not self._engine.looking:
+        if not self._engine.looking or (odometry := self._odom.previous(tick)) is None:
             return None
+        states = tick.states
         try:
             (neck,) = in_order(self.character.neck.names, states.name, position=states.position)
             return Body.of(read_odometry(odometry), neck)

@@ -176,3 +176,13 @@ def test_the_shipped_clips_are_sound_and_end_at_home():
     for track in map(library.track, library.names):
         assert track.at(track.duration) == pytest.approx(CHANNELS.home, abs=1e-3), track.clip.name
         assert {cue.sound for cue in track.clip.sounds} <= sounds
+
+
+def test_a_spline_between_inner_keys_is_scipy_s_pchip():
+    from scipy.interpolate import PchipInterpolator
+
+    random = np.random.default_rng(0)
+    knots, values = random.uniform(0.1, 1, 30).cumsum(), random.integers(-3, 4, 30).cumsum() / 7
+    times = np.linspace(knots[1], knots[-2], 500)
+    curve = sample([Key(*pair) for pair in zip(knots, values, strict=True)], times)
+    assert curve == pytest.approx(PchipInterpolator(knots, values)(times), abs=1e-12)

@@ -85,7 +85,7 @@ def _fork(commands: list[list[str]]) -> list[Forked]:
     if len(commands) < 2 or prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0):
         return []
     reading, writing = os.pipe()
-    with open(reading) as ids:
+    with os.fdopen(reading) as ids:
         try:
             subprocess.run(
                 [sys.executable, "-m", __name__, str(writing), *map(json.dumps, commands)],

@@ -5,12 +5,13 @@ from xml.etree import ElementTree
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import TwistStamped, Vector3
+from geometry_msgs.msg import Twist, TwistStamped, Vector3
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import Imu, JointState
+from sensor_msgs.msg import Imu, JointState, Joy
 from std_msgs.msg import String
 
+from olaf_bringup.bench.flood import RATE, flood
 from olaf_ros.qos import LATCHED
 
 
@@ -126,4 +127,22 @@ def test_a_second_robot_under_the_same_names_is_refused(robot, simulate):
     with simulate("--duration", "0.1") as second:
         assert second.process.wait() == 2
         assert "already runs in namespace /" in second.log
+    assert stayed_up(robot)
+
+
+def test_a_flood_on_joy_and_cmd_vel_does_not_make_him_fall(robot):
+    joy, cmd_vel = robot.probe.publisher(Joy, "joy"), robot.probe.publisher(Twist, "cmd_vel")
+    messages, start, sent = flood(), robot.time, 0
+
+    def pour():
+        """1 kHz of simulated time, in a burst each tick."""
+        nonlocal sent
+        while sent < (robot.time - start) * RATE:
+            for publisher, data in zip((joy, cmd_vel), next(messages), strict=True):
+                publisher.publish(data)
+            sent += 1
+
+    robot.spend(4, pour)
+    assert "walking" in {status.mode for status in robot.statuses}
+    assert robot.becomes("standing", within=4)
     assert stayed_up(robot)

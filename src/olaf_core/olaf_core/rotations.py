@@ -7,6 +7,8 @@ import numpy as np
 
 from olaf_core import Array
 
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])  # of each axis
+
 
 def _matrix(*entries: Array) -> Array:
     out = np.empty((*np.shape(entries[0]), 9))
@@ -73,7 +75,7 @@ def to_rotation_vector(rotation: Array) -> Array:
 
 
 def _sine_axis(rotation: Array) -> Array:
-    return (rotation[..., (2, 0, 1), (1, 2, 0)] - rotation[..., (1, 2, 0), (2, 0, 1)]) / 2
+    return (rotation[..., _LAST, _NEXT] - rotation[..., _NEXT, _LAST]) / 2
 
 
 def heading(rotation: Array) -> Array:
@@ -103,8 +105,8 @@ def turn(vector: Array, yaw: Array) -> Array:
 
 
 def cross(a: Array, b: Array) -> Array:
-    """`np.cross`, at a third of its overhead."""
-    return a[..., (1, 2, 0)] * b[..., (2, 0, 1)] - a[..., (2, 0, 1)] * b[..., (1, 2, 0)]
+    """`np.cross`, at a fraction of its overhead."""
+    return a[..., _NEXT] * b[..., _LAST] - a[..., _LAST] * b[..., _NEXT]
 
 
 def wrap(angle: Array) -> Array:

@@ -75,8 +75,8 @@ class Cycles:
         place = phase[:, None] % 1 * _PHASES
         column = np.minimum(place.astype(int), _PHASES - 1)
         later = self._weights * (place - column)
-        weights = np.hstack([self._weights - later, later]).astype(np.float32)
-        rows = np.hstack([self._rows + column, self._rows + column + 1])
+        weights = np.concatenate([self._weights - later, later], 1).astype(np.float32)
+        rows = np.concatenate([self._rows + column, self._rows + column + 1], 1)
         return (weights[:, None] @ table.take(rows, axis=0))[:, 0].astype(float)
 
 

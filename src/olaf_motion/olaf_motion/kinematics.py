@@ -15,6 +15,7 @@ from olaf_core.rotations import cross, from_euler, rotate
 from olaf_core.signals import Pose
 
 _CORNERS = np.array([[1, 1, 0], [1, -1, 0], [-1, 1, 0], [-1, -1, 0]])
+_IDENTITY = np.eye(4)
 TOE, HEEL = slice(0, 2), slice(2, 4)  # rows of `Kinematics.corners`
 
 
@@ -33,7 +34,7 @@ class _Chain:
         angles = angles[..., None, None]
         moved = np.sin(angles) * self._twist
         moved += (1 - np.cos(angles)) * self._twist_squared
-        moved += np.eye(4)
+        moved += _IDENTITY
         for i in range(1, moved.shape[-3]):
             moved[..., i, :, :] = moved[..., i - 1, :, :] @ moved[..., i, :, :]
         return moved

@@ -12,6 +12,7 @@ EVENTS = np.array([0.0, 0.1, 0.5, 0.6, 1.0])
 TOUCH_DOWN = np.array([0.5, 0.0])  # left, right
 STANCE = 0.6  # share of the phase that a foot spends on the floor
 DOUBLE_SUPPORT = 0.1  # share of each of the two double supports
+_SPANS = np.diff(EVENTS)
 
 
 def foot_phase(phase: Array) -> Array:
@@ -25,7 +26,7 @@ def in_contact(phase: Array) -> Array:
 
 def to_seconds(phase: Array, durations: Array) -> Array:
     """Time since phase 0, given the `durations` [..., 4] between the events."""
-    done = np.clip((phase[..., None] - EVENTS[:-1]) / np.diff(EVENTS), 0, 1)
+    done = ((phase[..., None] - EVENTS[:-1]) / _SPANS).clip(0, 1)
     return (done * durations).sum(-1)
 
 
@@ -33,8 +34,8 @@ def advance(phase: Array, durations: Array, seconds: float) -> Array:
     """The phase some seconds later."""
     ends = durations.cumsum(-1)
     time = (to_seconds(phase, durations) + seconds) % ends[..., -1]
-    done = np.clip((time[..., None] - ends) / durations + 1, 0, 1)
-    return done @ np.diff(EVENTS) % 1
+    done = ((time[..., None] - ends) / durations + 1).clip(0, 1)
+    return done @ _SPANS % 1
 
 
 def smoothstep(x: Array, start: float = 0.0, end: float = 1.0) -> Array:

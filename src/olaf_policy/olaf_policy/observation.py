@@ -44,7 +44,8 @@ def layout(character: Character, kind: Kind) -> dict[str, int]:
 def torso_error(reference: Reference, torso: TorsoState) -> tuple[Array, Array]:
     """Position and attitude in the path frame, less the reference's."""
     position, attitude = torso.position.copy(), to_euler(torso.rotation)
-    seen = path_frame.relative(reference.path, np.hstack([position[:, :2], attitude[:, 2:]]))
+    planar = np.concatenate([position[:, :2], attitude[:, 2:]], 1)
+    seen = path_frame.relative(reference.path, planar)
     position[:, :2], attitude[:, 2] = seen[:, :2], seen[:, 2]
     return position - reference.pose.position, attitude - reference.pose.attitude
 
@@ -83,6 +84,6 @@ def foreseeable_blocks(reference: Reference, actions: Array) -> dict[str, Array]
         "last_two_actions": actions.reshape(len(actions), -1),
         "neck_command": reference.command.neck,
         "velocity_command": reference.command.velocity,
-        "phase": np.hstack([np.sin(angles), np.cos(angles)]),
+        "phase": np.concatenate([np.sin(angles), np.cos(angles)], 1),
         "torso_command": reference.command.torso,
     }

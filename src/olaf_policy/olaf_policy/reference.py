@@ -79,11 +79,11 @@ class Reference:
         smooth, fresh = self.command, self._fresh
         planar = np.column_stack([torso.position[:, :2], heading(torso.rotation)])
         walking = self.walking[:, None]
-        path = np.where(
-            walking,
-            path_frame.integrate(self.path, smooth.velocity, TICK),
-            path_frame.drift(self.path, feet, TICK),
-        )
+        path = self.path
+        if walking.any():
+            path = path_frame.integrate(self.path, smooth.velocity, TICK)
+        if not walking.all():
+            path = np.where(walking, path, path_frame.drift(self.path, feet, TICK))
         if fresh.any():
             under_torso = planar - turn(self.pose.position * [1, 1, 0], planar[:, 2])
             path[fresh] = np.where(walking, under_torso, feet)[fresh]
@@ -150,4 +150,4 @@ def _key(command: Command) -> bytes:
 
 
 def _flat(pose: Pose) -> Array:
-    return np.hstack([pose.position, pose.attitude, pose.joints])
+    return np.concatenate([pose.position, pose.attitude, pose.joints], 1)

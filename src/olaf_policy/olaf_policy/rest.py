@@ -51,6 +51,8 @@ class Rest:
 
     def apply(self, ready: Array, balancing: Targets) -> Targets:
         """`ready` robots stand, and are to rest. The others keep the policy's targets."""
+        if not (ready.any() or self._time.any()):
+            return balancing
         self._time = np.where((ready | self.begun)[:, None], self._time + TICK, 0)
         time, begun, body = self._time, self.begun[:, None], self._body
         self._offset = np.where(begun, self._offset, balancing.position - self.path[0])

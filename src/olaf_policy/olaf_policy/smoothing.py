@@ -37,7 +37,7 @@ class SmoothCommand:
 
     def follow(self, velocity: Array, torso: Array, neck: Array) -> None:
         """Move one tick towards a command. A value that is not finite counts as zero."""
-        asked = np.hstack([velocity, torso, neck])
+        asked = np.concatenate([velocity, torso, neck], 1)
         asked = np.clip(np.where(np.isfinite(asked), asked, 0), self._lower, self._upper)
         fastest = self._span / _SWEEP_TIME
         wanted = np.clip(_APPROACH * (asked - self._value), -fastest, fastest)

@@ -78,6 +78,8 @@ class StandUp:
         """Advance one tick. With `begin`, limp robots whose pose allows it start to stand up."""
         torso = estimator.state
         self.feet.update(measured, estimator)
+        if self.armed.all() and self.secure:
+            return  # nearly every tick of a show, and nothing below could change
         if not self.armed.all():
             loaded = ~self.feet.unloaded
             self.unready = [

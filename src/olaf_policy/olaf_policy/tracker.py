@@ -22,6 +22,8 @@ class Tracker:
         self.estimator = Estimator(character, count)
         self.reference = Reference(motions, count)
         self.actions = np.zeros((count, 2, len(character.body)))  # newest first
+        body = character.body
+        self._gains = [np.broadcast_to(gain, (count, len(body))) for gain in (body.kp, body.kd)]
 
     def reset(
         self,
@@ -42,14 +44,11 @@ class Tracker:
         )
 
     def observation(self, kind: Kind) -> Array:
-        return np.hstack([self._blocks[name] for name in self._layouts[kind]], dtype=np.float32)
+        parts = [self._blocks[name] for name in self._layouts[kind]]
+        return np.concatenate(parts, 1, dtype=np.float32)
 
     def targets(self, action: Array) -> Targets:
         """Actions are residuals on the reference's set points."""
-        body, action = self._character.body, np.clip(action, -MAX_ACTION, MAX_ACTION)
-        self.actions = np.stack([action, self.actions[:, 0]], axis=1)
-        return Targets(
-            position=self.reference.set_points + ACTION_SCALE * action,
-            kp=np.broadcast_to(body.kp, action.shape),
-            kd=np.broadcast_to(body.kd, action.shape),
-        )
+        action = action.clip(-MAX_ACTION, MAX_ACTION)
+        self.actions = np.concatenate([action[:, None], self.actions[:, :1]], 1)
+        return Targets(self.reference.set_points + ACTION_SCALE * action, *self._gains)

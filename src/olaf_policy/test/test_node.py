@@ -88,3 +88,12 @@ def test_with_no_permit_to_drive_it_asks_no_torque_and_names_a_missing_joint(dri
     driver.stamp += STEP
     probe.until(lambda: driver.send(0, order[1:]) or (states and "unknown" in states[-1].unready))
     assert states[-1].unready == f"the pose is unknown: joint '{BODY.names[0]}' is missing"
+
+
+def test_a_reflex_that_disagrees_with_the_full_step_is_switched_off(driver, monkeypatch):
+    order = np.arange(len(BODY))
+    right = driver.run(order, ticks=3)
+    monkeypatch.setattr("olaf_policy.reflex.ACTION_SCALE", 0.3)
+    wrong = driver.run(order, ticks=3)
+    assert wrong[1] != right[1]  # the first tick is never the reflex's
+    assert wrong[2] == pytest.approx(right[2], abs=1e-6)

@@ -1,5 +1,6 @@
 """Running a node as a process."""
 
+import gc
 import signal
 import sys
 import time
@@ -50,6 +51,7 @@ def run(make_node: Callable[[], OlafNode]) -> None:
         except OlafError as error:
             print(error, file=sys.stderr)
             sys.exit(2)
+        gc.freeze()  # a full collection would stall a tick to look through all that was imported
         executor, released = make_executor(), False
         executor.add_node(node)
         try:

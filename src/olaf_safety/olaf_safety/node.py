@@ -38,7 +38,7 @@ SERVICES = ("confirm_pose", "arm", "stop", "rest", "estop", "reset")
 
 
 class SupervisorNode(TickNode):
-    quick = True
+    quick = gives_way = True
 
     def __init__(self, **options: Any) -> None:
         super().__init__("supervisor", **options)

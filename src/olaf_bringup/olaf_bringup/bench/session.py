@@ -16,10 +16,11 @@ from sensor_msgs.msg import Joy
 
 from olaf_bringup.bench import relay
 from olaf_bringup.bench.flood import RATE, flood
-from olaf_bringup.bench.timings import NEEDED, STATES, Timings
+from olaf_bringup.bench.timings import NEEDED, STATES, TARGETS, Timings
 from olaf_bringup.bench.usage import Usage, family, usage
 from olaf_bringup.client import Client, RobotOptions, connect
 from olaf_bringup.forking import CHILD
+from olaf_core import TICK
 from olaf_core.errors import OlafError
 from olaf_msgs.msg import ActuatorStates, JointTargets, Permit, RobotStatus
 from olaf_ros import qos
@@ -30,7 +31,7 @@ from olaf_ros.stamps import SECOND, stamp_of
 PATIENCE = 180.0  # s with no tick; a first start on a small computer is slow
 _LOOK_EVERY = 0.107  # s; not a multiple of the tick, so that no one part of it is disturbed
 _DEPTH = 1000
-_KINDS = {STATES: ActuatorStates, relay.TOPIC: ActuatorStates, "permit": Permit}
+_KINDS = {TARGETS: JointTargets, "show/targets": JointTargets, "permit": Permit}
 # Four seconds each, as forward speed and turn: he stands for a third of the time.
 _ROUTE = ((0.2, 0.0), (0.1, 0.4), (0.0, 0.0))
 
@@ -39,17 +40,19 @@ class Session:
     """Its node is never spun. DDS notes when each message comes, and they are read in batches."""
 
     def __init__(self, client: Client, robot: subprocess.Popen[bytes], timed: bool) -> None:
-        self.timings = Timings()
+        self.timings, self.probes = Timings(), Timings()  # of the ticks, and of the relay alone
         self.stamp = 0  # ns, of the newest tick
         self.statuses: list[RobotStatus] = []
         self.processes: dict[str, int] = {}
         self._client, self._robot, self._timed = client, robot, timed
         self._heard, self._stood = time.monotonic(), 0.0
-        topics = (STATES, relay.TOPIC, *NEEDED) if timed else (STATES,)
-        self._topics = {t: self._listen(_KINDS.get(t, JointTargets), t) for t in topics}
+        topics = (STATES, relay.TOPIC, relay.ALONE_OUT, *NEEDED) if timed else (STATES,)
+        self._topics = {t: self._listen(_KINDS.get(t, ActuatorStates), t) for t in topics}
         self._status = self._listen(RobotStatus, "status", DurabilityPolicy.TRANSIENT_LOCAL)
         self._cmd_vel = client.node.create_publisher(Twist, "cmd_vel", qos.NEWEST)
         self._joy = client.node.create_publisher(Joy, "joy", qos.SENSOR)
+        self._probe = client.node.create_publisher(ActuatorStates, relay.ALONE_IN, qos.STREAM)
+        self._state = b""  # the newest
 
     def await_standing(self) -> float:
         """Returns the system time at which he first stood, in s."""
@@ -87,6 +90,11 @@ class Session:
 
     def pause(self) -> None:
         time.sleep(_LOOK_EVERY)
+        if self._timed and self._state:
+            sent = time.time_ns()
+            self._probe.publish(self._state)
+            self.probes.add(STATES, self.stamp, sent, sent)
+            time.sleep(TICK / 4)  # for the relay to have the computer to itself
         self._read()
 
     def _listen(
@@ -103,9 +111,10 @@ class Session:
             for data, info in subscription.take():
                 stamp, sent = stamp_of(read(data).header), info["source_timestamp"]
                 if topic == STATES:
-                    self.stamp, self._heard = stamp, time.monotonic()
+                    self.stamp, self._state, self._heard = stamp, data, time.monotonic()
                 if self._timed:  # Cyclone DDS notes no time of arrival
-                    self.timings.add(topic, stamp, sent, info["received_timestamp"] or sent)
+                    timings = self.probes if topic == relay.ALONE_OUT else self.timings
+                    timings.add(topic, stamp, sent, info["received_timestamp"] or sent)
         subscription, read = self._status
         for data, info in subscription.take():
             self.statuses.append(read(data))

@@ -38,6 +38,8 @@ class Timings:
         return int((slowest > TICK * 1e3).sum())
 
     def percentile(self, topic: str, ticks: Sequence[int], share: float) -> float | None:
-        """ms, or None if it falls on a tick that had no answer."""
+        """ms, or None if it falls on no tick that had an answer."""
+        if not ticks:
+            return None
         value = np.percentile(self.latencies(topic, ticks), share, method="inverted_cdf")
         return round(float(value), 3) if np.isfinite(value) else None
