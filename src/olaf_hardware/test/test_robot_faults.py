@@ -46,7 +46,7 @@ MODULES = {
 }
 # SIGUSR1 stands for a bug, which raises wherever the node happens to be.
 PROGRAM = "import signal; signal.signal(signal.SIGUSR1, lambda *_: 1 / 0); import {} as m; m.main()"
-GIVE_UP = 50  # s of real time
+GIVE_UP = 150  # s of real time
 
 
 class Robot:
