@@ -47,9 +47,20 @@ def stand_up(robot):
     assert is_at(robot, UPRIGHT)
 
 
+def lose_reads(robot, walking):
+    """One and then three of each motor in a leg. Noise is off there, or it could add a fourth."""
+    for fault in ("corrupt 0", "drop 6", "drop 18", "corrupt 0.01"):
+        assert inject(robot, f"left_leg {fault}").successful
+        robot.spend(0.16, walking)
+
+
 def walk_two_metres(robot):
     start, walking = robot.position.x, robot.holding(forward=0.3)
-    assert robot.reaches(lambda: robot.position.x > start + 2, 9, walking), robot.status
+    deadline = robot.time + 9
+    assert robot.reaches(lambda: robot.position.x > start + 0.3, 3, walking), robot.status
+    lose_reads(robot, walking)
+    left = deadline - robot.time
+    assert robot.reaches(lambda: robot.position.x > start + 2, left, walking), robot.status
     assert robot.status.mode == "walking"
 
 

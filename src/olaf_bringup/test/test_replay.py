@@ -151,6 +151,19 @@ def test_a_recording_that_begins_mid_run_says_what_it_cannot_check(folder, capsy
     assert status == 0 and body["unknown_state"] > 25 and body["compared"] > 25
 
 
+def test_an_imu_reading_that_raced_its_tick_is_tried_both_ways(folder, capsys, tmp_path):
+    states = Recording(folder / "run.mcap").entries(["body/states"])
+    published = {read_stamp(entry.data): entry.published for entry in states}
+
+    def edit(tick, entry):
+        if entry.topic == "imu/data" and 2 < tick < 28:
+            return entry._replace(published=published[read_stamp(entry.data)] + 1)
+        return tick < 30 and entry
+
+    status, report = replay(capsys, edited(folder / "run.mcap", tmp_path / "a.mcap", edit))
+    assert status == 0 and report["targets"]["body/targets"]["compared"] > 28
+
+
 def test_a_missing_input_does_not_pass_for_the_same(folder, capsys, tmp_path):
     def edit(tick, entry):
         return tick < 9 and (entry.topic, tick) != ("body/states", 5) and entry

@@ -27,6 +27,9 @@ class SmoothCommand:
         other._hold(self._value.copy(), self._rate.copy())
         return other
 
+    def __deepcopy__(self, _: object) -> "SmoothCommand":
+        return self.copy()  # the default would cut the views off from the values
+
     def _hold(self, value: Array, rate: Array) -> None:
         self._value, self._rate = value, rate
         self.velocity, self.torso, self.neck = value[:, :3], value[:, 3:7], value[:, 7:]

@@ -57,7 +57,8 @@ def recover(source: Path, output: Path) -> dict[str, Any]:
 def _copy(records: Records, file: BinaryIO) -> tuple[int, float]:
     writer = Writer(file)
     writer.start(profile="ros2")
-    schemas, channels = {0: 0}, {}  # the new ids, by the old; schema 0 is none
+    schemas = {0: 0}  # the new ids, by the old; schema 0 is none
+    channels: dict[int, int] = {}
     count, first, last = 0, 0, 0
     for each in records:
         if isinstance(each, Message) and each.channel_id in channels:

@@ -4,9 +4,23 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from olaf_core import Array
 from olaf_core.signals import Targets
 
 TOLERANCE = 1e-6  # rad of a position, and the same number of a gain
+
+_FIELDS = ("position", "kp", "kd")
+
+
+def differences(recorded: Targets, replayed: Targets) -> Array:
+    """Their sizes, in a row for each field."""
+    return np.abs(_table(replayed) - _table(recorded))
+
+
+def _table(targets: Targets) -> Array:
+    # A value that is no number would be no greater than the tolerance.
+    values = np.vstack([getattr(targets, name) for name in _FIELDS])
+    return np.nan_to_num(values, nan=1e300, posinf=1e300, neginf=-1e300)
 
 
 @dataclass(frozen=True)
@@ -17,10 +31,6 @@ class Difference:
     field: str  # position, kp or kd
     recorded: float
     replayed: float
-
-    @property
-    def size(self) -> float:
-        return abs(self.replayed - self.recorded)
 
     def __str__(self) -> str:
         return (
@@ -46,16 +56,12 @@ class Comparison:
         self, when: tuple[int, float], names: tuple[str, ...], recorded: Targets, replayed: Targets
     ) -> None:
         self.compared += 1
-        fields = ("position", "kp", "kd")
-        then, now = (np.vstack([getattr(each, f) for f in fields]) for each in (recorded, replayed))
-        # A value that is no number would otherwise be no greater than the tolerance.
-        now = np.nan_to_num(now, nan=1e300, posinf=1e300, neginf=-1e300)
-        sizes = np.abs(now - then)
+        sizes = differences(recorded, replayed)
         size = float(sizes.max(initial=0.0))
         if size > TOLERANCE:
-            place = row, column = divmod(int(sizes.argmax()), len(names))
-            values = float(then[place]), float(now[place])
-            difference = Difference(*when, names[column], fields[row], *values)
+            row, column = divmod(int(sizes.argmax()), len(names))
+            then, now = (float(_table(each)[row, column]) for each in (recorded, replayed))
+            difference = Difference(*when, names[column], _FIELDS[row], then, now)
             self.different += 1
             self.first = self.first or difference
             if size > self.max_difference:

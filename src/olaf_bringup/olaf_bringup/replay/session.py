@@ -9,7 +9,8 @@ from typing import Any
 from rclpy.serialization import deserialize_message
 
 from olaf_bringup.replay.comparison import Comparison
-from olaf_bringup.replay.stages import AnimationStage, Inboxes, PolicyStage, ShowStage
+from olaf_bringup.replay.policy_stage import PolicyStage
+from olaf_bringup.replay.stages import AnimationStage, Inboxes, ShowStage
 from olaf_core import TICK
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
@@ -35,8 +36,9 @@ class Replay:
         self._names = {"body/targets": character.body.names, "show/targets": character.show.names}
         self._kinds = {topic: message_class(TYPES[topic]) for topic in _TOPICS}
         self._animation = AnimationStage(character)
-        self._policy, self._show = PolicyStage(character, policies), ShowStage(character)
         self._inboxes: Inboxes = defaultdict(Inbox)
+        self._policy = PolicyStage(character, policies, self._inboxes)
+        self._show = ShowStage(character)
         self._sequence = TickSequence()
         self._origin: int | None = None  # ns, the first tick's stamp
         self._pose: Any = None  # as last replayed
@@ -72,6 +74,8 @@ class Replay:
     def _feed(self, topic: str, message: Any) -> None:
         if topic in _READ_BY_STAMP:
             self._inboxes[topic].put(message)
+            if topic == "permit":
+                self._policy.permit(message)
         elif topic == "animation_calls":
             for refusal in self._animation.understudy.follow(message.data):
                 self._note(f"the animation now refuses a request: {refusal}")
@@ -84,7 +88,7 @@ class Replay:
             self._origin = tick.stamp if self._origin is None else self._origin
             self.ticks += not tick.repeated
             self._animation.tick(tick, self._inboxes)
-            self._policy.tick(tick, self._inboxes)
+            self._policy.tick(tick)
 
     def _animate(self, command: Any) -> None:
         stamp, answer = stamp_of(command.header), None
@@ -107,12 +111,15 @@ class Replay:
                 "give its own with --character DIR"
             )
         try:
-            is_body = topic == "body/targets"
-            replayed = self._policy.answer(stamp, first) if is_body else self._show.answer(stamp)
+            recorded = read_targets(message, names)
+            if topic == "body/targets":
+                replayed = self._policy.answer(stamp, recorded, first)
+            else:
+                replayed = self._show.answer(stamp)
             if replayed is None:
                 comparison.unknown_state += 1
             else:
-                comparison.add(when, names, read_targets(message, names), replayed)
+                comparison.add(when, names, recorded, replayed)
         except BadMessage as error:
             comparison.unusable += 1
             self._note(f"{topic} of tick {when[0]} could not be replayed: {error}")

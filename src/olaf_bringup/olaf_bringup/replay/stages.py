@@ -1,4 +1,4 @@
-"""What the animation, policy and show nodes do in a tick, on their cores, with no topics.
+"""What the animation and show nodes do in a tick, on their cores, with no topics.
 
 A stage notes its inputs when a body state comes, and works when the recording shows that its node
 answered. It so takes the same ticks as that node did.
@@ -6,17 +6,15 @@ answered. It so takes the same ticks as that node did.
 
 from collections import defaultdict, deque
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from olaf_animation.inputs import Body, Puppet
 from olaf_animation.journal import Understudy
 from olaf_core.character import Character
-from olaf_core.signals import Command, Targets
+from olaf_core.signals import Targets
 from olaf_msgs.msg import PolicyCommand, ShowPose
-from olaf_policy.controller import Controller
-from olaf_ros.joints import BadMessage, command_message, finite, in_order, read_command
-from olaf_ros.sensors import read_measurement, read_odometry
+from olaf_ros.joints import BadMessage, command_message, finite, in_order
+from olaf_ros.sensors import read_odometry
 from olaf_ros.stamps import stamp_of
 from olaf_ros.ticks import Inbox, Tick
 from olaf_show.controller import ShowController
@@ -77,54 +75,6 @@ class AnimationStage:
             command_message(states.header, performance.command, character.neck.names),
             ShowPose(header=states.header, name=character.show.names, position=position),
         )
-
-
-class PolicyStage:
-    def __init__(self, character: Character, policies: Path | None) -> None:
-        self._character, self._pending = character, Pending()
-        self._controller = Controller(character, policies)
-        self._drive, self._arm = True, False  # as last permitted
-        self._epoch: int | None = None  # of the last tick that was answered
-        self._last: tuple[int, Targets] | None = None
-        self._known = False
-
-    def tick(self, tick: Tick, inboxes: Inboxes) -> None:
-        if tick.restarted:
-            self._drive, self._arm = True, False
-        permit = inboxes["permit"].previous(tick)
-        if permit and (permit.drive or stamp_of(permit.header) > tick.epoch_start):
-            self._drive, self._arm = permit.drive, permit.arm
-        imu, command = inboxes["imu/data"].current(tick), inboxes["policy_command"].previous(tick)
-        if imu:  # without one, the node does not answer
-            self._pending.put(tick, imu, command, permit, self._drive, self._arm)
-
-    def answer(self, stamp: int, first: bool) -> Targets | None:
-        """`first` is for the node's very first answer. None while its state is unknown."""
-        self._known |= first
-        if self._known and self._last and self._last[0] == stamp:
-            return self._last[1]  # the driver asked again
-        try:
-            tick, imu, message, permit, drive, arm = self._pending.take(stamp)
-        except BadMessage:
-            if self._known:
-                raise BadMessage("its body state or IMU reading is not in the recording") from None
-            return None
-        if self._epoch not in (None, tick.states.epoch):
-            self._controller.reset()
-            self._known = True
-        self._epoch = tick.states.epoch
-        if not self._known:
-            return None
-        measured = read_measurement(tick.states, imu, self._character.body.names)
-        command = Command.still(self._character)
-        if message:
-            with suppress(BadMessage):
-                command = read_command(message, self._character.neck.names)
-        if not (permit and permit.walk):
-            command.walk[:], command.velocity[:] = False, 0
-        rest = bool(permit and permit.rest)
-        self._last = stamp, self._controller.step(measured, command, rest, drive=drive, arm=arm)
-        return self._last[1]
 
 
 class ShowStage:
