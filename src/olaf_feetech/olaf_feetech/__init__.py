@@ -1,0 +1,1 @@
+"""Feetech STS servos: codec, bus and byte-level emulator."""

@@ -1,0 +1,1 @@
+"""Makes a character folder from a robot model."""
