@@ -5,6 +5,7 @@ import signal
 import socket
 import tempfile
 import time
+from contextlib import suppress
 
 import pytest
 
@@ -27,8 +28,17 @@ DOMAIN, _LOCK = claim_domain()
 os.environ.update(ROS_DOMAIN_ID=str(DOMAIN), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
 os.environ.pop("ROS_STATIC_PEERS", None)
 os.environ["SDL_AUDIODRIVER"] = "dummy"  # a test run makes no noise
-_CACHE = tempfile.TemporaryDirectory(prefix="olaf-test-cache-")
-os.environ["XDG_CACHE_HOME"] = os.environ["XDG_STATE_HOME"] = _CACHE.name
+# As in a running robot: the arrays are tiny, and idle worker threads spin.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+_STATE = tempfile.TemporaryDirectory(prefix="olaf-test-")
+os.environ["XDG_CACHE_HOME"] = os.environ["XDG_STATE_HOME"] = _STATE.name
+
+
+def pytest_configure(config):
+    """Gaits and fonts are worked out once for all workers, their children and later runs."""
+    if hasattr(config, "cache"):
+        with suppress(OSError):  # a checkout that cannot be written
+            os.environ["XDG_CACHE_HOME"] = str(config.cache.mkdir("xdg"))
 
 
 class Probe:
