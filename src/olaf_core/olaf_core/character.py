@@ -31,7 +31,7 @@ class JointGroup:
         self.kd: Array = np.array([joint.kd for joint in joints])
         self.max_torque: Array = np.array([joint.max_torque for joint in joints])
         self.max_speed: Array = np.array([joint.max_speed for joint in joints])
-        self.actuators: tuple[Actuator, ...] = tuple(file.actuators[j.actuator] for j in joints)
+        self.actuators: tuple[Actuator, ...] = tuple(map(file.actuator_of, names))
         self.thermal: tuple[Thermal, ...] = tuple(file.thermal[j.thermal] for j in joints)
 
     def __len__(self) -> int:
@@ -40,8 +40,9 @@ class JointGroup:
     @property
     def delay(self) -> Array:
         """s by which each joint follows a moving target: for show functions, from `show_pose`."""
-        friction = np.array([actuator.viscous_friction for actuator in self.actuators])
-        return _TO_THE_DRIVE + (self.kd + friction) / self.kp
+        rows = [(a.delay, a.gain, a.damping_gain, a.viscous_friction) for a in self.actuators]
+        own, gain, damping_gain, friction = np.array(rows).reshape(-1, 4).T
+        return _TO_THE_DRIVE + own + (damping_gain * self.kd + friction) / (gain * self.kp)
 
 
 @dataclass(frozen=True)
@@ -130,6 +131,7 @@ def _check_names(file: CharacterFile, model: mujoco.MjModel, roles: tuple[str, .
     hinges = names_of(model, "joint")
     _require("legs, neck or show", "joint", roles, hinges)
     _require("joints", "joint", file.joints, hinges)
+    _require("measured", "joint", file.measured, hinges)
     for name in hinges:
         if roles.count(name) != 1:
             raise ValueError(f"joint '{name}' must be listed once under legs, neck or show")

@@ -6,6 +6,9 @@ from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, mod
 
 from olaf_core.documents import Document, Section
 
+MAX_DELAY = 0.1  # s
+MAX_GAIN = 10.0
+
 
 def _ordered(bounds: tuple[float, float]) -> tuple[float, float]:
     if bounds[0] > bounds[1]:
@@ -21,6 +24,9 @@ def _around_zero(bounds: tuple[float, float]) -> tuple[float, float]:
 
 Range = Annotated[tuple[float, float], AfterValidator(_ordered)]
 CommandRange = Annotated[Range, AfterValidator(_around_zero)]
+Delay = Annotated[float, Field(ge=0, le=MAX_DELAY)]
+Gain = Annotated[float, Field(gt=0, le=MAX_GAIN)]
+DampingGain = Annotated[float, Field(ge=0, le=MAX_GAIN)]
 
 
 class Actuator(Section):
@@ -33,12 +39,28 @@ class Actuator(Section):
     viscous_friction: NonNegativeFloat  # N·m·s/rad
     backlash: Range  # rad
     armature: PositiveFloat  # kg·m²
+    # How a real one falls short of what it is told. What it is told stays the joint's kp and kd.
+    delay: Delay = 0.0  # s, its own, on top of the bus's
+    gain: Gain = 1.0  # the share of kp that it delivers
+    damping_gain: DampingGain = 1.0  # the share of kd
 
     @model_validator(mode="after")
     def _corner_below_top(self) -> Self:
         if self.corner_speed >= self.top_speed:
             raise ValueError("corner_speed must be below top_speed")
         return self
+
+
+class Measured(Section):
+    """Where one joint's actuator differs from its type."""
+
+    delay: Delay | None = None
+    gain: Gain | None = None
+    damping_gain: DampingGain | None = None
+    static_friction: NonNegativeFloat | None = None
+    viscous_friction: NonNegativeFloat | None = None
+    backlash: Range | None = None
+    armature: PositiveFloat | None = None
 
 
 class Thermal(Section):
@@ -125,3 +147,9 @@ class CharacterFile(Document):
     actuators: dict[str, Actuator]
     thermal: dict[str, Thermal]
     joints: dict[str, Joint]
+    measured: dict[str, Measured] = Field(default_factory=dict)  # by joint
+
+    def actuator_of(self, joint: str) -> Actuator:
+        """Its type, with whatever was measured at this joint."""
+        own = self.measured.get(joint, Measured()).model_dump(exclude_none=True)
+        return self.actuators[self.joints[joint].actuator].model_copy(update=own)

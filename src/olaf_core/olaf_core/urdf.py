@@ -87,7 +87,7 @@ def _add_joints(
         lower, upper = joint.range
         effort, velocity = limits.max_torque, limits.max_speed
         _add(element, "limit", lower=lower, upper=upper, effort=effort, velocity=velocity)
-        actuator = character.file.actuators[limits.actuator]
+        actuator = character.file.actuator_of(joint.name)
         damping, friction = actuator.viscous_friction, actuator.static_friction
         _add(element, "dynamics", damping=damping, friction=friction)
         parent, pose = child, _shift(*-joint.pos)

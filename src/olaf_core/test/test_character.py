@@ -41,6 +41,8 @@ def folder(tmp_path):
         ("eyebrow, jaw]", "eyebrow]", "'jaw' must be listed once"),
         ("  jaw: *servo\n", "", "joints.jaw: is missing"),
         ("thermal: neck,", "thermal: nek,", "unknown thermal model 'nek'"),
+        ("\nthermal:", "\nmeasured: {jaws: {gain: 1}}\nthermal:", "measured: unknown joint 'jaws'"),
+        ("\nthermal:", "\nmeasured: {jaw: {delay: 19}}\nthermal:", "measured.jaw.delay"),
         ("home: 0.96", "home: -0.96", "left_knee.home"),
         ("neck_pitch: [-0.6, 0.7]", "neck_pitch: [-0.6, 1.7]", "beyond the joint's range"),
         ("forward: [-0.2, 0.4]", "forward: [0.1, 0.4]", "must include 0"),

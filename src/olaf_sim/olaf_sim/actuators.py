@@ -6,9 +6,9 @@ from olaf_core import Array
 from olaf_core.character import JointGroup
 from olaf_sim.variation import Variation
 
-_FRICTION_SPEED = 0.1  # rad/s at which static friction is mostly there (BDX)
+FRICTION_SPEED = 0.1  # rad/s at which static friction is mostly there (BDX)
 _GIVE = 0.01  # rad that gears yield before they slip (ours)
-_BACKLASH_TORQUE = 0.5  # N·m that takes up most of the play (ours)
+BACKLASH_TORQUE = 0.5  # N·m that takes up most of the play (ours)
 
 
 class Actuators:
@@ -22,6 +22,9 @@ class Actuators:
         self._droop = self._peak / (self._top - [a.corner_speed for a in types])
         self._friction = np.array([[a.static_friction, a.viscous_friction] for a in types]).T
         self._play = np.array([a.backlash for a in types]).T
+        self._mean_gain = np.array([a.gain for a in types])
+        # kd counts for this much in what `deliver` is asked, which applies the gain to all of it.
+        self.damping_share: Array = np.array([a.damping_gain for a in types]) / self._mean_gain
         shape = (count, len(joints))
         self.torque = np.zeros(shape)  # N·m, of the motor, before friction
         self.offset = np.zeros(shape)  # rad
@@ -39,17 +42,17 @@ class Actuators:
         self.torque[ids] = 0
         self.offset[ids] = spread(variation.encoder_offset)
         self._half_play[ids] = self._random.uniform(self._play[0], self._play[1], shape) / 2
-        self._gain[ids] = 1 + spread(variation.gain)
+        self._gain[ids] = self._mean_gain * (1 + spread(variation.gain))
         self._static[ids] = self._friction[0] * (1 + spread(variation.joint_friction))
         self._viscous[ids] = self._friction[1] * (1 + spread(variation.joint_friction))
 
     def encoder(self, position: Array) -> Array:
         """It sits on the motor, which leads the joint by the play that its torque takes up."""
-        return position + self.offset + self._half_play * np.tanh(self.torque / _BACKLASH_TORQUE)
+        return position + self.offset + self._half_play * np.tanh(self.torque / BACKLASH_TORQUE)
 
     def drive(self, error: Array, velocity: Array, kp: Array, kd: Array) -> Array:
         """The torque on the joint, for an `error` of set point minus encoder."""
-        return self.deliver(kp * error - kd * velocity, velocity)
+        return self.deliver(kp * error - self.damping_share * kd * velocity, velocity)
 
     def deliver(self, asked: Array, velocity: Array) -> Array:
         """The torque on the joint, for the torque that the drive's control law asks for."""
@@ -58,7 +61,7 @@ class Actuators:
         along = np.sign(demand) * velocity
         available = np.minimum(np.maximum((self._top - along) * self._droop, 0), self._peak)
         self.torque = np.copysign(np.minimum(np.abs(demand), available), demand)
-        friction = self._static * np.tanh(velocity / _FRICTION_SPEED) + self._viscous * velocity
+        friction = self._static * np.tanh(velocity / FRICTION_SPEED) + self._viscous * velocity
         return self.torque - friction
 
     def stick(self, position: Array, velocity: Array) -> Array:
@@ -68,7 +71,7 @@ class Actuators:
         """
         stuck_at = position if self._stuck_at is None else self._stuck_at
         self._stuck_at = np.clip(stuck_at, position - _GIVE, position + _GIVE)
-        sliding = np.tanh(velocity / _FRICTION_SPEED)
+        sliding = np.tanh(velocity / FRICTION_SPEED)
         return self._static * (
             sliding - np.clip(sliding + (position - self._stuck_at) / _GIVE, -1, 1)
         )

@@ -40,10 +40,11 @@ class Build:
 
         armature = [actuator.armature for actuator in joints.actuators]
         drawn = armature * (1 + spread(variation.armature, len(armature)))
+        damping = joints.kd * [actuator.damping_gain for actuator in joints.actuators]
         return cls(
             # A real drive damps at kilohertz. Taking kd at the end of the step instead of its start
             # keeps that stable at our steps, and is the same as adding kd × timestep of inertia.
-            armature=drawn + joints.kd * timestep,
+            armature=drawn + damping * timestep,
             mass=1 + spread(variation.mass, bodies),
             centre_of_mass=spread(variation.centre_of_mass, 3),
             friction=random.uniform(*variation.floor_friction, count),

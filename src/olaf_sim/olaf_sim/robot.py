@@ -12,7 +12,7 @@ from olaf_core.signals import Measurement, Pose, Targets, TorsoState
 from olaf_hardware.gate import Gate
 from olaf_sim import Simulator
 from olaf_sim.actuators import Actuators
-from olaf_sim.delay import DelayLine
+from olaf_sim.delay import DelayLine, DriveDelay
 from olaf_sim.drivetrain import drivetrain
 from olaf_sim.engine import Engine
 from olaf_sim.gazebo.physics import GazeboPhysics
@@ -63,7 +63,8 @@ class SimulatedRobot:
         self.actuators = Actuators(joints, count, variation, random)
         self._imu = Imu(character, self.engine.gravity, timestep, variation, random)
         self._wire = DelayLine(count, len(joints), variation.target_delay[1] + timestep, timestep)
-        self.delay = np.zeros(count)  # s
+        self.delay = np.zeros(count)  # s, of the wire
+        self._drive_delay = DriveDelay(joints, count, timestep)
         self.thermal = ThermalModel.of(joints.thermal)
         self.temperature = np.tile(self.thermal.ambient, (count, 1))  # °C, true
         housing = Housing.of(joints.thermal)
@@ -87,6 +88,7 @@ class SimulatedRobot:
         self.delay[ids] = self._random.uniform(*self._variation.target_delay, len(ids))
         # The gate gives the set point for the end of a step; its middle is half a step earlier.
         self._wire.reset(ids, encoder, self.delay[ids] + self.timestep / 2)
+        self._drive_delay.forget(ids)
         self.temperature[ids] = self.housing_temperature[ids] = self.thermal.ambient
         self.rms_torque[ids] = 0
 
@@ -99,7 +101,7 @@ class SimulatedRobot:
             position, velocity = drive.read()
             encoder = actuators.encoder(position)
             self._wire.write(gate.advance(self.timestep))
-            set_point = gate.limit(self._wire.read(), encoder, velocity)
+            set_point = gate.limit(self._drive_delay(self._wire.read()), encoder, velocity)
             drive.step(actuators.drive(set_point - encoder, velocity, gate.kp, gate.kd))
             squared += np.square(actuators.torque)
             self._imu.record(self.engine.torso_motion)

@@ -11,7 +11,7 @@ class Variation:
     """
 
     # Drives
-    target_delay: tuple[float, float] = (0.0, 0.01)  # s, after the gate's hold and filter
+    target_delay: tuple[float, float] = (0.0, 0.01)  # s on the bus, before an actuator's own delay
     encoder_offset: float = 0.02  # rad (BDX)
     armature: float = 0.2  # share (BDX)
     gain: float = 0.05  # share

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from olaf_core.character import load_character
+from olaf_core.character import JointGroup, load_character
 from olaf_description import OLAF
 from olaf_sim.actuators import Actuators
-from olaf_sim.delay import DelayLine
+from olaf_sim.delay import DelayLine, DriveDelay
 from olaf_sim.variation import Variation
 
 
@@ -46,3 +46,28 @@ def test_each_robot_has_its_own_fractional_delay():
     for time in np.arange(1, 30) * 0.002:
         line.write(np.full((3, 1), time))
         np.testing.assert_allclose(line.read()[:, 0], np.maximum(time - delays, 0), atol=1e-12)
+
+
+def measured(**values):
+    """Both knees, the left one with an actuator of its own."""
+    olaf = load_character(OLAF)
+    knees = JointGroup(["left_knee", "right_knee"], olaf.file, olaf.model)
+    knees.actuators = (knees.actuators[0].model_copy(update=values), knees.actuators[1])
+    return knees
+
+
+def test_a_measured_actuator_delivers_its_shares_of_stiffness_and_damping():
+    knees = measured(gain=0.5, damping_gain=2.0)
+    motors = Actuators(knees, 1, Variation(gain=0), np.random.default_rng(0))
+    motors.reset(np.arange(1))
+    motors.drive(np.full((1, 2), 0.1), np.ones((1, 2)), 40, 1)
+    assert motors.torque[0] == pytest.approx([0.5 * 4 - 2 * 1, 4 - 1])
+
+
+def test_each_joint_has_its_own_delay_and_a_robot_that_is_reset_forgets_its_past():
+    delay = DriveDelay(measured(delay=0.013), 2, 0.002)
+    for time in 1 + np.arange(30) * 0.002:
+        acting = delay(np.full((2, 2), time))
+        np.testing.assert_allclose(acting, [[max(time - 0.013, 1), time]] * 2)
+    delay.forget(np.array([1]))
+    np.testing.assert_allclose(delay(np.zeros((2, 2))), [[time - 0.011, 0], [0, 0]])

@@ -3,8 +3,9 @@ import numpy as np
 import pytest
 
 from olaf_core import GRAVITY, TICK
-from olaf_core.character import load_character
+from olaf_core.character import Character, load_character
 from olaf_core.rotations import rotate
+from olaf_core.schema import Measured
 from olaf_core.signals import Targets
 from olaf_description import OLAF
 from olaf_motion.standing import neutral_pose
@@ -92,3 +93,22 @@ def test_a_seed_decides_the_whole_run():
     first, again, other = (standing(10, seed=seed)[0].measure().position for seed in (1, 1, 2))
     np.testing.assert_array_equal(first, again)
     assert np.abs(first - other).max() > 1e-3
+
+
+def test_a_delay_measured_at_one_joint_holds_back_that_joint_in_training_s_robot():
+    def turning(**values):
+        file = CHARACTER.file.model_copy(update={"measured": {"neck_yaw": Measured(**values)}})
+        character = Character(OLAF, file, CHARACTER.spec())
+        robot = SimulatedRobot(character, timestep=0.005, body_only=True)
+        robot.reset(neutral_pose(character))
+        at, joints = robot.joints.names.index("neck_yaw"), robot.joints
+        targets, angles = Targets(robot.position, 2 * joints.kp[None], joints.kd[None]), []
+        for tick in range(30):
+            targets.position[0, at] = 0.02 * max(tick - 10, 0)
+            robot.step(targets)
+            angles.append(robot.position[0, at])
+        return np.array(angles)
+
+    prompt, late = turning(), turning(delay=2 * TICK)
+    assert prompt[-1] > 0.25
+    np.testing.assert_allclose(late[12:], prompt[10:-2], atol=0.005)

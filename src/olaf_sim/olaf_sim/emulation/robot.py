@@ -59,11 +59,14 @@ class ShaftDrivenRobot(SimulatedRobot):
         """One physics step under the shafts' control laws."""
         laws = [(s.target, s.kp, s.kd, s.feedforward, s.max_torque) for s in self._shafts]
         target, kp, kd, feedforward, limit = np.array(laws).T
+        target = self._drive_delay(target[None])[0]
+        self._drive_delay.forget(kp[None] == 0)  # the target of a limp drive means nothing
         if self._hand or kp.any() or feedforward.any():
             self._quiet = 0.0
         if self._quiet < _STUCK_AFTER:
             self._carry()
-            asked = kp * (target - self._angle) - kd * self._speed + feedforward
+            damping = self.actuators.damping_share * kd
+            asked = kp * (target - self._angle) - damping * self._speed + feedforward
             asked = self._direction * np.minimum(np.maximum(asked, -limit), limit)
             torque = self.actuators.deliver(asked[None], self._velocity)
             if not kp.all():

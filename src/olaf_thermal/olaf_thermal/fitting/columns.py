@@ -51,7 +51,7 @@ def find_column(table: Table, role: str, asked: str | None, like: Column | None 
         return found[0]
     if asked is not None:
         raise OlafError(f"{table.path}: {len(found)} columns are named '{asked}'; rename one")
-    names = ", ".join(column.name for column in found or _columns(table))
+    names = ", ".join(column.name for column in found or columns_of(table))
     problem = "several columns could be" if found else "no column is obviously"
     raise OlafError(f"{table.path}: {problem} the {role}; choose with --{role} from: {names}")
 
@@ -60,7 +60,7 @@ def candidates(table: Table, role: str) -> list[Column]:
     for words in _WORDS[role]:
         found = [
             column
-            for column in _columns(table)
+            for column in columns_of(table)
             if column.words & set(words.split())
             and not column.words & _SURROUNDINGS
             and (role != "time" or not column.words & {"temperature", "temp", "torque"})
@@ -77,7 +77,7 @@ def _kinship(one: Column, other: Column) -> tuple[int, int]:
 
 
 def _named(table: Table, role: str, asked: str) -> list[Column]:
-    columns = _columns(table)
+    columns = columns_of(table)
     exact = [column for column in columns if column.name == asked.strip()]
     found = exact or [column for column in columns if _words(column.name) == _words(asked)]
     if not found:
@@ -86,7 +86,7 @@ def _named(table: Table, role: str, asked: str) -> list[Column]:
     return found
 
 
-def _columns(table: Table) -> list[Column]:
+def columns_of(table: Table) -> list[Column]:
     return [
         Column(index, name, frozenset(_words(f"{name} {unit}")))
         for index, (name, unit) in enumerate(zip(table.names, table.units, strict=True))
