@@ -8,6 +8,9 @@ SHELL ["/bin/bash", "-o", "pipefail", "-c"]
 ARG DEBIAN_FRONTEND=noninteractive
 RUN apt-get update \
     && apt-get install -y --no-install-recommends espeak-ng libasound2t64 python3-dev python3-venv tini \
+        ros-jazzy-controller-manager ros-jazzy-forward-command-controller \
+        ros-jazzy-joint-state-broadcaster ros-jazzy-joint-state-topic-hardware-interface \
+        ros-jazzy-joint-trajectory-controller \
     && rm -rf /var/lib/apt/lists/* \
     && usermod --append --groups audio,dialout ubuntu \
     && install -d -o ubuntu -g ubuntu /opt/olaf

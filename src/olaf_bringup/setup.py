@@ -14,6 +14,7 @@ setup(
     ],
     entry_points={
         "console_scripts": [
+            "control_bridge = olaf_bringup.control.node:main",
             "lifecycle_manager = olaf_bringup.manager:main",
             "olaf = olaf_bringup.cli:main",
             "transforms = olaf_bringup.transforms:main",

@@ -20,6 +20,7 @@ COMMANDS = {
     "calibrate": ("olaf_bringup.first_day.calibrate:main", "Find the joints' zeros and directions"),
     "jog": ("olaf_bringup.first_day.jog:main", "Move one joint a little, at low torque"),
     "doctor": ("olaf_bringup.first_day.doctor.command:main", "Check a real robot before arming"),
+    "controllers": ("olaf_bringup.control.command:main", "Print the files for ros2_control"),
     "play": ("olaf_bringup.play:main", "Play a clip on a robot that is running"),
     "say": ("olaf_bringup.say:main", "Have him say a sound file or a text"),
     "perform": ("olaf_bringup.perform:main", "Run a timed show of clips, speech and walking"),
@@ -42,7 +43,7 @@ def main(argv: list[str] | None = None) -> int:
     if name in ("-h", "--help"):
         print("usage: olaf COMMAND [--help] ...\n")
         for command, (_, summary) in COMMANDS.items():
-            print(f"  {command:10}{summary}")
+            print(f"  {command:13}{summary}")
         return 0
     try:
         if name not in COMMANDS:

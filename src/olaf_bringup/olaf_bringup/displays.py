@@ -47,8 +47,7 @@ class Displays:
         share, programs = Path(get_package_share_directory("olaf_bringup")), []
 
         def start(package: str, **details: object) -> None:
-            if not _installed(package):
-                raise OlafError(f"{package} is not installed ({_remedy(package)})")
+            require(package)
             programs.append(
                 Node(
                     package=package,
@@ -80,6 +79,11 @@ class Displays:
             # rqt remembers its plugins for a day, and would miss one that was just built.
             start("rqt_gui", arguments=["--force-discover", "--perspective-file", perspective])
         return graph, programs
+
+
+def require(package: str) -> None:
+    if not _installed(package):
+        raise OlafError(f"{package} is not installed ({_remedy(package)})")
 
 
 def _installed(package: str) -> bool:

@@ -6,6 +6,7 @@ import tempfile
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from olaf_bringup.control import BRIDGE
 from olaf_bringup.options import HardwareOptions, SimOptions
 from olaf_bringup.parts import BODY, PARTS, part_of, read_parts
 from olaf_hardware.wiring import WIRING_FILE
@@ -17,6 +18,7 @@ Parameters = dict[str, bool | int | float | str]
 
 REST_PATIENCE = 20.0  # s; stopping and sitting down take about 8
 EMULATED_REST_PATIENCE = 300.0  # s, since a busy computer slows the emulated clock
+EMULATED_COMMAND_TIMEOUT = 2.0  # s, since the emulated clock does not wait for controller_manager
 GAZEBO_RESTART = 20.0  # s; a reset starts it anew, which takes an idle computer under one
 
 
@@ -98,7 +100,11 @@ def robot_graph(options: HardwareOptions) -> Graph:
         NodeSpec("olaf_hardware", name, wired | {"buses": ",".join(buses)}, program="driver")
         for name, buses in drivers.items()
     ]
-    nodes = [_on_robot(options, node) for node in [*_controllers(options, supervision), *devices]]
+    if options.ros2_control:
+        controllers = _bridged(options, supervision)
+    else:
+        controllers = _controllers(options, supervision)
+    nodes = [_on_robot(options, node) for node in [*controllers, *devices]]
     # An emulator's ports and clock exist on its own computer only.
     graph = _for_this_computer(options, nodes, tuple(drivers) if options.emulate else ())
     patience = EMULATED_REST_PATIENCE if options.emulate else REST_PATIENCE
@@ -110,7 +116,7 @@ def _on_robot(options: HardwareOptions, node: NodeSpec) -> NodeSpec:
         node = replace(node, parameters=node.parameters | {"follow_stamps": True})
     if node.package == "olaf_hardware":
         return replace(node, priority=options.priority)
-    if node.name in ("policy", "supervisor"):  # a bus's cycle must be able to interrupt them
+    if node.name in ("policy", BRIDGE, "supervisor"):  # a bus's cycle must interrupt them
         return replace(node, priority=max(options.priority - 1, 0))
     return node
 
@@ -146,6 +152,20 @@ def _controllers(options: SimOptions, supervision: Parameters) -> list[NodeSpec]
         NodeSpec("olaf_voice", "voice", character),
         NodeSpec("olaf_thermal", "thermal_monitor", character),
         *([] if options.headless else [view]),
+    ]
+
+
+def _bridged(options: HardwareOptions, supervision: Parameters) -> list[NodeSpec]:
+    """The bridge to ros2_control stands in for the policy and the animation."""
+    parameters = _character(options) | {"wiring": supervision["wiring"]}
+    if options.emulate:
+        parameters["command_timeout"] = EMULATED_COMMAND_TIMEOUT
+    bridge = NodeSpec("olaf_bringup", BRIDGE, parameters, source="control.node")
+    watched: Parameters = {"drivers": f"{supervision['drivers']},{BRIDGE}", "animated": False}
+    return [
+        bridge if node.name == "policy" else node
+        for node in _controllers(options, supervision | watched)
+        if node.name not in ("animation", "voice")  # teleop stays, for the gamepad's estop
     ]
 
 

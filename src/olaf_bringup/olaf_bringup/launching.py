@@ -12,10 +12,12 @@ from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
 
 from olaf_bringup.claims import claim_clock
+from olaf_bringup.control.launching import control_programs
 from olaf_bringup.displays import ARGUMENTS, Displays, declare_displays
 from olaf_bringup.graph import Graph, NodeSpec
-from olaf_bringup.options import SimOptions
+from olaf_bringup.options import HardwareOptions, SimOptions
 from olaf_bringup.parking import ECHO
+from olaf_bringup.parts import BODY
 from olaf_bringup.priority import scheduled
 
 Options = TypeVar("Options", bound=SimOptions)
@@ -33,7 +35,8 @@ def describe_launch(kind: type[Options], make: Callable[[Options], Graph]) -> La
         asked = {name: context.launch_configurations[name].lower() == "true" for name in ARGUMENTS}
         graph, programs = Displays(**asked).add_to(claim_clock(make(options)), options)
         echo = _FORWARDED_ECHO if context.noninteractive else ECHO
-        return [*(LogInfo(msg=note) for note in graph.notes), *_actions(graph, echo), *programs]
+        notes = [LogInfo(msg=note) for note in graph.notes]
+        return [*notes, *_actions(graph, options, echo), *programs]
 
     declared = [
         DeclareLaunchArgument(name, default_value=default, description=description)
@@ -42,7 +45,7 @@ def describe_launch(kind: type[Options], make: Callable[[Options], Graph]) -> La
     return LaunchDescription([*declared, *declare_displays(), OpaqueFunction(function=start)])
 
 
-def _actions(graph: Graph, echo: float) -> list[Action]:
+def _actions(graph: Graph, options: SimOptions, echo: float) -> list[Action]:
     shared: dict[str, Any] = {
         "namespace": graph.namespace,
         "additional_env": graph.environment,
@@ -71,6 +74,8 @@ def _actions(graph: Graph, echo: float) -> list[Action]:
         )
         for node in graph.nodes
     ]
+    if isinstance(options, HardwareOptions) and options.ros2_control and BODY in graph.parts:
+        nodes += control_programs(options, shared, " ".join(shield))
     end_nodes = SignalProcess(signal_number=signal.SIGTERM, process_matcher=nodes.__contains__)
     management = {
         "nodes": [node.name for node in graph.nodes],

@@ -11,7 +11,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from olaf_bringup.parts import BODY, part_of, read_parts
 from olaf_bringup.priority import check_priority
-from olaf_core.character import load_character
+from olaf_core.character import Character, load_character
 from olaf_core.errors import OlafError
 from olaf_description import OLAF
 from olaf_hardware.calibration import calibration_path, load_calibration
@@ -95,10 +95,13 @@ class SimOptions:
         if self.record:
             check_new(self.record)
         character = load_character(self.character)
-        load_policies(character, self.policies)
+        self._check_policies(character)
         ShowController(character)
         if self.sim == "gazebo":
             find_gazebo()
+
+    def _check_policies(self, character: Character) -> None:
+        load_policies(character, self.policies)
 
 
 @dataclass(frozen=True)
@@ -121,6 +124,8 @@ class HardwareOptions(SimOptions):
     """When emulating, the seed of the robot's imperfections, encoder zeros and noise."""
     priority: int = 0
     """Real-time priority of the drivers, from 2 to 98; the policy and supervisor get one less."""
+    ros2_control: bool = False
+    """Start no policy, and follow the controllers of ros2_control. Nothing then balances him."""
 
     def load_wiring(self) -> Wiring:
         return load_wiring(load_character(self.character), self.wiring)
@@ -145,6 +150,12 @@ class HardwareOptions(SimOptions):
                 f"{wiring.path}: {'; '.join(missing)}. `olaf doctor` gives the remedies, and "
                 "`olaf robot --emulate` runs without hardware"
             )
+
+    def _check_policies(self, character: Character) -> None:
+        if not self.ros2_control:
+            super()._check_policies(character)
+        elif self.policies:
+            raise OlafError("give policies or ros2_control; they never run together")
 
 
 def _missing(wiring: Wiring, parts: tuple[str, ...]) -> list[str]:

@@ -21,6 +21,8 @@ KEYS = {
     "PyQt5": "python_qt_binding",
 }
 STARTED = {"robot_state_publisher", "ros2launch", "rqt_console", "rqt_gui", "rviz2"}
+STARTED |= {"controller_manager", "forward_command_controller", "joint_state_broadcaster"}
+STARTED |= {"joint_state_topic_hardware_interface", "joint_trajectory_controller"}
 WITHOUT_KEY = {"imageio_ffmpeg", "mcap", "mjbatch", "tyro", "viser"}
 OPTIONAL = {"gz", "onnx", "piper", "rsl_rl", "tensordict", "torch"}
 

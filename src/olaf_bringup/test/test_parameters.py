@@ -13,6 +13,7 @@ from olaf_ros.lifecycle import OlafNode
 from olaf_sim.emulation.node import EmulatorNode
 
 NODES = sim_graph(SimOptions()).nodes + robot_graph(HardwareOptions(emulate=True)).nodes
+NODES += robot_graph(HardwareOptions(emulate=True, ros2_control=True)).nodes
 RCLPY_S_OWN = {"use_sim_time", "start_type_description_service"}
 
 

@@ -37,7 +37,8 @@ def is_ros(name):
 
 def every_node(headless):
     robot = robot_graph(HardwareOptions(headless=headless, emulate=True))
-    return sim_graph(SimOptions(headless=headless)).nodes + robot.nodes
+    bridged = robot_graph(HardwareOptions(headless=headless, ros2_control=True))
+    return sim_graph(SimOptions(headless=headless)).nodes + robot.nodes + bridged.nodes
 
 
 def files_of(package):

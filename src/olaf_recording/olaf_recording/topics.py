@@ -55,6 +55,7 @@ ON_REQUEST = (
     Topic("cmd_gaze", "geometry_msgs/msg/Vector3"),
     Topic("joy", "sensor_msgs/msg/Joy"),
     Topic("look_at", "geometry_msgs/msg/PointStamped"),
+    Topic("robot_joint_commands", "sensor_msgs/msg/JointState"),
     Topic("speech", "olaf_msgs/msg/Speech"),
     Topic("sound_cues", "olaf_msgs/msg/SoundCue"),
 )

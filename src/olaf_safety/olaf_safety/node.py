@@ -51,6 +51,9 @@ class SupervisorNode(TickNode):
         self._pose_confirmed = self.parameter(
             "pose_confirmed", False, "Start as if confirm_pose had been called; for an emulator"
         )
+        self._animated = self.parameter(
+            "animated", True, "The animation node commands him, and not ros2_control"
+        )
         names = self.parameter("drivers", "", "Driver nodes that must report, joined by commas")
         self._expected = [name.strip() for name in names.split(",") if name.strip()]
         self._wiring = self.parameter(
@@ -84,7 +87,8 @@ class SupervisorNode(TickNode):
         self.subscribe(DriverStatus, "drivers", self._on_driver, quick=True)
         self._watch_battery()
         for name in SERVICES:
-            self.serve(name, partial(self._request, getattr(self._supervisor, name)))
+            service = self._stop if name == "stop" else getattr(self._supervisor, name)
+            self.serve(name, partial(self._request, service))
         super().configure()
 
     def activate(self) -> None:
@@ -178,7 +182,7 @@ class SupervisorNode(TickNode):
         heard = {
             Source.IMU: tilt is not None,
             Source.POLICY: policy is not None,
-            Source.ANIMATION: command is not None,
+            Source.ANIMATION: command is not None or not self._animated,
             # It only answers the animation, and is not to blame for that one's silence.
             Source.SHOW: command is None or self._show.answered(tick),
             Source.TELEOP: self._puppet.answered(tick),
@@ -200,6 +204,11 @@ class SupervisorNode(TickNode):
             cautions=tuple(filter(None, cautions)),
             imu_trouble=self._imu_trouble,
         )
+
+    def _stop(self) -> tuple[bool, str]:
+        if self._animated or self._supervisor.mode != Mode.STANDING:
+            return self._supervisor.stop()
+        return False, "cannot stop a controller of ros2_control: cancel its goal, or call rest"
 
     def _request(self, service: Callable[[], tuple[bool, str]]) -> tuple[bool, str]:
         reply = service()

@@ -60,6 +60,9 @@ class Replay:
                 self._compare(entry.topic, message, first)
             else:
                 self._feed(entry.topic, message)
+        if "body/targets" in self._counted and "odom" not in self._counted:
+            problem = "it has no odom, so no policy made its targets, as under ros2_control"
+            raise OlafError(f"{self._recording.path}: {problem}")
 
     def _count(self, entry: Entry) -> bool:
         """Note any gap, and return whether this is the first message that its node ever sent."""
