@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -30,6 +31,9 @@ os.environ.pop("ROS_STATIC_PEERS", None)
 os.environ["SDL_AUDIODRIVER"] = "dummy"  # a test run makes no noise
 # As in a running robot: the arrays are tiny, and idle worker threads spin.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+# Container images often set this, and every node that a test starts would then compile its source.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 _STATE = tempfile.TemporaryDirectory(prefix="olaf-test-")
 os.environ["XDG_CACHE_HOME"] = os.environ["XDG_STATE_HOME"] = _STATE.name
 

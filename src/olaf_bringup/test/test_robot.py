@@ -112,7 +112,7 @@ def test_the_standard_topics_describe_him(robot):
     clock, reports = listen(Clock, "/clock"), listen(DiagnosticArray, "diagnostics")
     description = listen(String, "robot_description", LATCHED)
     expected = {"supervisor", "teleop", "animation", "policy", "thermal_monitor", "simulator"}
-    expected |= {"show", "voice"}
+    expected |= {"show", "voice", "recorder"}
     robot.wait(lambda: {report.status[0].name.split(":")[0] for report in reports} == expected)
     robot.wait(lambda: joints and imu and description and len(clock) > 1)
 
