@@ -98,7 +98,8 @@ class _Loader(yaml.SafeLoader):
 
     def construct_truth(self, node: yaml.ScalarNode) -> bool | str:
         # As in YAML 1.2, yes, no, on and off are words. A key that wants a boolean takes them too.
-        return {"true": True, "false": False}.get(node.value.lower(), node.value)
+        word: str = node.value
+        return {"true": True, "false": False}.get(word.lower(), word)
 
 
 _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_decimal)

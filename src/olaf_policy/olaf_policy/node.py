@@ -153,7 +153,8 @@ class PolicyNode(TickNode):
         """None for anything doubtful, which `_measure` then judges."""
         fields = (states.position, states.velocity, states.effort, states.temperature)
         joints = floats_in_order(self.character.body.names, states.name, *fields)
-        if joints is None or not isinstance(imu, tuple):
+        quickly_read = isinstance(imu, tuple)  # and so are its vectors
+        if joints is None or not quickly_read:
             return None
         sensed = Sensed._make(
             (*joints, imu.orientation, imu.angular_velocity, imu.linear_acceleration)

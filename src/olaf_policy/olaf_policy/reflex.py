@@ -65,13 +65,16 @@ class Reflex:
         if walking := ahead.walking[0]:
             path = path_frame.integrate(path, ahead.command.velocity, TICK)
         pose, governor = ahead.pose, controller.governor
-        rows = (path, pose.position, pose.attitude, pose.joints, ahead.rate.joints)
         blocks = observation.foreseeable_blocks(ahead, tracker.actions)
         known = _Known(
             "walk" if walking else "stand",
             tracker.estimator.memory(0),
             governor.ceiling().tolist() if governor else (),
-            *(row[0].tolist() for row in rows),  # type: ignore[call-arg]
+            path=path[0].tolist(),
+            position=pose.position[0].tolist(),
+            attitude=pose.attitude[0].tolist(),
+            joints=pose.joints[0].tolist(),
+            joint_rates=ahead.rate.joints[0].tolist(),
             set_points=ahead.set_points[0].tolist(),
             blocks={name: block[0].tolist() for name, block in blocks.items()},
         )

@@ -23,7 +23,7 @@ Builder = Callable[[tuple[Any, ...]], Any]  # from all the numbers to one field'
 
 @cache
 def _record(kind: Any) -> Any:
-    return namedtuple(kind.__name__, kind.get_fields_and_field_types())  # type: ignore[misc]
+    return namedtuple(kind.__name__, kind.get_fields_and_field_types())
 
 
 class Layout:
@@ -66,7 +66,8 @@ class Layout:
     def _message(self, message: Any) -> Builder:
         fields = message.get_fields_and_field_types().items()
         builders = [self._field(kind, getattr(message, name)) for name, kind in fields]
-        record = _record(type(message))
+        own: type = type(message)
+        record = _record(own)
         return lambda numbers: tuple.__new__(record, [build(numbers) for build in builders])
 
     def _field(self, kind: str, value: Any) -> Builder:

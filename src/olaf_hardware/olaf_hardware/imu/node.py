@@ -43,15 +43,15 @@ class ImuNode(OlafNode):
         self._conditioner = Conditioner(imu.rotation)
         self._relayed: deque[Sample] = deque(maxlen=_MAX_WAITING)
         self._sensor: WitMotion | None = None
-        self._trouble = ""
+        self._trouble, topic = "", imu.topic or ""
         try:
             if imu.port:
                 self._sensor = WitMotion(imu.port, imu.baud, self._time)
                 self._configured.callback(self._sensor.close)
-            elif self.resolve_topic_name(imu.topic) == self.resolve_topic_name("imu/data"):
+            elif self.resolve_topic_name(topic) == self.resolve_topic_name("imu/data"):
                 raise OlafError("imu.topic: imu/data is this driver's output; remap the sensor's")
             else:
-                self.subscribe(Imu, imu.topic or "", self._on_imu, qos.SENSOR)
+                self.subscribe(Imu, topic, self._on_imu, qos.SENSOR)
         except OlafError as error:
             raise OlafError(f"{wiring.path}: {error}") from None
         except (InvalidTopicNameException, RuntimeError):
