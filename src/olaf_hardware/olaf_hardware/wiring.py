@@ -71,7 +71,7 @@ class WiredActuator:
     joint: str
     id: int
     model: str
-    direction: int | None
+    direction: Literal[1, -1] | None
 
 
 @dataclass(frozen=True)

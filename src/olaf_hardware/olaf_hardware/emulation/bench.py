@@ -3,7 +3,7 @@
 import random
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from olaf_core.documents import write_document
 from olaf_hardware.calibration import CALIBRATION_FILE, Calibration, Zero
@@ -21,10 +21,6 @@ class Mount(NamedTuple):
     direction: int
 
 
-def _either_way(draw: random.Random) -> Literal[1, -1]:
-    return 1 if draw.choice((True, False)) else -1
-
-
 class Bench:
     """The shafts start at `reference`, the pose of the calibration."""
 
@@ -36,7 +32,7 @@ class Bench:
         for bus in wiring.buses.values():
             reach = min(bus.protocol.sector / 2, _MAX_ZERO)
             for each in bus.actuators:
-                joint, direction = each.joint, each.direction or _either_way(draw)
+                joint, direction = each.joint, each.direction or draw.choice((1, -1))
                 angle = draw.uniform(-reach, reach)
                 zeros[joint] = Zero(reference=reference[joint], angle=angle, direction=direction)
                 self.mounts[joint] = Mount(angle - direction * reference[joint], direction)
