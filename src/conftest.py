@@ -1,5 +1,6 @@
 """Keeps the tests' ROS traffic private, and gives them a node to talk through."""
 
+import gc
 import os
 import signal
 import socket
@@ -43,6 +44,20 @@ def pytest_configure(config):
     if hasattr(config, "cache"):
         with suppress(OSError):  # a checkout that cannot be written
             os.environ["XDG_CACHE_HOME"] = str(config.cache.mkdir("xdg"))
+
+
+def pytest_collection_modifyitems(items):
+    """Long files go first, in their own order, so that all workers end together."""
+    long = {
+        item.path
+        for item in items
+        if item.get_closest_marker("long") or "simulate" in getattr(item, "fixturenames", ())
+    }
+    items.sort(key=lambda item: item.path not in long)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would look through PyTorch and all else that is imported
 
 
 class Probe:
