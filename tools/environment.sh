@@ -84,9 +84,12 @@ install_builder() {
 }
 
 # The message generators need an older setuptools, so they are kept apart from .venv.
-# For the rest of this shell, `venv` is the builder.
+# For the rest of this shell, `venv` is the builder, and any other build waits.
 use_builder() {
     venv=$builder
+    mkdir -p "$root/build"
+    exec 8>"$builder.lock"
+    flock 8
     [ -x "$venv/bin/pip" ] || create_venv
     refresh builder "installing the message generators" < <(pins)
     export PATH=$venv/bin:$PATH
