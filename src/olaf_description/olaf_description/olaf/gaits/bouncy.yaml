@@ -1,0 +1,52 @@
+# Olaf bounces: toes out and chin up, he sinks into each landing, springs up over the foot and
+# wags his head. Every value is ours.
+format: 1
+samples:
+  in_place: &in_place
+    velocity: [0, 0, 0]
+    events: {left_off: 0.07, left_on: 0.36, right_off: 0.43, right_on: 0.72}
+    stance_width: 0.16
+    splay: 0.2
+    toe_off: 0.14
+    heel_strike: 0.08
+    swing_height: [0.036, 0.05, 0.032]
+    pelvis_height: [-0.019, -0.014, 0.005, 0.001, -0.019, -0.014, 0.005, 0.001]
+    # Away from the standing foot: at the top of the bounce he is light, and would tip outwards.
+    pelvis_roll: [0, -0.04, 0, 0.04]
+    neck: {neck_pitch: [-0.12, -0.18, -0.12, -0.18], neck_roll: [0, -0.1, 0, 0.1]}
+  slow_forward: &forward
+    <<: *in_place
+    velocity: [0.2, 0, 0]
+    toe_off: 0.28
+    heel_strike: 0.26
+    pelvis_pitch: [0.02]
+  fast_forward:
+    <<: *forward
+    velocity: [0.4, 0, 0]
+    events: {left_off: 0.06, left_on: 0.33, right_off: 0.39, right_on: 0.66}
+    toe_off: 0.34
+    heel_strike: 0.28
+    pelvis_height: &lower [-0.02, -0.016, -0.001, -0.004, -0.02, -0.016, -0.001, -0.004]
+  back:
+    <<: *in_place
+    velocity: [-0.2, 0, 0]
+    toe_off: -0.08
+    heel_strike: -0.12
+  strafe_left: &strafe
+    <<: *in_place
+    velocity: [0, 0.15, 0]
+    events: {left_off: 0.06, left_on: 0.33, right_off: 0.39, right_on: 0.66}
+    splay: 0.08
+    swing_height: [0.028, 0.038, 0.024]
+    pelvis_height: [-0.015, -0.012, -0.002, -0.004, -0.015, -0.012, -0.002, -0.004]
+  strafe_right:
+    <<: *strafe
+    velocity: [0, -0.15, 0]
+  turn_left: &turn
+    <<: *in_place
+    velocity: [0, 0, 0.8]
+    splay: 0.12
+    pelvis_height: *lower
+  turn_right:
+    <<: *turn
+    velocity: [0, 0, -0.8]
