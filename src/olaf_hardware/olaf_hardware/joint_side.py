@@ -20,7 +20,8 @@ class JointSide:
             mechanisms = load_mechanisms(character)
             self._transmission = Transmission(mechanisms)
             self._home = self._transmission.actuator_side(self._show).home
-            self._leads = {each.name: self._show.names[each.lead] for each in mechanisms.linkages}
+            names = self._show.names
+            self._leads = {names[joint]: names[lead] for joint, lead in mechanisms.leads.items()}
 
     def motions(self, known: Sequence[Known]) -> dict[str, Motion]:
         found = {axis.joint: (s.position, s.velocity, s.torque) for axis, s in known}

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -14,11 +14,14 @@ from olaf_core.errors import OlafError, unknown_name
 from olaf_show.four_bar import FourBar
 from olaf_show.loop import Loop
 from olaf_show.schema import FiveBarDrive, FourBarDrive, ShowFile
+from olaf_show.table import Table, load_table
+from olaf_show.topics import TopicFunction
 
 SHOW_FILE = "show.yaml"
 MIN_TRANSMISSION = math.radians(10)  # any nearer a singularity, play and friction jam a linkage
 
 _CHECKED = 81  # points along each joint's range
+_TORSO = ("torso_roll", "torso_pitch", "torso_yaw", "torso_height")  # the animation's channels
 
 
 @dataclass(frozen=True)
@@ -50,17 +53,23 @@ class Linkage:
 
 @dataclass(frozen=True)
 class Mechanisms:
-    """Show functions that are not among the `linkages` sit on their motors' shafts."""
+    """Show functions that are not among the `linkages` or `tables` sit on their motors' shafts."""
 
     file: ShowFile
     linkages: tuple[Linkage, ...]
     jaw: int | None  # among the show functions
+    tables: dict[int, Table] = field(default_factory=dict)  # by the joint, among the same
+
+    @property
+    def leads(self) -> dict[int, int]:
+        """For each joint that is not on its motor's shaft, the one that carries it, or itself."""
+        return {each.joint: each.lead for each in self.linkages} | {at: at for at in self.tables}
 
 
 def load_mechanisms(character: Character) -> Mechanisms:
     """Or raise an `OlafError`, as for a range that crosses a singularity."""
     path, joints = character.folder / SHOW_FILE, character.show
-    file = read_document(path, ShowFile) if path.exists() else ShowFile(format=ShowFile.FORMAT)
+    file = _read(character)
     try:
         _check_names(file, joints)
         drives: dict[str, FourBarDrive | FiveBarDrive] = {**file.four_bars, **file.five_bars}
@@ -70,13 +79,47 @@ def load_mechanisms(character: Character) -> Mechanisms:
             _check_range("jaw.upper", file.jaw.joint, file.jaw.upper.loop(), ranges)
     except ValueError as error:
         raise OlafError(f"{path}: {error}") from None
-    return Mechanisms(file, linkages, joints.names.index(file.jaw.joint) if file.jaw else None)
+    tables = {}
+    for name, entry in file.tables.items():
+        try:
+            table = load_table(entry, character.folder, _range(name, joints))
+        except ValueError as error:
+            raise OlafError(f"{path}: tables.{name}: {error}") from None
+        tables[joints.names.index(name)] = table
+    jaw = joints.names.index(file.jaw.joint) if file.jaw else None
+    return Mechanisms(file, linkages, jaw, tables)
+
+
+def load_topics(character: Character) -> tuple[TopicFunction, ...]:
+    """The show functions that have no joint."""
+    functions: list[TopicFunction] = []
+    taken = {name.lower() for name in _TORSO + character.joints.names}
+    for name, entry in _read(character).topics.items():
+        try:
+            if name.lower() in taken:
+                raise ValueError("a joint or a channel of the torso has this name; choose another")
+            table = Table(np.array(entry.range), np.array(entry.output or entry.range))
+            if entry.table:
+                table = load_table(entry.table, character.folder, entry.range, angles=False)
+            function = TopicFunction(name, entry, table)
+            if other := next((f.name for f in functions if f.topic == function.topic), None):
+                raise ValueError(f"{other} is published on {function.topic} already")
+        except ValueError as error:
+            raise OlafError(f"{character.folder / SHOW_FILE}: topics.{name}: {error}") from None
+        functions.append(function)
+    return tuple(functions)
+
+
+def _read(character: Character) -> ShowFile:
+    path = character.folder / SHOW_FILE
+    return read_document(path, ShowFile) if path.exists() else ShowFile(format=ShowFile.FORMAT)
 
 
 def _check_names(file: ShowFile, joints: JointGroup) -> None:
     uses = [("four_bars", name) for name in file.four_bars]
     for name, drive in file.five_bars.items():
         uses += [("five_bars", name), (f"five_bars.{name}.swing", drive.swing)]
+    uses += [("tables", name) for name in file.tables]
     if file.jaw:
         uses.append(("jaw.joint", file.jaw.joint))
     used: dict[str, str] = {}

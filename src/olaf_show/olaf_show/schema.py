@@ -3,15 +3,18 @@
 from itertools import pairwise
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from olaf_core.documents import Document, Section
 from olaf_show.five_bar import FiveBar
 from olaf_show.four_bar import FourBar
+from olaf_show.table import Measured
+from olaf_show.topics import MAX_TOPICS, TopicEntry
 
 MAX_DEGREE = 7
 
 Degree = Annotated[int, Field(ge=1, le=MAX_DEGREE)]
+_Topic = Annotated[TopicEntry, BeforeValidator(lambda entry: {} if entry is None else entry)]
 
 
 class FourBarDrive(FourBar):
@@ -39,4 +42,6 @@ class Jaw(Section):
 class ShowFile(Document):
     four_bars: dict[str, FourBarDrive] = Field(default_factory=dict)  # by the joint they move
     five_bars: dict[str, FiveBarDrive] = Field(default_factory=dict)  # by the joint that pitches
+    tables: dict[str, Measured] = Field(default_factory=dict)  # by the joint that was measured
+    topics: dict[str, _Topic] = Field(default_factory=dict, max_length=MAX_TOPICS)  # no joints
     jaw: Jaw | None = None

@@ -23,6 +23,8 @@ class Transmission:
         joints = actuators.copy()
         lead, motor = actuators[:, self._leads], actuators[:, self._driven]
         joints[:, self._driven] = self._loop.joint(lead, motor)
+        for at, table in self._mechanisms.tables.items():
+            joints[:, at] = table.joint(actuators[:, at])
         return joints
 
     def to_actuators(self, joints: Array) -> tuple[Array, Array]:
@@ -35,6 +37,9 @@ class Transmission:
         jacobian = np.eye(joints.shape[1])[None].repeat(len(joints), axis=0)
         jacobian[:, driven, leads] = -by_lead / by_motor  # for a four-bar, the next line's place
         jacobian[:, driven, driven] = -by_joint / by_motor
+        for at, table in self._mechanisms.tables.items():
+            actuators[:, at] = table.actuator(joints[:, at])
+            jacobian[:, at, at] = table.slope(joints[:, at])
         return actuators, jacobian
 
     def actuator_side(self, joints: JointGroup) -> JointGroup:
@@ -47,6 +52,13 @@ class Transmission:
             reach = linkage.loop.motor(*linkage.grid(41))
             side.lower[at], side.upper[at] = reach.min(), reach.max()
             side.home[at] = linkage.loop.motor(joints.home[lead], joints.home[at])
+        for name, table in zip(
+            self._mechanisms.file.tables, self._mechanisms.tables.values(), strict=True
+        ):
+            at = joints.names.index(name)
+            reach = table.actuator(np.array([joints.lower[at], joints.upper[at]]))
+            side.lower[at], side.upper[at] = reach.min(), reach.max()
+            side.home[at] = table.actuator(joints.home[at])
         if jaw := self._mechanisms.file.jaw:
             # Its feedforward travels as a target beyond the angle that is meant.
             at = joints.names.index(jaw.joint)

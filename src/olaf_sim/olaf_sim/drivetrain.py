@@ -47,9 +47,7 @@ class LinkedDrive(DirectDrive):
         self._transmission = Transmission(mechanisms)
         super().__init__(self._transmission.actuator_side(character.joints), physics)
         self._show = show = slice(len(character.body), None)
-        linked = {
-            index for linkage in mechanisms.linkages for index in (linkage.lead, linkage.joint)
-        }
+        linked = {*mechanisms.leads, *mechanisms.leads.values()}
         self._linked = np.array(sorted(linked), dtype=int) + show.start
         self._rotors = physics.armature[:, None, show]
         self._jacobian = np.tile(np.eye(len(character.joints)), (len(self._rotors), 1, 1))
@@ -97,6 +95,6 @@ def drivetrain(character: Character, joints: JointGroup, physics: Engine) -> Dir
     """For `joints`, which are all of the character's or only its body's."""
     if len(joints) > len(character.body):
         mechanisms = load_mechanisms(character)
-        if mechanisms.linkages or mechanisms.jaw is not None:
+        if mechanisms.leads or mechanisms.jaw is not None:
             return LinkedDrive(character, mechanisms, physics)
     return DirectDrive(joints, physics)
