@@ -10,5 +10,6 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
     ],
+    package_data={NAME: ["stock/*.yaml"]},
     entry_points={"console_scripts": ["animation = olaf_animation.node:main"]},
 )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from olaf_animation.channels import Channels
-from olaf_animation.clip import Clip
+from olaf_animation.clip import Clip, Track
 from olaf_animation.curves import Key, sample
 from olaf_core import TICK, Array
 from olaf_core.errors import OlafError
@@ -36,6 +36,17 @@ def check_clip(clip: Clip, channels: Channels) -> list[Problem]:
             found = _excesses(keys, clip.times, channels, index)
             problems += [Problem(name, time, message) for time, message in found]
     return problems
+
+
+def playable(clip: Clip, channels: Channels, source: object = None) -> Track:
+    """The clip's track, or an `OlafError` with all that `check_clip` finds."""
+    refuse(check_clip(clip, channels), source or clip.name)
+    return Track(clip, channels)
+
+
+def refuse(problems: Sequence[Problem], source: object) -> None:
+    if problems:
+        raise OlafError(f"{source}: {'; '.join(map(str, problems))}")
 
 
 def _excesses(

@@ -24,6 +24,9 @@ class Clip:
     mask: Mapping[str, float] = field(default_factory=dict)  # 0 to 1; 1 where it is not given
     sounds: Sequence[Cue] = ()
     description: str = ""
+    roles: bool | None = (
+        None  # whether channels are roles, to be fitted; None leaves it to the names
+    )
 
     @property
     def duration(self) -> float:

@@ -87,6 +87,7 @@ class Motion(Section):
 
 class ClipFile(Motion, Document):
     description: Text = ""
+    roles: bool | None = None
     mask: dict[str, Annotated[float, Field(ge=0, le=1)]] = Field(default_factory=dict)
     sounds: Annotated[tuple[Sound, ...], Field(max_length=MAX_CUES)] = ()
 
@@ -114,6 +115,7 @@ def read_clip(path: Path) -> Clip:
         mask={spelling[name.lower()]: share for name, share in file.mask.items()},
         sounds=tuple(sorted(Cue(cue.at, cue.sound) for cue in file.sounds)),
         description=file.description,
+        roles=file.roles,
     )
 
 
@@ -128,6 +130,7 @@ def write_clip(path: Path, clip: Clip) -> None:
     validate(head | {"sounds": sounds, "channels": channels}, ClipFile, str(path))
 
     lines = [f"{key}: {_flow(value)}" for key, value in head.items() if value]
+    lines += [] if clip.roles is None else [f"roles: {json.dumps(clip.roles)}"]
     lines += ["sounds:", *(f"  - {_flow(sound)}" for sound in sounds)] if sounds else []
     lines.append("channels:")
     for name, rows in channels.items():
@@ -139,7 +142,7 @@ def write_clip(path: Path, clip: Clip) -> None:
         lines[-1] = lines[-1][:-1] + "]"
     data = "\n".join([*lines, ""]).encode()
     values = sum(1 + len(row) for rows in channels.values() for row in rows)
-    if len(data) > MAX_BYTES or values + 2 * len(channels) + 3 * len(sounds) + 6 > MAX_VALUES:
+    if len(data) > MAX_BYTES or values + 2 * len(channels) + 3 * len(sounds) + 7 > MAX_VALUES:
         raise OlafError(
             f"{path}: {len(eases)} keys pass a clip's limits of {MAX_BYTES / 1e6:g} MB and"
             f" {MAX_VALUES} values; use fewer keys, or split the clip"

@@ -1,6 +1,6 @@
 """The animation engine: three layers, that become a policy command and a show pose."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +12,7 @@ from olaf_animation.gaze import Gaze
 from olaf_animation.head import Head
 from olaf_animation.inputs import Body, Puppet
 from olaf_animation.joystick import Joystick
-from olaf_animation.library import Library, playable
+from olaf_animation.library import Library
 from olaf_animation.lip_sync import LipSync
 from olaf_animation.rig import Rig
 from olaf_animation.triggered import BODY_BLEND, Playback, Triggered
@@ -35,8 +35,14 @@ class Performance:
     """One tick's result. The arrays have a leading axis of one robot."""
 
     command: Command  # for the policies
-    show: Array  # rad, of the show functions
+    show: Array  # rad, of the show functions that are joints
     cues: list[Cue]  # on the clock of `step`; one with no sound withdraws those before it
+    values: Array = field(default_factory=lambda: np.zeros((1, 0)))  # of the topic functions
+
+    @property
+    def pose(self) -> list[float]:
+        """Every show function, as `show_pose` carries them."""
+        return self.show[0].tolist() + self.values[0].tolist()
 
 
 class Engine:
@@ -46,6 +52,7 @@ class Engine:
         self.character, self._seed = character, seed
         self.library = library or Library(character)
         self.channels = self.library.channels
+        self.pose_names = self.channels.names[self.channels.face]
         self.rig = Rig(character, self.channels)
         self._head = Head(character, self.rig)
         self._clips = Triggered(self.channels)
@@ -60,7 +67,7 @@ class Engine:
         self._joystick = Joystick(self.character, self._head)
         self._gaze = Gaze(self.character, self._head)
         self._lips = LipSync(self.character, self.rig)
-        self._show = self.character.show.home
+        self._show = self.channels.home[self.channels.face]
         self._time: float | None = None
         self._age = 0.0  # s
         self._awake = _WIDE_AWAKE  # up to 1, the share of the motion that is let through
@@ -90,7 +97,7 @@ class Engine:
 
     def play(self, clip: str | Clip) -> Playback:
         """Interrupt what is playing. If this raises an `OlafError`, that one plays on."""
-        track = self.library.track(clip) if isinstance(clip, str) else playable(clip, self.channels)
+        track = self.library.track(clip) if isinstance(clip, str) else self.library.fit(clip)
         if self.refusal:
             raise OlafError(self.refusal)
         return self._clips.play(track)
@@ -128,15 +135,16 @@ class Engine:
             pose = channels.home + smoothstep(np.array(self._awake)) * (pose - channels.home)
         pose = np.clip(pose, channels.lower, channels.upper)
         # A blend from far away, or a new gaze target, can ask for more than the drives allow.
-        most = channels.max_speed[channels.show] * elapsed
-        self._show = np.clip(pose[channels.show], self._show - most, self._show + most)
+        most = channels.max_speed[channels.face] * elapsed
+        self._show = np.clip(pose[channels.face], self._show - most, self._show + most)
         command = Command(
             walk=np.array([puppet.walking]),
             velocity=np.array([puppet.velocity], dtype=float),
             neck=pose[None, channels.neck],
             torso=pose[None, channels.torso],
         )
-        return Performance(command, self._show[None].copy(), cues)
+        face, joints = self._show[None].copy(), len(self.character.show)
+        return Performance(command, face[:, :joints], cues, face[:, joints:])
 
     def _layers(self, time: float, elapsed: float, puppet: Puppet, body: Body | None) -> Array:
         head, gaze, sticks = self._head, self._gaze, self._joystick
@@ -153,7 +161,7 @@ class Engine:
         # Over them, so that he nods towards whatever he is facing.
         pose[head.eyes] += head.to_eyes @ sticks.eyes
         turn = np.clip(gaze.turn + sticks.turn, head.lower, head.upper)
-        pose[self.channels.neck] += head.to_neck @ turn
+        pose[self.channels.neck] += head.neck.angles(turn)
         pose[self.channels.torso] += sticks.torso
         pose[:3] += gaze.torso
         self._lips.apply(pose, time)

@@ -60,7 +60,7 @@ class Gaze:
             face, facing = head.pose(body.neck)
             if abs(bearing(point)[2]) > _BEHIND and abs(self._needed[2]) > _BEHIND / 2:
                 point[1] = math.copysign(point[1], self._needed[2])
-            wanted = bearing(point - face)
+            wanted = bearing(point - face) - head.ahead
             soon = point - _FORESIGHT * cross(body.angular_velocity, point)
             self.eyes = head.aim_eyes((soon - face) @ facing)
         share = -math.expm1(-elapsed / _HEAD_TIME)
@@ -68,6 +68,7 @@ class Gaze:
         self.turn = self.turn + share * (np.clip(wanted, head.lower, head.upper) - self.turn)
         # The turn is measured from the torso as it is now, so its share so far counts towards it.
         whole = self._needed + self.torso
-        beyond = whole - np.clip(whole, head.lower, head.upper)
+        limited = np.clip(whole, head.lower, head.upper)
+        beyond = whole - (head.neck.reached(limited) if self.held else limited)
         torso = self.torso + (beyond - self.torso) * -math.expm1(-elapsed / _TORSO_TIME)
         self.torso = np.clip(torso, *self._torso_range)

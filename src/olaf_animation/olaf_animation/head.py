@@ -5,15 +5,13 @@ import math
 import mujoco
 import numpy as np
 
+from olaf_animation.neck import Neck
+from olaf_animation.neck import bearing as bearing
 from olaf_animation.rig import Rig
 from olaf_core import Array
 from olaf_core.character import Character
 
-
-def bearing(direction: Array) -> Array:
-    """The roll (zero), pitch and yaw that turn the x axis along a direction."""
-    x, y, z = direction
-    return np.array([0.0, math.atan2(-z, math.hypot(x, y)), math.atan2(y, x)])
+_OFF_CENTRE = 0.005  # m from the head's middle, beyond which a joint belongs to one eye
 
 
 class Head:
@@ -29,25 +27,28 @@ class Head:
         else:
             body = data.body(int(model.joint(neck[-1]).bodyid[0]) if neck else 1)
             self._position, self._rotation = body.xpos, body.xmat.reshape(3, 3)
-
-        # Joints about one axis share its turn.
-        axes = np.array([data.joint(name).xaxis for name in neck]).reshape(-1, 3)
-        self.to_neck: Array = np.linalg.pinv(axes.T) if neck else axes  # [joints, 3]
-        ends = axes[..., None] * character.commands.neck[:, None]
-        self.lower, self.upper = ends.min(2).sum(0), ends.max(2).sum(0)  # rad, of the head's turn
+        # CAD leaves a link's frame any way round, so with no site he faces as the torso does.
+        self._to_face = np.eye(3) if character.file.gaze else self._rotation.T.copy()
+        face = self._rotation @ self._to_face
+        self.ahead = bearing(face[:, 0])  # where he looks with no turn
+        self.neck = Neck(character, face[:, 0])
+        self.to_neck = self.neck.shares
+        self.lower, self.upper = self.neck.lower, self.neck.upper  # rad, of the head's turn
 
         self.eyes = [channels.index(name) for name in rig.eyes.joints] if rig.eyes else []
         joints = [data.joint(channels.names[i]) for i in self.eyes]
         # In the head's frame, so that each eye aims from where it is, and they converge.
-        self.to_eyes: Array = np.array([j.xaxis for j in joints]).reshape(-1, 3) @ self._rotation
+        self.to_eyes: Array = np.array([j.xaxis for j in joints]).reshape(-1, 3) @ face
         anchors = np.array([joint.xanchor for joint in joints]).reshape(-1, 3)
-        self._anchors = (anchors - self._position) @ self._rotation
+        self._anchors = (anchors - self._position) @ face
+        # 1 for a joint of the left eye, -1 for one of the right, and 0 for one of both.
+        self.sides: Array = np.sign(anchors[:, 1]) * (np.abs(anchors[:, 1]) > _OFF_CENTRE)
 
     def pose(self, neck: Array) -> tuple[Array, Array]:
         """The position and rotation of the face, in the torso's frame."""
         self._data.qpos[self._angles] = neck
         mujoco.mj_kinematics(self._model, self._data)
-        return self._position.copy(), self._rotation.copy()
+        return self._position.copy(), self._rotation @ self._to_face
 
     def aim_eyes(self, point: Array) -> Array:
         """The eye joints' angles from home that look at a point in the head's frame."""

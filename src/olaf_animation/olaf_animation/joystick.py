@@ -6,6 +6,7 @@ import numpy as np
 
 from olaf_animation.head import Head
 from olaf_animation.inputs import Puppet
+from olaf_animation.neck import Neck
 from olaf_core import Array
 from olaf_core.character import Character
 from olaf_core.rotations import from_euler, to_euler
@@ -51,3 +52,10 @@ class Joystick:
         if against.any():
             torso, face = from_euler(np.array([against, look]))
             self.turn = to_euler(torso.T @ face)
+
+
+def gaze_sticks(character: Character) -> tuple[bool, bool, bool]:
+    """Whether the sticks for left, up and roll do anything on this character."""
+    neck = Neck(character, np.eye(3)[0])
+    _, pitch, yaw = (neck.upper > neck.lower) | character.commands.torso[:3].any(axis=1)
+    return bool(yaw), bool(pitch), bool(neck.upper[0] > neck.lower[0])

@@ -6,13 +6,16 @@ from olaf_animation.rig import Rig
 from olaf_core import TICK, Array
 from olaf_core.character import Character
 
+_TOPIC_DELAY = 2 * TICK  # s, a guess for a jaw on a topic, whose drive is unknown
+
 
 class LipSync:
     def __init__(self, character: Character, rig: Rig) -> None:
         self._jaw = rig.jaw
         if rig.jaw:
             self._channel = rig.channels.index(rig.jaw.joint)
-            delay = character.show.delay[self._channel - rig.channels.show.start]
+            at, delays = self._channel - rig.channels.show.start, character.show.delay
+            delay = delays[at] if at < len(delays) else _TOPIC_DELAY
             self._lead = delay if rig.jaw.lead is None else rig.jaw.lead
         self.speak(0.0, np.zeros(0))
 

@@ -84,7 +84,7 @@ class AnimationNode(TickNode):
         self._send_cues(performance.cues)
         self._command.publish(pack_command(tick.stamp, performance.command, character.neck.names))
         # The pose goes after them, since it lets the simulator start the tick that reads them.
-        names, pose = character.show.names, performance.show[0].tolist()
+        names, pose = self._engine.pose_names, performance.pose
         self._pose.publish(pack(msg.ShowPose, tick.stamp, *pose, name=names, position=len(names)))
         self._announce()
         self._requests.answer()
@@ -170,6 +170,8 @@ class AnimationNode(TickNode):
         while self._requests.problems:
             name, problem = self._requests.problems.pop(0)
             self.complain(f"clip {name} skipped", problem)
+        while self._requests.notices:
+            self.get_logger().info(self._requests.notices.pop(0))
         playing = self._engine.playing
         clips, name = state = self._engine.library.names, playing.name if playing else ""
         if state != self._announced:

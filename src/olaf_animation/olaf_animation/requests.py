@@ -35,6 +35,7 @@ class Requests:
         self._requests: list[_Request] = []
         self._looking: Future[None] | None = None
         self.problems = list(engine.library.broken.items())  # for the owner to take and report
+        self.notices = engine.library.take_notices()  # likewise
 
     def look(self) -> Future[None]:
         """Have the library refreshed. A refresh that has yet to begin serves all who ask."""
@@ -82,6 +83,7 @@ class Requests:
 
     def _refresh(self) -> None:
         self.problems.extend(self._engine.library.refresh().items())
+        self.notices.extend(self._engine.library.take_notices())
 
     def _end(self, request: _Request, reason: str) -> None:
         self._requests.remove(request)

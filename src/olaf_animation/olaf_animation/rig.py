@@ -1,13 +1,14 @@
 """`animation.yaml`: which show functions are eyes, lids and jaw, and how he idles."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from olaf_animation.channels import Channels
+from olaf_animation.check import playable
 from olaf_animation.clip import Clip
 from olaf_animation.clip_file import Motion
-from olaf_animation.library import playable
+from olaf_animation.roles import FACE
 from olaf_core.character import Character
 from olaf_core.documents import Document, Section, read_document
 from olaf_core.errors import OlafError, unknown_name
@@ -50,6 +51,20 @@ class RigFile(Document):
     lids: Lids | None = None
     jaw: Jaw | None = None
     background: Motion | None = None  # it loops
+    # For each role, the show functions that play it, and how far each goes for one unit of it.
+    roles: dict[str, dict[str, Annotated[float, Field(ge=-1e6, le=1e6)]]] = Field(
+        default_factory=dict
+    )
+
+    @field_validator("roles", mode="before")
+    @classmethod
+    def _known_roles(cls, roles: Any) -> Any:
+        if not isinstance(roles, dict):
+            return {} if roles is None else roles
+        for role in roles:
+            if str(role).lower() not in FACE:
+                raise ValueError(unknown_name("role", role, FACE))
+        return {r.lower(): {to: 1} if isinstance(to, str) else to for r, to in roles.items()}
 
 
 class Rig:
@@ -60,7 +75,11 @@ class Rig:
         file = read_document(path, RigFile) if path.exists() else RigFile(format=1)
         self.channels, self.eyes, self.lids, self.jaw = channels, file.eyes, file.lids, file.jaw
         for name in file.eyes.joints if file.eyes else ():
-            self._check("eyes.joints", name)
+            self._check("eyes.joints", name, among=channels.show)  # the model must give its axis
+        self.roles = file.roles
+        for role, gains in file.roles.items():
+            for name in gains:
+                self._check(f"roles.{role}", name)
         for name, angle in file.lids.closed.items() if file.lids else ():
             self._check("lids.closed", name, angle)
         if file.jaw:
@@ -70,9 +89,11 @@ class Rig:
             clip = Clip("background", file.background.keyframes())
             self.background = playable(clip, channels, f"{path}: background")
 
-    def _check(self, place: str, name: str, angle: float | None = None) -> None:
+    def _check(
+        self, place: str, name: str, angle: float | None = None, among: slice | None = None
+    ) -> None:
         channels = self.channels
-        joints = channels.names[channels.show]
+        joints = channels.names[among or channels.face]
         if name.lower() not in map(str.lower, joints):
             raise OlafError(f"{self._path}: {place}: {unknown_name('show function', name, joints)}")
         lower, upper = channels.lower[channels.index(name)], channels.upper[channels.index(name)]

@@ -34,7 +34,7 @@ class Triggered:
         self.playing: Playback | None = None
         self._active: list[Playback] = []  # the one that plays, and those that still fade out
         self._blend = np.full(len(channels), BODY_BLEND)
-        self._blend[channels.show] = SHOW_BLEND
+        self._blend[channels.face] = SHOW_BLEND
         self._withdraw = False
 
     def play(self, track: Track) -> Playback:

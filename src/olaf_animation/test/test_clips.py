@@ -127,7 +127,7 @@ def test_an_optional_key_may_be_left_empty(tmp_path):
 def test_a_broken_file_is_reported_once_and_the_rest_still_play(library, old, new, message):
     (library.folder / "bad.yaml").write_text(TEXT.replace(old, new), encoding="utf-8")
     assert message in library.refresh()["bad"]
-    assert (library.refresh(), library.names) == ({}, ["chew"])
+    assert (library.refresh(), library.names) == ({}, ["chew", "no", "yes"])
     with pytest.raises(OlafError, match=r"bad\.yaml"):
         library.track("bad")
 
@@ -160,7 +160,7 @@ def test_the_library_follows_its_folder(library):
     shutil.copy(chew, library.folder / "Munch.yml")
     (library.folder / "._chew.yaml").write_bytes(b"\0\5")
     assert library.refresh() == {}
-    assert (library.names, library.track("CHEW").duration) == (["chew", "munch"], 2)
+    assert (library.names, library.track("CHEW").duration) == (["chew", "munch", "no", "yes"], 2)
     chew.rename(library.folder / "munch.yaml")
     assert "has the same name" in library.refresh()["munch"]
     with pytest.raises(OlafError, match="unknown clip 'chew'"):

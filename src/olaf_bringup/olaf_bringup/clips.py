@@ -88,7 +88,7 @@ def main(argv: list[str]) -> int:
 def _list(options: List) -> int:
     character = load_character(options.character)
     library, load_sound = Library(character), cache(partial(character_sound, character.folder))
-    paths = [_file(library, clip) for clip in options.clips] or library.files()
+    paths = [_file(library, clip) for clip in options.clips] or library.files() + library.stock()
     reviews = [review_clip(path, library, load_sound) for path in paths]
     valid = all(review.valid for review in reviews)
     if options.json:
@@ -101,7 +101,7 @@ def _list(options: List) -> int:
 
 
 def _file(library: Library, clip: Path) -> Path:
-    own = {path.stem.lower(): path for path in library.files()}
+    own = {path.stem.lower(): path for path in library.files() + library.stock()}
     if clip.is_file() or clip.suffix or len(clip.parts) > 1:
         return clip
     if clip.name.lower() not in own:
@@ -114,6 +114,7 @@ def _lines(review: Review, width: int) -> str:
     head = f"{review.name:{width}}  {length:>7}  {'ok' if review.valid else 'BROKEN':6}"
     faults = [review.error] if review.error else []
     faults += [f"{review.file}: {problem}" for problem in review.problems]
+    faults += [f"skipped, as he has none: {', '.join(review.skipped)}"] if review.skipped else []
     lines = [f"{head}  {' '.join(review.description.split())}", *(f"    {f}" for f in faults)]
     return "\n".join(
         "".join(c if c.isprintable() else "?" for c in line).rstrip() for line in lines

@@ -11,6 +11,7 @@ import tyro
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from sensor_msgs.msg import Joy
 
+from olaf_animation.joystick import gaze_sticks
 from olaf_bringup.client import Client, RobotOptions, connect
 from olaf_bringup.key_link import KeyLink
 from olaf_core import TICK
@@ -20,7 +21,7 @@ from olaf_description import OLAF
 from olaf_msgs.msg import RobotStatus
 from olaf_ros import qos
 from olaf_teleop.gamepad_map import describe, load_gamepad_map
-from olaf_teleop.keyboard import HELP, Keyboard
+from olaf_teleop.keyboard import Keyboard, help_for
 from olaf_teleop.sdl import LocalPad
 from olaf_teleop.terminal import key_by_key
 
@@ -90,7 +91,7 @@ def main(argv: list[str]) -> int:
             keyboard = Keyboard(layout, character.commands.velocity)
             terminal = stack.enter_context(key_by_key(sys.stdin.fileno()))
             links.append(stack.enter_context(closing(KeyLink(client, keyboard, terminal, tell))))
-            tell(HELP)
+            tell(help_for(tilts=gaze_sticks(character)[2]))
         _relay_reasons(client)
         with suppress(EOFError):
             while not client.stop.is_set():

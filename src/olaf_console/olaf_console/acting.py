@@ -20,12 +20,18 @@ class Cue(NamedTuple):
 class Acting:
     """Clicks arrive on the server's thread, and wait in `cues` for the node's."""
 
-    def __init__(self, gui: viser.GuiApi, sounds: Sequence[str], picture: bool = True) -> None:
+    def __init__(
+        self,
+        gui: viser.GuiApi,
+        sounds: Sequence[str],
+        picture: bool = True,
+        sticks: tuple[bool, ...] = (True, True, True),
+    ) -> None:
         self.cues: SimpleQueue[Cue] = SimpleQueue()
         panel = gui.add_panel()
         with panel.add_tab("Perform"):
             with gui.add_folder("Gaze"):
-                self.gaze = Gaze(gui)
+                self.gaze = Gaze(gui, sticks)
             with gui.add_folder("Clips"):
                 self._clips: Any = gui.add_button_group("Play", [""], visible=False)
                 self._clips.on_click(self._play)

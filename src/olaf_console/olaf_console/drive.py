@@ -41,7 +41,8 @@ class Sliders:
                 math.trunc(round(sign * end / STEP, 6)) / (1 / STEP) for end in limits
             )
             marks = tuple((value, f"{value:g}") for value in sorted({low, 0.0, high}))
-            slider = gui.add_slider(label, low, high, STEP, 0.0, marks=marks, hint=hint)
+            end = high if low < high else STEP  # or viser would give a hidden one a step of zero
+            slider = gui.add_slider(label, low, end, STEP, 0.0, marks=marks, hint=hint)
             slider.visible = low < high
             slider.on_update(self._moved)
             self._sliders.append(slider)
@@ -86,8 +87,9 @@ class Drive(Sliders):
 
 
 class Gaze(Sliders):
-    def __init__(self, gui: viser.GuiApi) -> None:
-        super().__init__(gui, GAZE, np.array([[-1.0, 1.0]] * len(GAZE)))
+    def __init__(self, gui: viser.GuiApi, sticks: tuple[bool, ...] = (True, True, True)) -> None:
+        """`sticks` says which of the sliders he can follow."""
+        super().__init__(gui, GAZE, np.outer(sticks, [-1.0, 1.0]))
         gui.add_button("Look ahead", icon=viser.Icon.EYE).on_click(self._look_ahead)
 
     async def _look_ahead(self, _: viser.GuiEvent) -> None:

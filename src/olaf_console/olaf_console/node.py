@@ -14,6 +14,7 @@ from rclpy.qos import QoSProfile
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
+from olaf_animation.joystick import gaze_sticks
 from olaf_console.acting import Acting, Cue
 from olaf_console.calls import Calls
 from olaf_console.panel import SERVICES, Panel
@@ -74,7 +75,8 @@ class ConsoleNode(OlafNode):
         self._server = Server(self._host, self._port, self.character.name.capitalize())
         self._scene = Scene(self._server, self.character, self._picture)
         self._panel = Panel(self._server.gui, self.character)
-        self._acting = Acting(self._server.gui, list_sounds(self.character.folder), self._picture)
+        sounds, sticks = list_sounds(self.character.folder), gaze_sticks(self.character)
+        self._acting = Acting(self._server.gui, sounds, self._picture, sticks)
         self._reports = Reports(self.character.joints.names)
         self._calls = Calls(self._panel.show_answer, self._panel.show_asked)
         self._watching = False

@@ -110,9 +110,11 @@ def controls_of(name: str) -> tuple[str, ...]:
 
 
 def load_gamepad_map(folder: Path) -> GamepadMap:
-    """The map in a character's folder, or else the default one, which plays no clips."""
+    """The map in a character's folder, or else the default one, which plays the stock clips."""
     path = folder / GAMEPAD_FILE
-    return read_document(path, GamepadMap) if path.exists() else GamepadMap(format=1)
+    if path.exists():
+        return read_document(path, GamepadMap)
+    return GamepadMap(format=1, clips={"a": "yes", "b": "no"})
 
 
 def describe(layout: GamepadMap) -> str:

@@ -36,6 +36,11 @@ arrows  look    , .  tilt the head    f  face ahead    x  cancel the clip    Tab
 Space  stop    Backspace  EMERGENCY STOP    Ctrl-P  rest, or arm when off    Ctrl-C  quit"""
 
 
+def help_for(tilts: bool) -> str:
+    """Without the keys that tilt the head, for a neck that cannot."""
+    return HELP if tilts else HELP.replace(", .  tilt the head    ", "")
+
+
 class Order(NamedTuple):
     verb: Literal["stop", "estop", "power", "cancel", "list", "play"]
     clip: str = ""

@@ -12,8 +12,9 @@ def load(folder, text):
     return load_gamepad_map(folder)
 
 
-def test_a_character_without_a_map_has_olaf_s_less_the_clips(tmp_path):
-    assert load_gamepad_map(tmp_path) == load_gamepad_map(OLAF).model_copy(update={"clips": {}})
+def test_a_character_without_a_map_has_olaf_s_with_the_stock_clips(tmp_path):
+    stock = {"clips": {"a": "yes", "b": "no"}}
+    assert load_gamepad_map(tmp_path) == load_gamepad_map(OLAF).model_copy(update=stock)
 
 
 def test_bare_yes_and_no_are_clips_and_controls_take_any_case(tmp_path):

@@ -84,6 +84,8 @@ def link_bones(
         for entry in bone_map.bones:
             offsets = dict.fromkeys(map(channels.index, entry.channels), 0.0)
             offsets |= {channels.index(name): value for name, value in entry.offset.items()}
+            if (last := max(offsets)) >= channels.topics.start:
+                raise OlafError(f"'{channels.names[last]}' is no joint, so no bone can turn it")
             if bone := next(filter(None, (_find(name, bones) for name in entry.bone)), None):
                 links.append(Link(bone, offsets, entry.gain))
             elif strict:

@@ -70,7 +70,7 @@ class Recording:
             self._cues = [*kept, cue] if cue.sound else kept
         command = performance.command
         self._times.append(time)
-        self._poses.append(np.hstack([command.torso, command.neck, performance.show])[0])
+        self._poses.append(np.hstack([command.torso, command.neck, [performance.pose]])[0])
 
     def clip(self, name: str) -> tuple[Clip, list[Problem]]:
         """Without the stillness before and after. Also returns where it was held back."""

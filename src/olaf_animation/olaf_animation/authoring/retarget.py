@@ -21,9 +21,9 @@ class Retargeting:
         self, character: Character, capture: Capture, bone_map: BoneMap, links: Sequence[Link]
     ) -> None:
         self._character, self._capture, self._map, self._links = character, capture, bone_map, links
-        self._channels = channels = Channels(character)
+        self._channels = Channels(character)
         data = character.zero_pose()
-        joints = [data.joint(name) for name in channels.names[channels.torso.stop :]]
+        joints = [data.joint(name) for name in character.neck.names + character.show.names]
         self._axes = np.vstack([np.eye(4, 3), *(joint.xaxis for joint in joints)])
         self._anchors = np.vstack([np.zeros((4, 3)), *(joint.xanchor for joint in joints)])
         self._depths = [2, 1, 0, 0, *(joint.id for joint in joints)]  # the torso yaws first

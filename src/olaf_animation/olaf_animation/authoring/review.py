@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from olaf_animation.check import Problem, check_clip
+from olaf_animation.check import Problem
 from olaf_animation.clip_file import read_clip
 from olaf_animation.library import Library
 from olaf_core.errors import OlafError
@@ -20,6 +20,7 @@ class Review:
     sounds: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     error: str = ""  # why the file is no clip at all
+    skipped: list[str] = field(default_factory=list)  # channels that he lacks
 
     @property
     def valid(self) -> bool:
@@ -38,7 +39,8 @@ def review_clip(path: Path, library: Library, load_sound: Callable[[str], object
         return review
     review.description, review.duration = clip.description, clip.duration
     review.channels, review.sounds = list(clip.channels), [cue.sound for cue in clip.sounds]
-    review.problems = check_clip(clip, library.channels)
+    cast = library.casting.cast(clip)
+    review.problems, review.skipped = cast.problems, cast.skipped
     if not review.problems and path in library.files():  # it may share its name with another
         review.error = library.broken.get(review.name, "")
     for time, sound in clip.sounds:

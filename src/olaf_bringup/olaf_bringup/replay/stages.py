@@ -70,10 +70,10 @@ class AnimationStage:
                 (neck,) = in_order(character.neck.names, states.name, position=states.position)
                 body = Body.of(read_odometry(odometry), neck)
         performance = engine.step(tick.time, puppet, body)
-        position = performance.show[0].tolist()
+        position = performance.pose
         return (
             command_message(states.header, performance.command, character.neck.names),
-            ShowPose(header=states.header, name=character.show.names, position=position),
+            ShowPose(header=states.header, name=engine.pose_names, position=position),
         )
 
 

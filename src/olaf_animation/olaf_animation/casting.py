@@ -1,0 +1,145 @@
+"""Giving a clip's roles to the channels that one character has, within their limits."""
+
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+
+import numpy as np
+
+from olaf_animation import roles
+from olaf_animation.channels import TORSO
+from olaf_animation.check import Problem, check_clip
+from olaf_animation.clip import Clip
+from olaf_animation.curves import Key, sample
+from olaf_animation.head import Head
+from olaf_animation.rig import Rig
+from olaf_core import TICK, Array
+from olaf_core.character import Character
+from olaf_core.errors import unknown_name
+
+_MISSPELT = 0.85  # likeness to one of his channels, as of jaws to jaw
+
+Part = dict[int, float]  # how far each channel moves from its home, for one unit of a role
+
+
+@dataclass(frozen=True)
+class Cast:
+    clip: Clip  # in the character's own channels
+    skipped: list[str]  # those that he lacks
+    problems: list[Problem]  # with any, it cannot be played
+
+
+class Casting:
+    def __init__(self, character: Character, rig: Rig) -> None:
+        self._channels = channels = rig.channels
+        self._own = {name.lower(): i for i, name in enumerate(channels.names)}
+        self._legs = {name.lower() for name in character.legs.names}
+        self._neck_names = {name.lower() for name in character.neck.names}
+        head = Head(character, rig)
+        self._neck, self._parts = head.neck, _face_parts(rig, head)
+        for axis, role in enumerate(roles.NECK):
+            if head.neck.turns[axis]:
+                self._parts[role] = dict(enumerate(head.neck.shares[:, axis], channels.neck.start))
+
+    def cast(self, clip: Clip) -> Cast:
+        names = {name.lower(): name for name in clip.channels}
+        by_role = self._by_role(set(names)) if clip.roles is None else clip.roles
+        parts = {n: part for n in names if by_role and (part := self._part(n, set(names)))}
+        rest = [n for n in names if n not in parts]
+        kept = [n for n in rest if n in self._own and not (by_role and n in roles.NECK + TORSO)]
+        missing = [n for n in rest if n not in kept]
+        own = replace(clip, channels={names[n]: clip.channels[names[n]] for n in kept})
+        problems = check_clip(own, self._channels)
+        unused = [n for n in self._own if n not in names]
+        for name in missing:
+            if not (parts or kept) or self._is_mistake(name, unused):
+                message = unknown_name("channel", names[name], self._channels.names)
+                if by_role and name in roles.NECK + TORSO:
+                    message = "he cannot move that way"
+                problems.append(Problem(names[name], clip.channels[names[name]][0].time, message))
+        if problems or not (parts or missing):
+            return Cast(clip, [], problems)
+        fitted = self._fit(clip, {names[n]: part for n, part in parts.items()}, own)
+        return Cast(fitted, [names[name] for name in missing], [])
+
+    def _by_role(self, names: set[str]) -> bool:
+        """A clip was made for another if it has a role that is no channel of his."""
+        if (names & self._neck_names).difference(roles.NECK):
+            return False  # it knows his neck, in which a role's name may be just one joint's
+        return bool(names.intersection(roles.ROLES).difference(self._own))
+
+    def _is_mistake(self, name: str, unused: list[str]) -> bool:
+        if name in roles.ROLES + TORSO:
+            return False
+        return name in self._legs or bool(get_close_matches(name, unused, 1, _MISSPELT))
+
+    def _part(self, name: str, beside: set[str]) -> Part:
+        part = self._parts.get(name, {})
+        if name in roles.NECK and not part:  # the torso stands in, unless the clip moves it so
+            name = TORSO[roles.NECK.index(name)]
+            if name in beside:
+                return {}
+        if name in TORSO:
+            part = {TORSO.index(name): 1.0}
+        room = self._channels.upper - self._channels.lower
+        return {index: gain for index, gain in part.items() if gain and room[index] > 0}
+
+    def _fit(self, clip: Clip, parts: dict[str, Part], own: Clip) -> Clip:
+        """A key at every tick for each channel with a part, beside the clip's `own` keys."""
+        channels, times = self._channels, clip.times
+        below, above = channels.lower - channels.home, channels.upper - channels.home
+        moves: dict[int, Array] = {}
+        masks: dict[int, float] = {}
+        for name, part in parts.items():
+            curve = sample(clip.channels[name], times)
+            if name.lower() in roles.NECK and not self._neck.redundant:
+                # Joints that make one turn between them shrink alike, or it would go askew.
+                ends = np.sort([(below[i] / gain, above[i] / gain) for i, gain in part.items()])
+                curve = _within(curve, ends[:, 0].max(), ends[:, 1].min())
+            for index, gain in part.items():
+                moves[index] = moves.get(index, 0) + gain * curve
+                masks[index] = max(masks.get(index, 0), clip.mask.get(name, 1.0))
+        keys, mask = dict(own.channels), {n: m for n, m in clip.mask.items() if n in own.channels}
+        for index in moves.keys() - {channels.index(name) for name in own.channels}:
+            move = _within(moves[index], below[index], above[index])
+            move /= max(np.abs(np.diff(move)).max() / TICK / channels.max_speed[index], 1)
+            values = (channels.home[index] + move).tolist()
+            keys[channels.names[index]] = tuple(map(Key, times.tolist(), values))
+            mask[channels.names[index]] = masks[index]
+        # It lasts as long as it did, even if its last key was on a channel that he lacks.
+        name, last = next(iter(keys.items()))
+        if last[-1].time < clip.duration - TICK:
+            keys[name] = (*last, Key(clip.duration, last[-1].value))
+        return replace(clip, channels=keys, mask=mask, roles=False)
+
+
+def _face_parts(rig: Rig, head: Head) -> dict[str, Part]:
+    """By `roles`, else by the sections for eyes, lids and jaw, else by a show function's name."""
+    channels, home = rig.channels, rig.channels.home
+    named = [name.lower() for name in channels.names[channels.face]]
+    parts = {role: {channels.index(role): 1.0} for role in roles.FACE if role in named}
+    if rig.eyes:
+        pitch, left, right = roles.EYES
+        parts |= {pitch: {}, left: {}, right: {}}
+        for index, (_, down, leftward), side in zip(
+            head.eyes, head.to_eyes, head.sides, strict=True
+        ):
+            # A joint between the eyes turns both, and takes the mean of the two.
+            gains = {pitch: down, left: leftward * (1 + side) / 2, right: leftward * (1 - side) / 2}
+            for role, gain in gains.items():
+                parts[role][index] = round(gain, 3)
+    if rig.lids:
+        closed = {channels.index(name): angle for name, angle in rig.lids.closed.items()}
+        parts[roles.EYELID] = {i: (angle - home[i]) / roles.SHUT for i, angle in closed.items()}
+    if rig.jaw:
+        index = channels.index(rig.jaw.joint)
+        parts[roles.JAW] = {index: (rig.jaw.open - home[index]) / roles.LOUDEST}
+    for role, gains in rig.roles.items():
+        parts[role] = {channels.index(name): gain for name, gain in gains.items()}
+    return parts
+
+
+def _within(curve: Array, lowest: float, highest: float) -> Array:
+    """Each side of zero shrunk to fit, which keeps the shape that clamping would flatten."""
+    up = highest / curve.max() if curve.max() > highest else 1
+    down = lowest / curve.min() if curve.min() < lowest else 1
+    return curve * np.where(curve > 0, up, down)
