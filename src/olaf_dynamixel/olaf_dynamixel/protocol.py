@@ -21,4 +21,5 @@ DYNAMIXEL = Protocol(
     scan=scan,
     emulate=Chain,
     bauds=BAUDS,
+    voltage=24.0,  # of the default model
 )

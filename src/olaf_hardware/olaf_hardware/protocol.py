@@ -4,15 +4,15 @@ Angles, speeds and torques are of the output shaft, in the actuator's own direct
 own zero. Directions, calibration, limits and watchdogs are the driver's job.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from importlib.metadata import entry_points
 from typing import Any, NamedTuple
 
-from olaf_core.errors import OlafError, unknown_name
 from olaf_hardware.emulation.device import EmulatedBus, Shaft
+from olaf_hardware.plugins import load_plugin
 from olaf_hardware.port import Port
 
 ENTRY_POINTS = "olaf.protocols"
@@ -82,11 +82,35 @@ class Protocol:
     scan: Callable[[Port], list[dict[str, Any]]]
     emulate: Callable[[int, Mapping[int, tuple[str, Shaft]]], EmulatedBus]  # baud; by id, model
     bauds: tuple[int, ...] = ()  # all that an actuator can be set to, if it has a choice
+    voltage: float | None = None  # V of the usual supply, if the actuators report theirs
+    travel: tuple[float, float] = (-math.inf, math.inf)  # rad between which set points can lie
+    own_damping: float | None = None  # N·m·s/rad, if they always damp so, whatever kd is asked
+    measures_torque: bool = True  # a reading's torque comes from a measured current
+    # For `olaf servo`, with no torque: store another id; store the present angle as zero.
+    renumber: Callable[[Port, int, int], None] | None = None
+    centre: Callable[[Port, int], None] | None = None
 
 
 @cache  # the search reads the metadata of every installed package
 def load_protocol(name: str) -> Protocol:
-    found = {point.name: point for point in entry_points(group=ENTRY_POINTS)}
-    if name not in found:
-        raise OlafError(unknown_name("protocol", name, sorted(found)))
-    return found[name].load()
+    """Or an `OlafError` that names the package at fault. No other plug-in is imported."""
+    protocol = load_plugin(ENTRY_POINTS, "protocol", name, _flaw)
+    # A bus's process finds it again by its name.
+    return protocol if protocol.name == name else replace(protocol, name=name)
+
+
+def _flaw(protocol: object) -> str:
+    if not isinstance(protocol, Protocol):
+        return f"it is a {type(protocol).__name__}, and not an olaf_hardware.protocol.Protocol"
+    rules = {
+        "ids must hold some": len(protocol.ids) > 0,
+        "models must be a tuple of names": protocol.models and not isinstance(protocol.models, str),
+        "baud must be positive": protocol.baud > 0,
+        "rate must be above 20 Hz, and at most 10000": 20 < protocol.rate <= 10_000,
+        "sector must be positive and finite": 0 < protocol.sector < math.inf,
+        "reply_time must be from 0 to 0.1 s": 0 <= protocol.reply_time <= 0.1,
+        "open_bus, scan and emulate must be functions": all(
+            map(callable, (protocol.open_bus, protocol.scan, protocol.emulate))
+        ),
+    }
+    return "; ".join(rule for rule, kept in rules.items() if not kept)

@@ -116,6 +116,11 @@ class Wiring:
 
 def load_wiring(character: Character, path: Path | str | None = None) -> Wiring:
     """Every body joint must be wired. A show function that is left out is not driven."""
+    if not (path or (character.folder / WIRING_FILE).exists()):
+        raise OlafError(
+            f"{character.folder / WIRING_FILE}: no such file; write one with "
+            f"`olaf wire --character {character.folder} --protocol NAME`"
+        )
     path = Path(path) if path else character.folder / WIRING_FILE
     file = read_document(path, WiringFile)
     buses = {}

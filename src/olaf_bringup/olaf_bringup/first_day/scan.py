@@ -13,6 +13,7 @@ from olaf_bringup.first_day.ports import PortError, open_port
 from olaf_core.errors import OlafError
 from olaf_hardware.clock import Clock
 from olaf_hardware.emulation.stepped_clock import open_clock
+from olaf_hardware.port import Port
 from olaf_hardware.protocol import Protocol, load_protocol
 
 MIN_BAUD, MAX_BAUD = 1200, 12_000_000
@@ -27,7 +28,7 @@ class Scan(PortOptions):
     port: Annotated[tyro.conf.Positional[str], tyro.conf.arg(metavar="PORT")]
     """The serial port, such as /dev/ttyUSB0."""
     protocol: Annotated[str, tyro.conf.arg(metavar="NAME")]
-    """unitree-go, unitree-a1, dynamixel, or one that another package adds."""
+    """unitree-go, unitree-a1, dynamixel, feetech, or another that `olaf protocols` lists."""
     baud: int | None = None
     """Try only this rate; by default all that the actuators can be set to."""
 
@@ -60,7 +61,7 @@ def find_actuators(path: str, protocol: Protocol, bauds: Iterable[int], clock: C
             with open_port(path, baud, clock) as port:
                 if turn:
                     print(f"trying {path} at {baud} baud", file=sys.stderr)
-                rows = protocol.scan(port)
+                rows = _scan(protocol, port)
         except PortError as error:
             if not turn:
                 raise
@@ -69,6 +70,17 @@ def find_actuators(path: str, protocol: Protocol, bauds: Iterable[int], clock: C
         for row in rows:  # a bridge that ignores our rate shows the same ones at each
             found.setdefault((row["id"], row.get("baud")), row | {"baud": row.get("baud", baud)})
     return sorted(found.values(), key=lambda row: row["id"])
+
+
+def _scan(protocol: Protocol, port: Port) -> list[Row]:
+    """Another package's bug must not end the doctor's look at the other buses."""
+    try:
+        return [row | {"id": int(row["id"])} for row in protocol.scan(port)]
+    except (OSError, OlafError):
+        raise
+    except Exception as error:
+        problem = f"the driver '{protocol.name}' failed in its scan of {port.path}: {error!r}"
+        raise PortError(problem, f"see `olaf conform {protocol.name}`") from error
 
 
 def _table(rows: list[Row]) -> str:

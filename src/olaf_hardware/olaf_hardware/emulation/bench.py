@@ -36,7 +36,7 @@ class Bench:
                 angle = draw.uniform(-reach, reach)
                 zeros[joint] = Zero(reference=reference[joint], angle=angle, direction=direction)
                 self.mounts[joint] = Mount(angle - direction * reference[joint], direction)
-                self.shafts[joint] = Shaft(position=angle)
+                self.shafts[joint] = Shaft(position=angle, voltage=bus.protocol.voltage or 24.0)
         self.calibration = Calibration(joints=zeros)
 
     def place(self, joint: str, position: float) -> None:

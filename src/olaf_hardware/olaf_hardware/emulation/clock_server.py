@@ -67,6 +67,10 @@ class ClockServer:
         self._listener.bind(address)
         self._listener.listen(64)
 
+    @property
+    def clients(self) -> int:
+        return len(self._clients)
+
     def now(self) -> int:
         return self._now
 

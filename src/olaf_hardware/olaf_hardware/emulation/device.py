@@ -3,6 +3,9 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
+# What every emulator of actuators must be able to play, for `olaf inject` and `olaf conform`.
+FAULTS = ("silent", "mute", "zeros", "wrong_model", "error", "overload", "brownout", "heal")
+
 
 @dataclass
 class Shaft:

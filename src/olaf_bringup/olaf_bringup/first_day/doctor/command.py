@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from olaf_bringup.first_day.doctor.buses import check_battery, check_bus, check_running
-from olaf_bringup.first_day.doctor.files import check_calibration, check_policies, check_wiring
+from olaf_bringup.first_day.doctor.files import (
+    check_calibration,
+    check_damping,
+    check_policies,
+    check_travel,
+    check_wiring,
+)
 from olaf_bringup.first_day.doctor.finding import Finding
 from olaf_bringup.first_day.doctor.imu import check_imu
 from olaf_bringup.first_day.options import WiringOptions, parse
@@ -43,6 +49,8 @@ def _examine(character: Character, wiring: Wiring, clock_path: str) -> Iterator[
     clock = open_clock(clock_path)
     yield check_wiring(character, wiring)
     calibration = yield from check_calibration(character, wiring)
+    yield from check_travel(character, wiring, calibration)
+    yield from check_damping(character, wiring)
     yield check_policies(character)
     sound, rows = [], []
     for bus in wiring.buses.values():

@@ -1,16 +1,19 @@
 """The checks that need no hardware."""
 
-from collections.abc import Generator
+import math
+from collections.abc import Generator, Iterator
 
 from olaf_bringup.first_day.doctor.finding import Finding
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
+from olaf_hardware.bus_spec import bus_spec
 from olaf_hardware.calibration import Calibration, calibration_path, load_calibration
 from olaf_hardware.reference import reference_pose
 from olaf_hardware.wiring import Wiring
 from olaf_policy.policy import load_policies
 
 _SAME_POSE = 0.02  # rad
+_SAME_DAMPING = 0.25  # as a share
 
 
 def _wired(wiring: Wiring) -> list[str]:
@@ -50,6 +53,39 @@ def check_calibration(
     else:
         yield Finding("ok", "calibration", path, f"all {len(wired)} joints")
     return calibration
+
+
+def check_travel(
+    character: Character, wiring: Wiring, calibration: Calibration
+) -> Iterator[Finding]:
+    """A servo that knows one turn cannot be driven across the end of it."""
+    for bus in wiring.buses.values():
+        low, high = bus.protocol.travel
+        for axis in bus_spec(character, bus, calibration).axes:
+            if axis.angle is None or math.isinf(high - low):
+                continue
+            ends = [axis.reference + axis.direction * (end - axis.angle) for end in (low, high)]
+            lower, upper = max(min(ends), axis.lower), min(max(ends), axis.upper)
+            if (lower, upper) != (axis.lower, axis.upper):
+                detail = (
+                    f"its actuator reaches {lower:.2f} to {upper:.2f} rad, of the joint's "
+                    f"{axis.lower:.2f} to {axis.upper:.2f}"
+                )
+                remedy = "put it mid-range, run olaf servo --centre, and calibrate it again"
+                yield Finding("warning", "travel", axis.joint, detail, remedy)
+
+
+def check_damping(character: Character, wiring: Wiring) -> Iterator[Finding]:
+    """Training takes a joint's kd at its word, and some actuators do not."""
+    for bus in wiring.buses.values():
+        own, joints = bus.protocol.own_damping, character.file.joints
+        body = [each.joint for each in bus.actuators if each.joint in character.body.names]
+        if own and (odd := [j for j in body if abs(joints[j].kd / own - 1) > _SAME_DAMPING]):
+            detail = (
+                f"these actuators damp by {own:.2f} N·m·s/rad, unlike the kd of {', '.join(odd)}"
+            )
+            remedy = f"set kd to {own:.2f} in character.yaml, and train with that"
+            yield Finding("warning", "damping", bus.name, detail, remedy)
 
 
 def check_policies(character: Character) -> Finding:
