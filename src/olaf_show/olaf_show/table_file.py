@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,10 @@ MAX_ROWS = 1000
 _DELIMITERS = "\t;|, "  # in order of preference, since a cell may hold the later ones
 _NUMBER = re.compile(r"'?([-+]?(?:\d{1,12}(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,2})?)\s*(°?)")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,500 may be thousands or decimals
+_THOUSANDS = re.compile(
+    r"[-+]?[1-9]\d{0,2}(?:(?:,\d{3})+\.\d+|(?:\.\d{3})+,\d+|(?: \d{3})+(?:[.,]\d+)?)"
+)
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")  # and not a spreadsheet's error
 _WORDS = (("joint", "value"), ("actuator", "motor", "servo", "output", "pulse", "pwm"))
 _UNITS = {"deg": r"°|\bdeg(rees?|s)?\b", "rad": r"\brad(ians?|s)?\b"}
 
@@ -35,12 +40,15 @@ def read_rows(path: Path, columns: tuple[str, str] | None = None) -> tuple[list[
     """The readings, and the unit that each of the two columns names."""
     if path.exists() and not path.is_file():  # reading a pipe would never end
         raise OlafError(f"{path}: not a file")
-    text = read_text(path, MAX_BYTES).replace("\N{MINUS SIGN}", "-")
+    text = unicodedata.normalize("NFKC", read_text(path, MAX_BYTES)).replace("\N{MINUS SIGN}", "-")
     try:
         if "\0" in text:
             raise ValueError("not text; save it as CSV")
         lines, delimiter = _split(text)
         first = next(i for i, (_, cells) in enumerate(lines) if _is_data(cells))
+        # A row with one number is a broken reading, and no part of the header.
+        while first and _is_data(lines[first - 1][1], least=1):
+            first -= 1
         picked, headings = _columns(lines[:first], lines[first][1], columns)
         data = _data(lines[first:], picked, [cells for _, cells in lines[:first]])
         if len(data) > MAX_ROWS:
@@ -53,11 +61,17 @@ def read_rows(path: Path, columns: tuple[str, str] | None = None) -> tuple[list[
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.lower().replace("_", " ").split())
+    return " ".join(unicodedata.normalize("NFKC", text).lower().replace("_", " ").split())
 
 
-def _is_data(cells: list[str]) -> bool:
-    return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) >= 2 and cells[0][:1] != "#"
+def _is_data(cells: list[str], least: int = 2) -> bool:
+    numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
+    return numbers >= least and not _COMMENT.match(cells[0])
+
+
+def _ungrouped(cell: str) -> str:
+    """Without the marks between thousands, where they can be nothing else."""
+    return re.sub(r" |[.,](?=.*[.,])", "", cell) if _THOUSANDS.fullmatch(cell) else cell
 
 
 def _value(cell: str) -> float:
@@ -71,7 +85,7 @@ def _split(text: str) -> tuple[Lines, str]:
         source = [line.strip() if delimiter == " " else line for line in text.split("\n")]
         reader = csv.reader(source, delimiter=delimiter, skipinitialspace=True)
         try:
-            lines = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+            lines = [(reader.line_num, [_ungrouped(c.strip()) for c in cells]) for cells in reader]
         except csv.Error:
             continue
         if (count := sum(_is_data(cells) for _, cells in lines)) > best[0]:
@@ -122,7 +136,7 @@ def _data(lines: Lines, picked: list[int], above: list[list[str]]) -> Lines:
     for number, cells in lines:
         pair = ["".join(cells[i : i + 1]) for i in picked]
         numeric = [bool(_NUMBER.fullmatch(cell)) for cell in pair]
-        if cells[0][:1] == "#" or cells in above:
+        if _COMMENT.match(cells[0]) or cells in above:
             continue
         if all(numeric) and any(cells[width:]):
             raise ValueError(f"line {number}: more than {width} cells; quote decimal commas")

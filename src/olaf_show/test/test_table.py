@@ -88,6 +88,7 @@ def test_tables_as_people_write_them_read_the_same(measure, text, entry):
         (" (deg)", "", "add unit: deg"),
         ("9.5,-5", "0.1,-5", "turns 150 times as far"),
         ("9.5,-5", "9.5,nan", "line 4: 'nan' is not a number"),
+        ("-12,", "#REF!,", "line 2: '#REF!' is not a number"),
         ("9.5,-5", "9,5,-5", "line 4: more than 2 cells"),
         ("9.5,-5", '9.5,"-5,000"', "line 4: '-5,000' may be thousands or decimals"),
         ("actuator", "other", "cannot tell the joint's column"),
