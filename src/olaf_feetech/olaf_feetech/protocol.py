@@ -5,7 +5,7 @@ import math
 from olaf_feetech.bus import FeetechBus
 from olaf_feetech.commissioning import centre, renumber
 from olaf_feetech.emulation.chain import Chain
-from olaf_feetech.models import COUNTS, MODELS, angle
+from olaf_feetech.models import ANGLE_STEP, COUNTS, MODELS, angle
 from olaf_feetech.scan import scan
 from olaf_feetech.table import BAUDS, IDS
 from olaf_hardware.protocol import Protocol
@@ -25,6 +25,7 @@ FEETECH = Protocol(
     voltage=MODELS["STS3215"].voltage,
     travel=(angle(0), angle(COUNTS - 1)),
     own_damping=MODELS["STS3215"].damping,
+    top_speed=MODELS["STS3215"].top_speed * ANGLE_STEP,
     measures_torque=False,
     renumber=renumber,
     centre=centre,

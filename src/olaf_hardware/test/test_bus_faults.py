@@ -1,4 +1,7 @@
-"""Faults of one bus, with its real process and guardian, judged by the bytes on the wire."""
+"""Faults of one bus, with its real process and guardian, judged by the bytes on the wire.
+
+Those that every protocol must meet in its own way are in `olaf_hardware.conformance`.
+"""
 
 import math
 import os
@@ -73,26 +76,6 @@ def make_host(make_lab, processes):
 @pytest.fixture
 def host(make_host):
     return make_host()
-
-
-@pytest.mark.parametrize(
-    ("name", "number", "reason", "within"),
-    [
-        ("neck", signal.SIGTERM, "told to end", 10),
-        ("neck", signal.SIGKILL, "its process died", 10),
-        ("neck", signal.SIGSTOP, "its process hung", 100),
-    ],
-)
-def test_a_bus_process_that_ends_or_hangs_leaves_damping(host, name, number, reason, within):
-    bus = host.armed(name)
-    guardian, at = host.processes.guardian(bus.pid), host.clock.now()
-    host.processes.signal(bus.pid, number)
-    host.hold(bus, 0.2)
-    assert host.lab.reaction([axis.joint for axis in bus.spec.axes], at) <= within
-    with pytest.raises(OlafError, match=reason):
-        bus.wait()
-    for pid in (bus.pid, guardian):  # a hung one must never wake and send torque
-        host.processes.wait_for(pid, "ZX")
 
 
 def test_servos_get_a_stop_frame_after_the_replies_that_it_could_collide_with(host):
@@ -210,22 +193,6 @@ def test_a_reference_at_the_end_of_a_rotor_turn_is_found_across_it(host):
     assert host.lab.frames("neck_yaw")[-1].angle * GEAR == pytest.approx(6.20 - math.tau, abs=0.001)
 
 
-def test_power_up_beyond_a_third_of_a_sector_is_not_armed(host):
-    host.lab.bench.place("neck_yaw", 0.35)
-    bus = host.open()
-    bus.wait(0.3)
-    report = host.hold(bus, 0.06)
-    assert "neck_yaw" in report.refused
-    assert "0.35 rad from the rest pose" in report.refused
-    assert math.isnan(report.actuators[0].position)
-    assert not any(frame.torque for joint in NECK for frame in host.lab.frames(joint))
-
-    host.lab.bench.place("neck_yaw", 0.31)
-    report = bus.wait(0.04)
-    assert (report.unready, report.recounts) == ((), 1)
-    assert report.actuators[0].position == pytest.approx(0.31, abs=0.001)
-
-
 def turn_by_hand(host, joint, to):
     for position in np.linspace(host.lab.bench.position(joint), to, 6):
         host.lab.bench.place(joint, position)
@@ -252,70 +219,6 @@ def test_a_brown_out_is_a_fault_and_is_not_chased(host):
     report = bus.wait_until_ready()
     assert (report.fault, report.recounts) == ("", 1)
     assert report.actuators[0].position == pytest.approx(0.1, abs=0.001)
-
-
-@pytest.mark.parametrize("name", ["left_leg", "show"])
-def test_bad_ids_forbid_arming_and_still_get_their_stop_frames(host, name):
-    for id, fault in enumerate(("silent", "mute", "zeros", "wrong_model"), 1):
-        host.inject(name, fault, id)
-    bus = host.open(name)
-    bus.wait(0.3)
-    report = host.hold(bus, 0.06)
-    assert report.refused == "; ".join(report.unready)
-    bad = [axis for axis in bus.spec.axes if 1 <= axis.id <= 4]
-    for axis, why in zip(bad, report.unready, strict=True):
-        assert why.startswith(f"{axis.joint} (id {axis.id} on {bus.spec.port}): ")
-    for axis, state in zip(bus.spec.axes, report.actuators, strict=True):
-        assert np.isnan(state[:6]).all() if axis in bad else np.isfinite(state[:5]).all()
-
-    killed = host.clock.now()
-    host.processes.signal(bus.pid, signal.SIGKILL)
-    host.sleep(0.02)
-    for each in bus.spec.axes:
-        assert host.lab.frames(each.joint, killed)
-        assert not any(frame.torque for frame in host.lab.frames(each.joint))
-
-
-@pytest.mark.parametrize(("neck", "gear"), [("unitree-go", GEAR), ("unitree-a1", 9.1)])
-def test_a_step_keeps_to_the_torque_limit_and_nan_never_reaches_the_wire(make_host, neck, gear):
-    host = make_host(neck=neck)
-    bus = host.armed(lower=-4.0, upper=4.0, max_torque=20.0, max_speed=1000.0)
-    shaft = host.lab.bench.shafts["neck_yaw"]
-    host.hold(bus, 0.5)
-    for target, speed in ((3.0, 0.0), (-3.0, 0.0), (3.0, -10.0), (3.0, 10.0)):
-        shaft.velocity = speed
-        host.hold(bus, 0.02, neck_yaw=target)
-        since = host.clock.now()
-        host.hold(bus, 0.06, neck_yaw=target)
-        frames = host.lab.frames("neck_yaw", since)
-        turns = math.floor(shaft.position * gear / math.tau) * math.tau / gear  # lost at power-up
-        torque = [f.kp * (f.angle + turns - shaft.position) - f.kd * speed for f in frames]
-        assert np.abs(torque).max() * 25 / frames[-1].kp > 19  # the A1's kp is rounded down by 4 %
-        assert np.abs(torque).max() <= 20
-
-    shaft.velocity = 0.0
-    host.hold(bus, 0.1, neck_yaw=0.1)
-    good, last_good = host.lab.frames("neck_yaw")[-1], host.clock.now() - 20_000_000
-    assert host.hold(bus, 0.04, neck_yaw=math.nan).refused == "position of neck_yaw is nan"
-    host.hold(bus, 0.1, neck_yaw=math.nan)
-    for frame in host.lab.frames("neck_yaw", good.time):
-        assert frame.angle == pytest.approx(good.angle if frame.torque else 0, abs=1e-4)
-    assert host.lab.reaction(NECK, last_good) <= 100
-
-
-def test_a_servo_s_negative_readings_come_through_exactly(host):
-    """Current −1 then velocity −3 is FF FF FD on the wire, which must be unstuffed."""
-    host.lab.rig.mechanics.shafts.clear()
-    shaft = host.lab.bench.shafts["left_arm_swing"]
-    bus = host.armed("show", direction=1)
-    shaft.torque, shaft.velocity = -0.00269 * 6.4 / 2.4, -3 * 0.229 * math.tau / 60
-    cable, replies = host.lab.rig.cables["show"], []
-    write = cable.write
-    cable.write = lambda data: (replies.append(data), write(data))
-    state = host.hold(bus, 0.06).actuators[0]
-    assert b"\xff\xff\xfd\xfd\xff\xff\xff" in b"".join(replies)
-    assert (state.torque, state.velocity) == pytest.approx((shaft.torque, shaft.velocity))
-    assert state.errors == 0
 
 
 def test_slow_servos_delay_no_leg_and_slow_motors_are_not_armed(make_host):
@@ -374,24 +277,3 @@ def test_short_gaps_are_bridged_and_a_long_one_stops_him(make_host):
     at = host.inject("neck", "drop", value=3 * 30)
     assert "no reply to" in host.hold(bus, 0.1, neck_yaw=next(ramp)).fault
     assert host.lab.reaction(NECK, at) <= 60
-
-
-def test_arming_waits_for_a_good_read_and_starts_at_the_measured_pose(host):
-    lab = host.lab
-    lab.bench.place("neck_pitch", 0.8)
-    host.inject("neck", "mute", 1)
-    bus = host.open()
-    assert "neck_pitch" in host.hold(bus, 0.4, neck_pitch=0.0).refused
-    assert not any(frame.torque for joint in NECK for frame in lab.frames(joint))
-    host.inject("neck", "heal")
-    assert bus.wait_until_ready().actuators[1].position == pytest.approx(0.8, abs=0.001)
-    measured = bus.report.actuators[1].angle
-    host.hold(bus, 0.6, neck_pitch=0.4)
-    frames = [frame for frame in lab.frames("neck_pitch") if frame.torque]
-    assert frames[0].angle == pytest.approx(measured, abs=0.001)
-    assert frames[0].kp <= 1
-    steps = np.abs(np.diff([frame.angle for frame in frames]))
-    assert steps.max() <= bus.spec.axes[1].max_speed * 0.005 + 0.001
-    assert np.diff([frame.kp for frame in frames]).max() <= 1.05
-    assert frames[-1].kp == pytest.approx(25, abs=0.05)
-    assert abs(frames[-1].angle - measured) == pytest.approx(0.39, abs=0.005)  # the torque limit

@@ -95,6 +95,7 @@ def _end(protocol: Protocol, blow: Callable[[BusProcess], None], reason: str) ->
         hold(8)
         wire.require_stop(at)
         require(reason in bus.ended, f"its end was reported as '{bus.ended}'")
+        _await(lambda: _state(bus.pid) in "ZX")  # a hung one must never wake and send torque
 
 
 def _signal(pid: int, number: int, states: str) -> None:
@@ -109,7 +110,7 @@ def _state(pid: int) -> str:
 def _await(condition: Callable[[], bool]) -> None:
     deadline = time.monotonic() + START_PATIENCE
     while not condition():
-        require(time.monotonic() < deadline, "its process never came to wait on the port's clock")
+        require(time.monotonic() < deadline, "its process neither waits nor ends")
         time.sleep(0.002)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from olaf_bringup.first_day.doctor.buses import check_battery, check_bus, check_running
 from olaf_bringup.first_day.doctor.files import (
     check_calibration,
-    check_damping,
+    check_gains,
     check_policies,
     check_travel,
     check_wiring,
@@ -50,7 +50,7 @@ def _examine(character: Character, wiring: Wiring, clock_path: str) -> Iterator[
     yield check_wiring(character, wiring)
     calibration = yield from check_calibration(character, wiring)
     yield from check_travel(character, wiring, calibration)
-    yield from check_damping(character, wiring)
+    yield from check_gains(character, wiring)
     yield check_policies(character)
     sound, rows = [], []
     for bus in wiring.buses.values():

@@ -13,7 +13,7 @@ from olaf_hardware.wiring import Wiring
 from olaf_policy.policy import load_policies
 
 _SAME_POSE = 0.02  # rad
-_SAME_DAMPING = 0.25  # as a share
+_SAME = 0.25  # as a share
 
 
 def _wired(wiring: Wiring) -> list[str]:
@@ -75,17 +75,22 @@ def check_travel(
                 yield Finding("warning", "travel", axis.joint, detail, remedy)
 
 
-def check_damping(character: Character, wiring: Wiring) -> Iterator[Finding]:
-    """Training takes a joint's kd at its word, and some actuators do not."""
+def check_gains(character: Character, wiring: Wiring) -> Iterator[Finding]:
+    """Training takes a joint's kd and max_speed at their word, and some actuators do not."""
     for bus in wiring.buses.values():
         own, joints = bus.protocol.own_damping, character.file.joints
         body = [each.joint for each in bus.actuators if each.joint in character.body.names]
-        if own and (odd := [j for j in body if abs(joints[j].kd / own - 1) > _SAME_DAMPING]):
+        if own and (odd := [j for j in body if abs(joints[j].kd / own - 1) > _SAME]):
             detail = (
                 f"these actuators damp by {own:.2f} N·m·s/rad, unlike the kd of {', '.join(odd)}"
             )
             remedy = f"set kd to {own:.2f} in character.yaml, and train with that"
-            yield Finding("warning", "damping", bus.name, detail, remedy)
+            yield Finding("warning", "gains", bus.name, detail, remedy)
+        top = bus.protocol.top_speed
+        if fast := [j for j in body if joints[j].max_speed > (1 + _SAME) * top]:
+            detail = f"these actuators follow {top:.1f} rad/s, less than asked of {', '.join(fast)}"
+            remedy = f"set max_speed to {top:.1f} in character.yaml, and train with that"
+            yield Finding("warning", "gains", bus.name, detail, remedy)
 
 
 def check_policies(character: Character) -> Finding:
