@@ -8,8 +8,8 @@ from olaf_core import GRAVITY, Array
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
 from olaf_core.signals import Pose
-from olaf_motion.blending import blend
-from olaf_motion.footsteps import plan_footsteps
+from olaf_motion.blending import Blend, blend
+from olaf_motion.footsteps import Footsteps, plan_footsteps
 from olaf_motion.inverse_kinematics import MAX_MISS, balance
 from olaf_motion.kinematics import Kinematics, Soles
 from olaf_motion.pendulum import periodic_centre_of_mass
@@ -28,8 +28,22 @@ class Generated:
     torque: Array  # [V, P, leg joints] N·m that carry the weight
 
 
-def generate_cycles(character: Character, style: Style, velocity: Array, phase: Array) -> Generated:
-    """`phase` must rise from 0 and cover the cycle."""
+@dataclass
+class Plan:
+    """The steps from a style to its poses, at V velocities and P phases, in the path frame."""
+
+    gait: Blend
+    steps: Footsteps
+    centre_of_mass: Array  # [V, P, 2]
+    height: float  # m, of the pendulum
+    pose: Pose  # [V, P, ...]
+    miss: Array  # [V, P] m by which the worse sole misses its place
+
+
+def plan_cycles(
+    character: Character, style: Style, velocity: Array, phase: Array, limited: bool = True
+) -> Plan:
+    """Refuses nothing. Unless `limited`, the legs may leave their ranges."""
     kinematics, standing = Kinematics(character), neutral_pose(character)
     gait = blend(style, character.neck.names, velocity, phase)
     steps = plan_footsteps(gait, kinematics)
@@ -45,7 +59,16 @@ def generate_cycles(character: Character, style: Style, velocity: Array, phase: 
     legs = np.tile(standing.joints[0, : len(character.legs)], (len(velocity), len(phase), 1))
     start = Pose(_rows(position), _rows(gait.attitude), _rows(np.dstack([legs, gait.neck])))
     soles = Soles(_rows(steps.soles.position), _rows(steps.soles.rotation))
-    pose, miss = balance(character, start, soles, _rows(centre_of_mass))
+    pose, miss = balance(character, start, soles, _rows(centre_of_mass), limited)
+    shape = (len(velocity), len(phase), -1)
+    cycles = Pose(pose.position.reshape(shape), gait.attitude, pose.joints.reshape(shape))
+    return Plan(gait, steps, centre_of_mass, height, cycles, miss.reshape(shape[:2]))
+
+
+def generate_cycles(character: Character, style: Style, velocity: Array, phase: Array) -> Generated:
+    """`phase` must rise from 0 and cover the cycle."""
+    plan = plan_cycles(character, style, velocity, phase)
+    steps, miss = plan.steps, plan.miss
     if miss.max() > MAX_MISS:
         forward, left, turn = velocity[miss.argmax() // len(phase)]
         raise OlafError(
@@ -53,13 +76,12 @@ def generate_cycles(character: Character, style: Style, velocity: Array, phase: 
             f" {forward:.2f} m/s, left {left:.2f} m/s and turn {turn:.2f} rad/s;"
             " lower the pelvis, shorten the cycle or narrow commands.velocity"
         )
-    shape = (len(velocity), len(phase), -1)
-    cycles = Pose(pose.position.reshape(shape), gait.attitude, pose.joints.reshape(shape))
     # The pendulum's force points from the centre of pressure to the centre of mass.
-    lean = np.insert((centre_of_mass - steps.pressure) / height, 2, 1, axis=-1)
+    lean = np.insert((plan.centre_of_mass - steps.pressure) / plan.height, 2, 1, axis=-1)
     force = character.mass * GRAVITY * steps.load[..., None] * lean[:, :, None]
-    torque = support_torque(kinematics, cycles, force, np.insert(steps.under_foot, 2, 0, axis=-1))
-    return Generated(cycles, gait.durations, torque)
+    point = np.insert(steps.under_foot, 2, 0, axis=-1)
+    torque = support_torque(Kinematics(character), plan.pose, force, point)
+    return Generated(plan.pose, plan.gait.durations, torque)
 
 
 def _rows(array: Array) -> Array:

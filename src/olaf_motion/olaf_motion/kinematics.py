@@ -76,6 +76,13 @@ class Kinematics:
             moments[row] += model.body_mass[body] * np.append(data.xipos[body], 1)
         self._moments = moments / character.mass
 
+        # The axis of the sole (0 rolls, 2 yaws) about which a leg of five joints cannot turn it.
+        self.lacking_axis: int | None = None
+        if legs < 12:
+            soles, jacobian = self.soles_and_jacobian(character.legs.home)
+            unreachable = np.linalg.svd(jacobian[0])[2][-1, 3:]
+            self.lacking_axis = int(np.abs(unreachable @ soles.rotation[0]).argmax())
+
     def legs(self) -> list[tuple[Array, Array, Array, Array]]:
         """Of each at zero angles: its hinges' axes and anchors, its sole's frame, and `corners`."""
         return list(zip(self._leg.axes, self._leg.anchors, self._sole, self.corners, strict=True))

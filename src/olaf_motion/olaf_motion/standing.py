@@ -20,14 +20,16 @@ def _soles(character: Character, count: int) -> Soles:
     return Soles(np.broadcast_to(feet, (count, 2, 3)), np.broadcast_to(np.eye(3), (count, 2, 3, 3)))
 
 
-def try_standing(character: Character, torso: Array, neck: Array) -> tuple[Pose, Array]:
+def try_standing(
+    character: Character, torso: Array, neck: Array, limited: bool = True
+) -> tuple[Pose, Array]:
     """`balance` in the path frame, for rows of torso (roll, pitch, yaw, height) and neck."""
     count = len(torso)
     position = np.zeros((count, 3))
     position[:, 2] = character.standing_height + torso[:, 3]
     joints = np.hstack([np.tile(character.legs.home, (count, 1)), neck])
     start = Pose(position, torso[:, :3], joints)
-    return balance(character, start, _soles(character, count), np.zeros((count, 2)))
+    return balance(character, start, _soles(character, count), np.zeros((count, 2)), limited)
 
 
 def solve_standing(character: Character, torso: Array, neck: Array) -> Pose:

@@ -7,6 +7,7 @@ import pytest
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
 from olaf_core.rotations import from_euler, inverse, rotate, to_rotation_vector
+from olaf_core.signals import Pose
 from olaf_description import OLAF
 from olaf_motion.generator import generate_cycles
 from olaf_motion.kinematics import Kinematics
@@ -75,7 +76,10 @@ def test_legs_of_five_joints_still_put_their_feet_in_place(tmp_path):
     soles = Kinematics(robot).soles(pose.joints).position
     right = (pose.position + rotate(from_euler(pose.attitude), soles[..., 1, :]))[:, 3:9]
     assert pose.joints.shape[-1] == 13
-    assert np.abs(right[..., 1:] - [-0.085, 0]).max() < 1e-3
+    assert np.abs(right[..., 1] + 0.085).max() < 1e-3
+    # The sole rolls with the leg, so it is its edge that is on the floor.
+    planted = Pose(*(values[:, 3:9].reshape(12, -1) for values in vars(pose).values()))
+    assert np.abs(Kinematics(robot).corner_heights(planted)[:, 1].min(1)).max() < 1e-3
 
 
 def test_a_stance_out_of_reach_is_explained(tmp_path):
