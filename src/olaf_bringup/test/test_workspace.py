@@ -15,7 +15,7 @@ from olaf_bringup.options import HardwareOptions, SimOptions
 SOURCES = Path(__file__).parents[2]
 PACKAGES = sorted(setup.parent.name for setup in SOURCES.glob("*/setup.py"))
 LAYERS = """
-    msgs core description ros recording motion thermal show hardware safety policy voice
+    msgs core description ros recording motion import thermal show hardware safety policy voice
     animation teleop unitree dynamixel feetech sim training console rqt bringup
 """
 ORDER = [f"olaf_{name}" for name in LAYERS.split()]

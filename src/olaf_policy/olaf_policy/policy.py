@@ -1,6 +1,7 @@
 """A policy file, run with ONNX Runtime."""
 
 import json
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,10 @@ class Policy:
     def __init__(
         self, path: Path, character: Character, kind: Kind, any_gait: bool = False
     ) -> None:
-        remedy = f"make one with: olaf train {kind}"
+        whose = f"--character {shlex.quote(str(character.folder))}"
+        remedy = f"make one with: olaf train {kind} {whose}"
+        if not (path.exists() or any(policy_path(character, k).exists() for k in KINDS)):
+            remedy = f"{character.name} is not trained yet, so run: olaf train all {whose}"
         if not path.exists():
             raise OlafError(f"{path}: no such file; {remedy}")
         options = onnxruntime.SessionOptions()

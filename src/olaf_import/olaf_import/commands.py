@@ -1,0 +1,117 @@
+"""`olaf import` and `olaf check`."""
+
+import json
+import shlex
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Annotated
+
+import tyro
+
+from olaf_core.character import load_character
+from olaf_core.errors import OlafError, unknown_name
+from olaf_import.folder import require_room, write_folder
+from olaf_import.printing import print_notes, print_report, print_verdict
+from olaf_import.stance import Knees
+from olaf_import.upright import AXES
+from olaf_motion.feasibility import check
+from olaf_motion.style import load_style
+
+_CONFIG = [tyro.conf.FlagCreatePairsOff]
+Axis = Annotated[str | None, tyro.conf.arg(metavar="AXIS")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Import:
+    """Make a character folder from a biped's URDF or MJCF."""
+
+    model: Annotated[tyro.conf.Positional[Path], tyro.conf.arg(metavar="MODEL")]
+    """The model file. An MJCF may be a scene that includes the robot."""
+    out: Annotated[Path, tyro.conf.arg(metavar="DIR")]
+    """The folder to make."""
+    name: str | None = None
+    """The character's name; by default the model's."""
+    up: Axis = None
+    """The model's axis that points up, such as z or -y."""
+    forward: Axis = None
+    """The model's axis that points forward."""
+    feet: Annotated[tuple[str, str] | None, tyro.conf.arg(metavar="LEFT RIGHT")] = None
+    """The links that are the feet."""
+    knees: Knees | None = None
+    """The way that the knees point, where they could bend either way."""
+    force: bool = False
+    """Write into a folder that is not empty. Files that change are kept in a subfolder."""
+    json: bool = False
+    """Print one JSON object."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """Say whether a character's gait and poses are within its joints' range, speed and torque."""
+
+    character: Annotated[tyro.conf.Positional[Path], tyro.conf.arg(metavar="DIR")]
+    """The character's folder."""
+    gait: Annotated[str | None, tyro.conf.arg(metavar="NAME")] = None
+    """Another of its gait files."""
+    json: bool = False
+    """Print one JSON object."""
+
+
+def import_command(argv: list[str]) -> int:
+    options = tyro.cli(Import, args=_join_axes(argv), prog="olaf import", config=_CONFIG)
+    up, forward = _axis("--up", options.up), _axis("--forward", options.forward)
+    require_room(options.out, options.force)
+    from olaf_import.importer import Hints, import_model  # trimesh takes a second to load
+
+    imported = import_model(
+        options.model, Hints(options.name, up, forward, options.feet, options.knees)
+    )
+    backup = write_folder(options.out, imported.files)
+    character = load_character(options.out)
+    report = check(character, load_style(character))
+    if options.json:
+        places = {"folder": str(options.out), "backup": backup and str(backup)}
+        verdict = {"trainable": report.trainable, "problems": report.problems}
+        print(json.dumps(places | asdict(imported.notes) | verdict))
+    else:
+        print_notes(imported.notes)
+        print(f"\nWrote {options.out}." + (f" What it replaced is in {backup}." if backup else ""))
+        folder = shlex.quote(str(options.out))
+        print_verdict(report)
+        print(f"Next: olaf check {folder}, then olaf train all --character {folder}")
+    return 0 if report.trainable else 1
+
+
+def check_command(argv: list[str]) -> int:
+    argv = [word for word in argv if word != "--character"]  # as other commands spell it
+    options = tyro.cli(Check, args=argv, prog="olaf check", config=_CONFIG)
+    character = load_character(options.character)
+    if options.gait:
+        character = character.with_gait(options.gait)
+    report = check(character, load_style(character))
+    if options.json:
+        verdict = {"passed": report.passed, "trainable": report.trainable}
+        print(json.dumps(verdict | {"problems": report.problems} | asdict(report)))
+    else:
+        print_report(report)
+    return 0 if report.passed else 1
+
+
+def _join_axes(argv: list[str]) -> list[str]:
+    """`--up -y` as one word, or the axis would be taken for a flag."""
+    words: list[str] = []
+    for word in argv:
+        if words[-1:] in (["--up"], ["--forward"]) and not word.startswith("--"):
+            words[-1] += f"={word}"
+        else:
+            words.append(word)
+    return words
+
+
+def _axis(flag: str, text: str | None) -> str | None:
+    if text is None:
+        return None
+    name = text.strip().lower().rjust(2, "+")
+    if name not in AXES:
+        raise OlafError(f"{flag}: {unknown_name('axis', text, AXES)}")
+    return name
