@@ -5,7 +5,7 @@ import numpy as np
 
 from olaf_core import Array
 from olaf_core.character import Character, JointGroup
-from olaf_motion.sitting import sitting_path
+from olaf_motion.sitting import reaches_seat, sitting_path
 from olaf_show.mechanisms import load_mechanisms
 from olaf_show.transmission import Transmission
 
@@ -24,6 +24,11 @@ def reference_pose(character: Character) -> dict[str, float]:
     show = actuator_side(character).home[len(character.body) :]
     pose = np.concatenate([_drooped(character, sitting_path(character)[-1]), show])
     return dict(zip(character.joints.names, pose.tolist(), strict=True))
+
+
+def needs_stand(character: Character) -> bool:
+    """In that pose his torso is still above the floor, so with no power he would fall."""
+    return not reaches_seat(sitting_path(character))
 
 
 def _drooped(character: Character, seated: Array) -> Array:

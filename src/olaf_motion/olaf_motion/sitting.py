@@ -23,6 +23,10 @@ def sitting_path(character: Character) -> Array:
     return pose.joints[: max(reached.sum(), 1)]
 
 
+def reaches_seat(path: Array) -> bool:
+    return len(path) == _POSES
+
+
 def _seat_height(character: Character) -> float:
     """How far the torso's solid shapes reach below its origin."""
     model, data = character.model, character.zero_pose()

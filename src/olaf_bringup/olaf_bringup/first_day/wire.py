@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import tyro
 import yaml
 
-from olaf_bringup.first_day.doctor.files import check_gains
+from olaf_bringup.first_day.doctor.files import check_gains, check_rest
 from olaf_bringup.first_day.options import WiringOptions, parse
 from olaf_core.character import Character, load_character
 from olaf_core.documents import validate
@@ -71,7 +71,7 @@ def main(argv: list[str]) -> int:
     validate(document, WiringFile, str(path))
     text = yaml.safe_dump(document, sort_keys=False, default_flow_style=None)
     write_atomic(path, (_HEADING + text).encode())
-    for finding in check_gains(character, load_wiring(character, path)):
+    for finding in (*check_gains(character, load_wiring(character, path)), *check_rest(character)):
         print(f"{finding.detail}: {finding.remedy}", file=sys.stderr)
     if options.json:
         print(json.dumps({"path": str(path), "buses": buses}))

@@ -21,6 +21,7 @@ from olaf_sim.emulation.robot import TIMESTEP, ShaftDrivenRobot
 
 _OF_A_BUS = ("corrupt", "delay", "drop")
 _CHARGED = 1.15  # times the voltage that counts as low
+_REGULATED = 1.5  # times an actuator's rated voltage
 _LIFT = 0.15  # m, by default
 _MAX_LIFT = 2.0  # m
 
@@ -43,7 +44,13 @@ class Devices:
         self._wiring = wiring
         self.bench = Bench(wiring, reference_pose(character), seed)
         self.robot = ShaftDrivenRobot(character, self.bench, seed)
-        self._charged = _CHARGED * wiring.battery.low if wiring.battery else 24.0
+        rated = {joint: shaft.voltage for joint, shaft in self.bench.shafts.items()}
+        self._charged = _CHARGED * wiring.battery.low if wiring.battery else max(rated.values())
+        # Unless they measure the battery, actuators rated for far less are behind a regulator.
+        direct = wiring.battery and wiring.battery.source == "servos"
+        self._on_battery = [
+            self.bench.shafts[joint] for joint in rated if direct or self._charged < _REGULATED * rated[joint]
+        ]
         self._supply(self._charged)
         self._imu = WitMotionEmulator(wiring.imu.baud, seed)
         self._mounting = from_euler(np.array(wiring.imu.rotation))
@@ -88,7 +95,7 @@ class Devices:
 
     def _supply(self, voltage: float) -> None:
         self.voltage = voltage
-        for shaft in self.bench.shafts.values():
+        for shaft in self._on_battery:
             shaft.voltage = voltage
 
     def _sense(self) -> None:

@@ -76,6 +76,11 @@ class EmulatorNode(OlafNode):
         if slowed := [bus.name for bus in wiring.buses.values() if bus.rate > (max_rate or np.inf)]:
             why = "" if self._bus_rate else f", since there are fewer than {SMALL_COMPUTER} cores"
             self.get_logger().info(f"slowing {', '.join(slowed)} to {max_rate:g} Hz{why}")
+        if self._devices.robot.stand:
+            self.get_logger().info(
+                "he cannot sit on the floor, so there is a stand under him until he is up, "
+                "and again when he rests"
+            )
 
         self._clock_topic = self.publisher(Clock, "/clock")
         self._truth = self.publisher(Odometry, "sim/ground_truth")
@@ -137,7 +142,9 @@ class EmulatorNode(OlafNode):
                     "cannot keep up; the drivers do not notice"
                 )
 
-    def _on_permit(self, _: Permit) -> None:
+    def _on_permit(self, permit: Permit) -> None:
+        if permit.drive:
+            self._devices.robot.offer_stand(permit.arm or permit.rest)
         if not self._began:
             self._began = self._window = (self._rig.now(), time.monotonic())
             if self._rig.server:  # no sooner, or the drivers' start would seem to take ages

@@ -7,7 +7,9 @@ from olaf_core.character import Character
 from olaf_core.signals import Pose
 from olaf_hardware.emulation.bench import Bench, Mount
 from olaf_hardware.emulation.device import Shaft
+from olaf_hardware.reference import needs_stand
 from olaf_sim.emulation.hand import Hand
+from olaf_sim.emulation.stand import Stand
 from olaf_sim.imu import Imu
 from olaf_sim.robot import SimulatedRobot
 
@@ -21,7 +23,7 @@ _LONGEST_SETTLING = 5.0  # s
 class ShaftDrivenRobot(SimulatedRobot):
     """He starts seated in the bench's reference pose, and settles there with no power.
 
-    An actuator that is not wired only damps.
+    One who cannot sit on the floor has a stand. An actuator that is not wired only damps.
     """
 
     def __init__(self, character: Character, bench: Bench, seed: int = 0) -> None:
@@ -45,6 +47,8 @@ class ShaftDrivenRobot(SimulatedRobot):
         self.reset(pose)
         pose.position[0, 2] = -self.physics.corner_heights.min()
         self.reset(pose)
+        self.stand = Stand(self.physics, pose.position[0, 2]) if needs_stand(character) else None
+        self._on_stand = bool(self.stand)
         self._write_shafts()
         for _ in range(round(_LONGEST_SETTLING / TIMESTEP)):
             self.move()
@@ -89,12 +93,20 @@ class ShaftDrivenRobot(SimulatedRobot):
         elif height:
             self._hand = Hand(self.physics, self.torso(), height)
 
+    def offer_stand(self, offered: bool) -> None:
+        """The operator takes it away, or slides it under him if there is room."""
+        if self.stand and offered != self._on_stand:
+            self._on_stand = offered and self.torso().position[0, 2] >= self.stand.top
+            self.physics.load_torso(np.zeros(6))
+
     def _carry(self) -> None:
         if self._hand and self._hand.done:
             self._hand = None
             self.physics.load_torso(np.zeros(6))
         if self._hand:
             self.physics.load_torso(self._hand.wrench(self.torso()))
+        elif self.stand and self._on_stand:
+            self.physics.load_torso(self.stand.wrench(self.torso()))
 
     def _watch_for_rest(self) -> None:
         still = np.abs(self.physics.qvel).max() < _STILL

@@ -9,6 +9,7 @@ from olaf_bringup.first_day.doctor.files import (
     check_calibration,
     check_gains,
     check_policies,
+    check_rest,
     check_travel,
     check_wiring,
 )
@@ -51,6 +52,7 @@ def _examine(character: Character, wiring: Wiring, clock_path: str) -> Iterator[
     calibration = yield from check_calibration(character, wiring)
     yield from check_travel(character, wiring, calibration)
     yield from check_gains(character, wiring)
+    yield from check_rest(character)
     yield check_policies(character)
     sound, rows = [], []
     for bus in wiring.buses.values():

@@ -8,7 +8,7 @@ from olaf_core.character import Character
 from olaf_core.errors import OlafError
 from olaf_hardware.bus_spec import bus_spec
 from olaf_hardware.calibration import Calibration, calibration_path, load_calibration
-from olaf_hardware.reference import reference_pose
+from olaf_hardware.reference import needs_stand, reference_pose
 from olaf_hardware.wiring import Wiring
 from olaf_policy.policy import load_policies
 
@@ -91,6 +91,13 @@ def check_gains(character: Character, wiring: Wiring) -> Iterator[Finding]:
             detail = f"these actuators follow {top:.1f} rad/s, less than asked of {', '.join(fast)}"
             remedy = f"set max_speed to {top:.1f} in character.yaml, and train with that"
             yield Finding("warning", "gains", bus.name, detail, remedy)
+
+
+def check_rest(character: Character) -> Iterator[Finding]:
+    if needs_stand(character):
+        detail = "his legs do not fold far enough to sit, so with no power he falls"
+        remedy = "start him, and rest him, over a stand on which his soles just lie flat"
+        yield Finding("warning", "rest", character.name, detail, remedy)
 
 
 def check_policies(character: Character) -> Finding:
