@@ -9,6 +9,7 @@
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>olaf_core</exec_depend>
+  <exec_depend>olaf_description</exec_depend>
   <exec_depend>olaf_hardware</exec_depend>
   <exec_depend>olaf_motion</exec_depend>
   <exec_depend>olaf_msgs</exec_depend>

@@ -137,17 +137,18 @@ def _controllers(options: SimOptions, supervision: Parameters) -> list[NodeSpec]
     """What is the same above a simulator and above drivers."""
     character = _character(options)
     policies = str(options.policies.resolve()) if options.policies else ""
+    walk: Parameters = {"policies": policies, "gait": options.gait}
     view = NodeSpec(
         "olaf_console", "console", character | {"host": options.host, "port": options.port}
     )
     # No node has use_sim_time: they take their time from the stamps, and /clock costs CPU.
     return [
         # First, so that it hears the first tick and the last.
-        NodeSpec("olaf_recording", "recorder", _recorder(options) | {"policies": policies}),
+        NodeSpec("olaf_recording", "recorder", _recorder(options) | walk),
         NodeSpec("olaf_safety", "supervisor", character | supervision),
         NodeSpec("olaf_teleop", "teleop", character),
         NodeSpec("olaf_animation", "animation", character),
-        NodeSpec("olaf_policy", "policy", character | {"policies": policies}),
+        NodeSpec("olaf_policy", "policy", character | walk),
         NodeSpec("olaf_show", "show", character),
         NodeSpec("olaf_voice", "voice", character),
         NodeSpec("olaf_thermal", "thermal_monitor", character),

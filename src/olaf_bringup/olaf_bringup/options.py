@@ -16,7 +16,7 @@ from olaf_core.errors import OlafError
 from olaf_description import OLAF
 from olaf_hardware.calibration import calibration_path, load_calibration
 from olaf_hardware.wiring import Wiring, load_wiring
-from olaf_policy.policy import load_policies
+from olaf_policy.gaits import check_policies, choose_gait
 from olaf_recording.tape import check_new
 from olaf_show.controller import ShowController
 from olaf_sim import Simulator
@@ -55,6 +55,8 @@ class SimOptions:
     """Record the topics into this new MCAP file."""
     flights: Path | None = None
     """Where the 30 s before each fault are saved; by default under ~/.local/state/olaf/flights."""
+    gait: str = ""
+    """Another of the character's gaits. Its policy is in policies/NAME, or in --policies."""
 
     @classmethod
     def launch_arguments(cls) -> dict[str, tuple[str, str]]:
@@ -101,7 +103,7 @@ class SimOptions:
             find_gazebo()
 
     def _check_policies(self, character: Character) -> None:
-        load_policies(character, self.policies)
+        check_policies(*choose_gait(character, self.gait, self.policies))
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from olaf_bringup.programme import find_show, load_show
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
 from olaf_description import OLAF
+from olaf_policy.gaits import choose_gait
 
 
 @dataclass(frozen=True)
@@ -33,14 +34,17 @@ class Options(RobotOptions):
     """Need no robot, and film the show in simulation into this GIF or MP4 file."""
     policies: Annotated[Path | None, tyro.conf.arg(metavar="DIR")] = None
     """Policies to film with, in place of the character's."""
+    gait: str = ""
+    """Another of the character's gaits to film with."""
 
 
 def main(argv: list[str]) -> int:
     options = tyro.cli(
         Options, args=argv, prog="olaf perform", config=[tyro.conf.FlagCreatePairsOff]
     )
-    if options.policies and not options.video:
-        raise OlafError("--policies goes with --video; a running robot has its own")
+    for name in ("policies", "gait"):
+        if getattr(options, name) and not options.video:
+            raise OlafError(f"--{name} goes with --video; a running robot has its own")
     character = load_character(options.character)
     path = find_show(character, options.show)
     show = load_show(character, path, options.voice)
@@ -49,7 +53,8 @@ def main(argv: list[str]) -> int:
     elif options.video:
         from olaf_bringup.film import film_show  # graphics load only for those who ask for them
 
-        success = film_show(character, show, options.video, options.policies)
+        character, policies = choose_gait(character, options.gait, options.policies)
+        success = film_show(character, show, options.video, policies)
     else:
         with connect(options, "perform") as client:
             success = perform_live(client, show, options.wait)

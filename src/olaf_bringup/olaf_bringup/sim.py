@@ -10,6 +10,7 @@ from olaf_bringup.options import SimOptions
 from olaf_bringup.runner import run_graph
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
+from olaf_policy.gaits import choose_gait
 
 
 @dataclass(frozen=True)
@@ -35,5 +36,6 @@ def main(argv: list[str]) -> int:
     from olaf_console.video import record  # graphics load only for those who ask for them
 
     character = load_character(arguments.character)
-    record(character, arguments.video, arguments.duration, arguments.policies)
+    character, policies = choose_gait(character, arguments.gait, arguments.policies)
+    record(character, arguments.video, arguments.duration, policies)
     return 0

@@ -2,8 +2,10 @@ from pathlib import Path
 
 import pytest
 
+from olaf_bringup.graph import robot_graph, sim_graph
 from olaf_bringup.options import HardwareOptions, SimOptions
 from olaf_core.errors import OlafError
+from olaf_description import OLAF
 
 
 def test_launch_arguments_are_typed_and_empty_ones_keep_their_default():
@@ -21,3 +23,16 @@ def test_the_launch_file_has_the_same_defaults_as_the_command(kind):
     defaults = {name: default for name, (default, _) in kind.launch_arguments().items()}
     assert defaults.keys() == vars(kind()).keys()
     assert kind.parse(defaults) == kind()
+
+
+def test_a_gait_reaches_the_policy_and_the_recorder_of_both_graphs():
+    simulated, emulated = (
+        SimOptions(gait="flat_feet"),
+        HardwareOptions(gait="flat_feet", emulate=True),
+    )
+    for graph in (sim_graph(simulated), robot_graph(emulated)):
+        told = {node.name for node in graph.nodes if node.parameters.get("gait") == "flat_feet"}
+        assert told == {"policy", "recorder"}
+    emulated.check()
+    with pytest.raises(OlafError, match="olaf train walk --gait sneaky --from"):
+        SimOptions(gait="sneaky", policies=OLAF / "policies/flat_feet").check()

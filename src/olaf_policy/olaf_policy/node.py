@@ -12,6 +12,7 @@ from sensor_msgs.msg import Imu
 from olaf_core.signals import Command, Measurement
 from olaf_msgs.msg import JointTargets, Permit, PolicyCommand, PolicyState
 from olaf_policy.controller import Controller
+from olaf_policy.gaits import choose_gait
 from olaf_policy.reflex import Plan, Reflex
 from olaf_policy.scalar_estimator import Sensed
 from olaf_ros import qos
@@ -45,6 +46,7 @@ class PolicyNode(TickNode):
         self._policies = self.parameter(
             "policies", "", "A folder with stand.onnx and walk.onnx; empty for the character's own"
         )
+        self._gait = self.parameter("gait", "", "Another of the character's gaits, by name")
         self._governed = self.parameter(
             "governor", True, "Ease the command when an actuator nears its temperature limit"
         )
@@ -54,6 +56,7 @@ class PolicyNode(TickNode):
 
     def configure(self) -> None:
         folder = Path(self._policies) if self._policies else None
+        self.character, folder = choose_gait(self.character, self._gait, folder)
         self._controller = Controller(self.character, folder, governed=self._governed)
         body = self.character.body
         self._reflex = Reflex(self.character, self._controller) if self._early else None

@@ -49,11 +49,12 @@ class RecorderNode(OlafNode):
         self._policies = self.parameter(
             "policies", "", "The policy node's folder of policies, which is noted for a replay"
         )
+        self._gait = self.parameter("gait", "", "The policy node's gait, which is noted too")
 
     def configure(self) -> None:
         character = Path(self.get_parameter("character").value or OLAF)
         policies = Path(self._policies) if self._policies else None
-        self._run = describe(character, policies, self.get_namespace())
+        self._run = describe(character, policies, self.get_namespace()) | {"gait": self._gait}
         self._topics = ALWAYS + ON_REQUEST if self._record else ALWAYS
         # Unlike Path's, this `expanduser` does not raise for a user with no home.
         folder = Path(os.path.expanduser(self._flights))  # noqa: PTH111

@@ -49,7 +49,7 @@ def _folder(run: dict[str, str], role: str) -> Path | None:
 
 
 def _digests(character: Path, policies: Path | None) -> dict[str, str]:
-    found = sorted([*character.glob("*"), *character.glob("*/*")])
+    found = sorted([*character.glob("*"), *character.glob("*/*"), *character.glob("policies/*/*")])
     paths = {str(path.relative_to(character)): path for path in found}
     if policies:
         paths |= {f"policies/{path.name}": path for path in policies.glob("*.onnx")}

@@ -11,6 +11,7 @@ from olaf_bringup.replay.comparison import TOLERANCE, Comparison
 from olaf_bringup.replay.session import Replay
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
+from olaf_policy.gaits import choose_gait
 from olaf_recording.provenance import changed_files, character_of, policies_of
 from olaf_recording.reader import Recording
 
@@ -40,7 +41,8 @@ def main(argv: list[str]) -> int:
         policies = options.policies or policies_of(recording.run)
     except OlafError as error:
         raise OlafError(f"{options.file}: {error}") from None
-    replay = Replay(recording, load_character(folder), policies)
+    gait = recording.run.get("gait", "")
+    replay = Replay(recording, *choose_gait(load_character(folder), gait, policies))
     replay.run()
     results = replay.comparisons
     if not any(each.compared or each.unusable for each in results.values()):

@@ -1,0 +1,69 @@
+"""Which walking policy goes with which of a character's gaits."""
+
+import shlex
+from pathlib import Path
+
+from olaf_core.character import Character
+from olaf_core.errors import OlafError
+from olaf_description import OLAF
+from olaf_motion.style import style_path
+from olaf_policy.policy import Policy, load_policies, policy_path
+
+
+def gait_names(character: Character) -> list[str]:
+    return sorted(path.stem for path in style_path(character).parent.glob("*.yaml"))
+
+
+def choose_gait(
+    character: Character, gait: str, policies: Path | None = None
+) -> tuple[Character, Path | None]:
+    """What `--gait` and `--policies` mean together. A gait's own policy is in `policies/NAME`."""
+    if not gait:
+        return character, policies
+    own = character.folder / "policies" / gait
+    character = character.with_gait(gait)
+    if policies is None and policy_path(character, "walk", own).exists():
+        policies = own
+    return character, policies
+
+
+def check_policies(character: Character, policies: Path | None = None) -> None:
+    """`load_policies`, with the remedies for a walking policy that learnt another gait."""
+    try:
+        load_policies(character, policies)
+    except OlafError as error:
+        path = policy_path(character, "walk", policies)
+        if not str(error).startswith(f"{path} does not fit {character.name}: gait_hash"):
+            raise
+        gait = style_path(character).stem
+        learnt = [name for name in gait_names(character) if fits(path, character, name)]
+        other = f"It learnt '{learnt[0]}', so use --gait {learnt[0]}, or f" if learnt else "F"
+        train, _ = training_commands(character, gait, path)
+        raise OlafError(
+            f"{path} does not fit {character.name}: gait_hash is not that of the gait '{gait}'. "
+            f"{other}ine-tune it with: {train}"
+        ) from None
+
+
+def fits(policy: Path, character: Character, gait: str) -> bool:
+    """Whether this walking policy would load with that gait's file as it is now."""
+    try:
+        Policy(policy, character.with_gait(gait), "walk")
+    except OlafError:
+        return False
+    return True
+
+
+def training_commands(character: Character, gait: str, source: Path | None) -> tuple[str, str]:
+    """The command that teaches a gait, from the policy `source` if any, and the one to run it."""
+    own = character.folder.resolve() == OLAF.resolve()
+    which = [*([] if own else ["--character", str(character.folder)]), "--gait", gait]
+    start = ["--from", str(source)] if source else []
+    out, number = Path("runs", gait), 1
+    while out.exists():  # training never overwrites
+        number += 1
+        out = out.with_name(f"{gait}-{number}")
+    return (
+        shlex.join(["olaf", "train", "walk", *which, *start, "--out", str(out)]),
+        shlex.join(["olaf", "sim", *which, "--policies", str(out)]),
+    )
