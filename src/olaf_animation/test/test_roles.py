@@ -1,11 +1,13 @@
 """One clip on many characters, judged by the forward kinematics of their heads."""
 
 import shutil
+from itertools import count
 
 import mujoco
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
+from std_msgs.msg import Float64
 
 from olaf_animation.check import check_clip
 from olaf_animation.clip import Clip
@@ -16,10 +18,15 @@ from olaf_animation.inputs import Body
 from olaf_animation.joystick import gaze_sticks
 from olaf_animation.library import Library
 from olaf_animation.neck import Neck
+from olaf_animation.node import AnimationNode
 from olaf_core import TICK
 from olaf_core.character import Character, load_character
 from olaf_core.errors import OlafError
 from olaf_description import OLAF
+from olaf_msgs import msg
+from olaf_ros import qos
+from olaf_ros.stamps import header_at
+from olaf_show.node import ShowNode
 
 CHARACTER = load_character(OLAF)
 LIBRARY = Library(CHARACTER)
@@ -224,3 +231,36 @@ def test_only_what_he_can_do_is_offered(tmp_path):
     )
     with pytest.raises(OlafError, match="unknown clip 'no'"):
         library.track("no")
+
+
+@pytest.mark.parametrize("lamp", [False, True])
+def test_the_nodes_serve_a_character_with_no_neck_and_no_show_joints(
+    tmp_path, probe, monkeypatch, lamp
+):
+    if lamp:
+        (tmp_path / "show.yaml").write_text("format: 1\ntopics: {lamp: {output: [0, 10]}}")
+        (tmp_path / "animation.yaml").write_text(
+            "format: 1\nbackground: {channels: {lamp: [[0, 0.5]]}}"
+        )
+    monkeypatch.setattr("olaf_core.character.load_character", lambda _: build(tmp_path, []))
+    for node in map(probe.host, (AnimationNode, ShowNode)):
+        node.trigger_configure()
+        node.trigger_activate()
+    offered = probe.listen(msg.AnimationState, "animation_state", qos.LATCHED)
+    targets = probe.listen(msg.JointTargets, "show/targets")
+    values = probe.listen(Float64, "show/values/lamp", qos.LATCHED)
+    body = probe.publisher(msg.ActuatorStates, "body/states")
+    permits = probe.node.create_publisher(msg.Permit, "permit", 10)
+    stamps = count(20_000_000, 20_000_000)
+
+    def ticked():
+        header = header_at(next(stamps))
+        permits.publish(msg.Permit(header=header, drive=True))
+        body.publish(msg.ActuatorStates(header=header))
+        for _ in range(10):  # more than a tick's callbacks, so that no queue grows
+            probe.executor.spin_once(timeout_sec=0.002)
+        return offered and targets and (values or not lamp)
+
+    probe.until(ticked)
+    assert (offered[-1].clips, list(targets[-1].name)) == (["no", "yes"], [])
+    assert {value.data for value in values} == ({5.0} if lamp else set())

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from olaf_core import TICK
-from olaf_core.character import load_character
+from olaf_core.character import Character, load_character
 from olaf_core.signals import Targets
 from olaf_description import OLAF
 from olaf_motion.standing import neutral_pose
@@ -45,6 +45,22 @@ def test_joints_reach_their_ends_while_encoders_read_the_motors(end):
     assert np.abs(measured.position - robot.position)[0, PART].max() > 0.1
     joints = robot.drivetrain.at_joints(measured)
     np.testing.assert_allclose(joints.position, robot.position, atol=0.005)
+
+
+def test_a_joint_behind_a_measured_table_arrives_while_its_motor_turns_the_other_way(tmp_path):
+    (tmp_path / "show.yaml").write_text(
+        "format: 1\ntables: {eyelid: {points: [[-0.3, 0.6], [0, 0], [0.5, -0.4], [1.4, -1.6]]}}"
+    )
+    character = Character(tmp_path, CHARACTER.file, CHARACTER.spec())
+    robot, stance = SimulatedRobot(character, variation=EXACT), neutral_pose(CHARACTER)
+    robot.reset(stance)
+    stand = Targets(stance.joints, 2 * BODY.kp[None], BODY.kd[None])
+    show = ShowController(character).targets(np.where(np.array([SHOW.names]) == "eyelid", 1.0, 0))
+    for _ in range(40):
+        robot.step(stand.joined(show))
+    lid = character.joints.names.index("eyelid")
+    assert robot.position[0, lid] == pytest.approx(1, abs=0.02)
+    assert robot.measure().position[0, lid] == pytest.approx(-0.4 - 0.5 * 1.2 / 0.9, abs=0.03)
 
 
 def test_the_linkages_pass_on_speed_and_power():
