@@ -162,6 +162,11 @@ class OlafNode(LifecycleNode):
             self.on_deactivate(state)
         return self.on_cleanup(state)
 
+    def destroy_node(self) -> None:
+        # rclpy leaves the lifecycle's services on offer, unanswered, until garbage is collected.
+        self._state_machine.destroy_when_not_in_use()
+        super().destroy_node()
+
     def _configure(self) -> None:
         if self.loads_character:
             from olaf_core.character import load_character
