@@ -33,6 +33,7 @@ def show_driver(make_lab, probe):
         node = probe.host(DriverNode, buses="show", follow_stamps=True, **devices)
         node.trigger_configure()
         node.trigger_activate()
+        node._time.wait(rig.now() + 200 * MS)  # from here on, time passes only in `poll`
         yield node, lab
         node.trigger_shutdown()
 

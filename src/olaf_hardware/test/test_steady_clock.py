@@ -3,9 +3,11 @@
 A busy computer trips the watchdogs, so this arms again until it has seen what it wants.
 """
 
+import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import pytest
 from lifecycle_msgs.msg import Transition
@@ -42,6 +44,19 @@ class Controller:
             self._targets.publish(JointTargets(header=header, **fields))
         drive = self._drive
         self._permits.publish(Permit(header=header, drive=drive, arm=drive, resets=self._resets))
+
+
+@pytest.fixture(autouse=True)
+def _real_time_priority():
+    """Where it is permitted, as on a robot. The threads and processes made later inherit it."""
+    policy, before = os.sched_getscheduler(0), os.sched_getparam(0)
+    with suppress(PermissionError):
+        os.sched_setscheduler(0, os.SCHED_RR, os.sched_param(1))
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(0.0005)  # s; the emulator's thread must not wait long for this one
+    yield
+    sys.setswitchinterval(interval)
+    os.sched_setscheduler(0, policy, before)
 
 
 @pytest.fixture
