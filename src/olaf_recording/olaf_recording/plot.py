@@ -90,8 +90,10 @@ def _roles(options: Options, recording: Recording) -> dict[str, str]:
 
 def _groups(history: History, roles: dict[str, str]) -> dict[str, list[str]]:
     by_role: dict[str, list[str]] = {}
-    for joint, series in history.states.items():
-        by_role.setdefault(roles.get(joint, series.topic.partition("/")[0]), []).append(joint)
+    # In the character's order, so that both legs have the same colours.
+    for joint in dict.fromkeys([*roles, *history.states]):
+        if series := history.states.get(joint):
+            by_role.setdefault(roles.get(joint, series.topic.partition("/")[0]), []).append(joint)
     return {
         f"{role}, {first // _GROUP + 1}" if first else role: joints[first : first + _GROUP]
         for role, joints in by_role.items()

@@ -31,7 +31,7 @@ class Recording:
 
     @property
     def warnings(self) -> list[str]:
-        cut = "it was cut short, and is read up to the cut; other tools may need `olaf recover`"
+        cut = "it was cut short, and is read up to the cut; `olaf recover` makes an indexed copy"
         return [] if self.complete else [cut]
 
     def entries(self, topics: Collection[str]) -> Iterator[Entry]:

@@ -15,6 +15,7 @@ from mcap.stream_reader import breakup_chunk
 from mcap.writer import MCAP0_MAGIC
 
 from olaf_core.errors import OlafError
+from olaf_recording.sealed import UNFINISHED
 
 LARGEST_RECORD = 64_000_000  # bytes, unpacked; the recorder's are at most 1 MB and one message
 
@@ -92,6 +93,8 @@ class Records:
                 file.seek(offset + _PREFIX.size + length)
                 self._damage(offset, str(error) or type(error).__name__)
             else:
+                if opcode == Opcode.METADATA and records == [Metadata(UNFINISHED, {})]:
+                    return
                 yield from records
 
     def _parse(self, offset: int, opcode: int, body: bytes) -> list[McapRecord]:

@@ -5,14 +5,16 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from olaf_core.errors import OlafError
 from olaf_recording.bag import Bag
+from olaf_recording.sealed import SealedFile
 from olaf_recording.topics import Entry, Topic
 
 RESERVE = 50_000_000  # bytes left free for the index, the flight recorder and the system's logs
 FLUSH_EVERY = 0.4  # s
+_OVERLAP = 5_000_000_000  # ns between two batches; with more, the clock has been set back
 
 
 def check_new(path: Path) -> None:
@@ -48,21 +50,24 @@ class Tape:
     def __init__(self, path: Path, topics: Iterable[Topic], run: dict[str, str]) -> None:
         self.path, self.stopped = path, ""
         self._file = create(path)
+        self._sealed = SealedFile(self._file)
         self._flushed = 0.0
+        self._received = 0  # ns, the last log time
         with self._guarded():
-            self._bag = Bag(self._file, topics, run)
+            self._bag = Bag(cast(BinaryIO, self._sealed), topics, run)
             self._bag.flush()
+            self._sealed.commit()
 
     def add(self, entries: Iterable[Entry], now: float) -> None:
         """`now` is steady time, in s."""
         if self._file.closed:
             return
         with self._guarded():
-            self._bag.add(entries)
+            self._bag.add(map(self._in_order, entries))
             if now - self._flushed >= FLUSH_EVERY:
                 self._flushed = now
                 self._bag.flush()
-                os.fdatasync(self._file)  # a robot's usual end is that its battery is pulled
+                self._sealed.commit()
                 if shortage := _shortage(self.path):
                     self.stopped = shortage
                     self.close()
@@ -71,9 +76,15 @@ class Tape:
         if not self._file.closed:
             with self._guarded():
                 self._bag.finish()
-                self._file.flush()
-                os.fdatasync(self._file)
+                self._sealed.commit(finished=True)
                 self._file.close()
+
+    def _in_order(self, entry: Entry) -> Entry:
+        """Topics are read in turn, so batches overlap. A reader with no index cannot sort them."""
+        if 0 < self._received - entry.received < _OVERLAP:
+            return entry._replace(received=self._received)
+        self._received = entry.received
+        return entry
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:

@@ -39,6 +39,14 @@ def test_a_file_that_is_still_open_holds_all_but_the_last_moment(make, tmp_path)
     assert count_by_rosbags(open_tape.path) == 99
 
 
+def test_batches_that_overlap_in_time_are_read_without_an_index(make, tmp_path):
+    open_tape = Tape(tmp_path / "a.mcap", ALWAYS, make.RUN)
+    for now, seconds in enumerate([(0.0, 0.25), (0.24, 0.5)], start=1):
+        open_tape.add([make.states(second) for second in seconds], now)
+    assert count_by_rosbags(open_tape.path) == 4
+    open_tape.close()
+
+
 def test_a_disk_that_is_nearly_full_ends_it_with_an_index(make, tmp_path, monkeypatch):
     open_tape = Tape(tmp_path / "a.mcap", ALWAYS, make.RUN)
     open_tape.add([make.states(0)], 1)

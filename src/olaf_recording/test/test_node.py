@@ -10,7 +10,7 @@ import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
-from rosbags.highlevel import AnyReader, AnyReaderError
+from rosbags.highlevel import AnyReader
 
 from olaf_core.errors import OlafError
 from olaf_msgs.msg import ActuatorStates, RobotStatus
@@ -53,6 +53,11 @@ def count(path):
         return len(list(Recording(path).entries(["body/states"])))
 
 
+def count_by_rosbags(path):
+    with AnyReader([path]) as reader:
+        return sum(connection.topic == "/body/states" for connection, _, _ in reader.messages())
+
+
 def test_what_a_kill_leaves_is_read_and_can_be_indexed(start, probe, make, tmp_path):
     path = tmp_path / "a.mcap"
     process, states, _ = start(record=path)
@@ -61,11 +66,11 @@ def test_what_a_kill_leaves_is_read_and_can_be_indexed(start, probe, make, tmp_p
     probe.until(lambda: count(path) == 600)
     process.kill()
     process.wait()
-    with pytest.raises(AnyReaderError), AnyReader([path]):
-        pass
+    assert count_by_rosbags(path) == 600
+    recording = Recording(path)
+    assert list(recording.entries(["body/states"])) and not recording.complete
     assert recover(path, tmp_path / "b.mcap")["messages"] >= 600
-    with AnyReader([tmp_path / "b.mcap"]) as reader:
-        assert reader.topics["/body/states"].msgcount == 600
+    assert count_by_rosbags(tmp_path / "b.mcap") == 600
 
 
 def test_a_failed_write_stops_the_recording_and_not_the_flights(start, probe, make, tmp_path):
@@ -81,7 +86,7 @@ def test_a_failed_write_stops_the_recording_and_not_the_flights(start, probe, ma
     resource.prlimit(process.pid, resource.RLIMIT_FSIZE, limits)
     status.publish(RobotStatus(mode="fault", reason="fell"))
     (flight,) = probe.until(lambda: list(tmp_path.glob("flights/*.mcap")))
-    assert count(flight) == 2 and count(path) >= 1
+    assert count(flight) == 2 and count(path) == count_by_rosbags(path) == 1
     process.terminate()
     assert "the robot goes on" in process.communicate()[1] and process.returncode == 0
 
