@@ -1,6 +1,6 @@
 """The keys of `character.yaml`."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, model_validator
 
@@ -137,6 +137,8 @@ class CharacterFile(Document):
     name: str
     model: str  # MJCF file, relative to the folder
     gait: str  # gait file, relative to the folder
+    # What a walk's set points make up for: the weight alone, or inertia and friction too.
+    feedforward: Literal["weight", "dynamics"] = "weight"
     imu: str  # a site on the torso
     gaze: str | None = None  # a site on the head, looking along its x axis
     legs: Legs

@@ -24,6 +24,13 @@ class Proportions:
     lift: float = 1.0  # factor on the swing height and the heel-toe roll
     waddle: float = 0.0  # rad that the pelvis leans over the standing foot
     rise: float = 0.0  # m of the pelvis above `height`
+    toe: float = 0.0  # rad more of heel lift, which spares an ankle that bends little
+    lean: float = 0.0  # rad, forwards
+
+    @classmethod
+    def plain(cls, height: float, width: float, sole: Array) -> "Proportions":
+        """The wider the stance, the more he waddles."""
+        return cls(height, width, sole, waddle=round(min(0.08 * width / height, 0.08), 3))
 
     @property
     def cycle(self) -> float:
@@ -60,11 +67,12 @@ def first_gait(body: Proportions, ranges: Array) -> dict[str, Any]:
                 zip(("left_off", "left_on", "right_off", "right_on"), times, strict=True)
             ),
             "stance_width": body.width,
-            "toe_off": round(float(toe * roll), 3),
+            "toe_off": round(float(toe * roll + body.toe), 3),
             "heel_strike": round(float(heel * roll), 3),
             "swing_height": lengths(*(body.lift * share for share in (0.06, 0.105, 0.055))),
             "pelvis_height": lengths(level - 0.007, level + 0.007) * 2,
             "pelvis_roll": [0.0, body.waddle, 0.0, 0.0 - body.waddle],
+            "pelvis_pitch": [body.lean],
         }
 
     (back, forward), (right, left), (clockwise, turn) = ranges

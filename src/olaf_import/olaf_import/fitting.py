@@ -52,8 +52,10 @@ def fit_proportions(character: Character, body: Proportions) -> Proportions:
     narrowest = 2 * body.sole[1] + MIN_GAP
     steps = {  # a step, and the least and the most
         "rise": (0.015 * body.height, -0.06 * body.height, 0.1 * body.height),
-        "waddle": (0.03, 0.0, 0.1),
-        "slowness": (0.08, 0.9, 1.35),
+        "waddle": (0.03, body.waddle, 0.1),
+        "slowness": (0.08, 0.8, 1.25),
+        "toe": (0.08, 0.0, 0.25),
+        "lean": (0.03, -0.06, 0.06),
         "width": (0.07 * body.width, max(0.78 * body.width, narrowest), 1.3 * body.width),
         "lift": (0.12, 0.6, 1.0),
     }
@@ -68,7 +70,7 @@ def fit_proportions(character: Character, body: Proportions) -> Proportions:
             abs(getattr(tried, k) - getattr(body, k)) / step[0] for k, step in steps.items()
         )
         # Feet that barely lift would be the easy way out, and they trip.
-        return 10 * beyond.mean() + 5 * effort.max(2).mean() + 0.01 * moved + 1.5 * (1 - tried.lift)
+        return 20 * beyond.mean() + 5 * effort.max(2).mean() + 0.01 * moved + 1.5 * (1 - tried.lift)
 
     best, lowest = body, cost(body)
     for _ in range(_SWEEPS):
@@ -135,11 +137,12 @@ def fit_postures(character: Character) -> Array:
 
 
 def _judge(character: Character, demands: Demands) -> tuple[Array, Array]:
-    """For each command, whether the legs reach, and whether a motor is too weak for long."""
+    """For each command, whether the legs reach, and whether a motor is too slow, or too weak for long."""
     shares, legs = demands.shares(character), len(character.legs)
     inside = shares["range"][..., :legs].max((1, 2)) <= _ROOM
-    lagging = (np.maximum(shares["speed"], shares["torque"])[..., :legs] > 1).mean(1).max(1)
-    return inside & (demands.miss.max(1) <= MAX_MISS / 2), lagging > _BRIEF
+    slow = shares["speed"][..., :legs].max((1, 2)) > 1
+    weak = (shares["torque"][..., :legs] > 1).mean(1).max(1) > _BRIEF
+    return inside & (demands.miss.max(1) <= MAX_MISS / 2), slow | weak
 
 
 def _blame(commands: Array, failed: Array) -> Array:

@@ -100,6 +100,7 @@ def _convert(tree: Tree, hints: Hints, notes: Notes) -> dict[str, bytes]:
         "name": tree.name,
         "model": MODEL_FILE,
         "gait": GAIT_FILE,
+        "feedforward": "dynamics",
         "imu": imu,
         **({"gaze": "gaze"} if head else {}),
         "legs": {
@@ -114,7 +115,7 @@ def _convert(tree: Tree, hints: Hints, notes: Notes) -> dict[str, bytes]:
     }
     bare = to_mjcf(tree, soles, sites, height, looks=False)[MODEL_FILE].decode()
     character = _settle(document, bare)
-    fitted = fit_proportions(character, Proportions(height, width, sole))
+    fitted = fit_proportions(character, Proportions.plain(height, width, sole))
     fitted = replace(fitted, height=round(height + fitted.rise, 3), rise=0.0)
     document["stance"] = {"height": fitted.height, "width": fitted.width}
     notes.guessed.append(

@@ -17,6 +17,7 @@ from olaf_core.character import Character
 from olaf_core.errors import OlafError
 from olaf_core.files import write_atomic
 from olaf_core.signals import Pose
+from olaf_motion.demands import driven_cycles
 from olaf_motion.generator import Generated, generate_cycles
 from olaf_motion.style import Style
 
@@ -31,7 +32,8 @@ def cached_cycles(character: Character, style: Style, velocity: Array, phase: Ar
         arrays = np.load(io.BytesIO(path.read_bytes()), allow_pickle=False)
         pose = Pose(arrays["position"], arrays["attitude"], arrays["joints"])
         return Generated(pose, arrays["durations"], arrays["torque"])
-    cycles, buffer = generate_cycles(character, style, velocity, phase), io.BytesIO()
+    generate = driven_cycles if character.file.feedforward == "dynamics" else generate_cycles
+    cycles, buffer = generate(character, style, velocity, phase), io.BytesIO()
     np.savez(buffer, durations=cycles.durations, torque=cycles.torque, **vars(cycles.pose))
     with suppress(OSError, OlafError):
         write_atomic(path, buffer.getvalue())

@@ -9,7 +9,7 @@ from olaf_core.character import Character, JointGroup
 from olaf_core.rotations import from_euler, inverse, to_quaternion, to_rotation_vector, turn
 from olaf_core.signals import Pose
 from olaf_motion.dynamics import free_dynamics
-from olaf_motion.generator import Plan, plan_cycles
+from olaf_motion.generator import Generated, Plan, plan_cycles, reachable_cycles
 from olaf_motion.kinematics import Kinematics
 from olaf_motion.path_frame import arc
 from olaf_motion.phase import to_seconds
@@ -49,9 +49,23 @@ def speed_limit(joints: JointGroup) -> Array:
 def walking_demands(
     character: Character, style: Style, velocity: Array, phases: int = 60
 ) -> Demands:
-    """Rates are differences over a tick, since the drives are sent nothing finer."""
     phase = np.arange(phases) / phases
-    plan = plan_cycles(character, style, velocity, phase, limited=False)
+    return _demands(character, plan_cycles(character, style, velocity, phase, limited=False))
+
+
+def driven_cycles(character: Character, style: Style, velocity: Array, phase: Array) -> Generated:
+    """`generate_cycles` with all the torque that the motors need and have.
+
+    A hobby servo's gears have more inertia than its leg, and without this it would not lift a foot.
+    """
+    plan = reachable_cycles(character, style, velocity, phase)
+    demands = _demands(character, plan)
+    torque = demands.torque.clip(-demands.available, demands.available)
+    return Generated(plan.pose, plan.gait.durations, torque)
+
+
+def _demands(character: Character, plan: Plan) -> Demands:
+    """Rates are differences over a tick, since the drives are sent nothing finer."""
     pose, steps = plan.pose, plan.steps
     before, after = (_shifted(plan, seconds) for seconds in (-TICK, TICK))
     rate_before, rate_after = _rate(before, pose), _rate(pose, after)

@@ -34,7 +34,7 @@ class Gait:
         across = (np.roll(time, -1, 1) - np.roll(time, 1, 1)) % cycles.durations.sum(1)[:, None]
         speed = (np.roll(pose.joints, -1, 1) - np.roll(pose.joints, 1, 1)) / across[..., None]
         torque = body.kd * speed
-        torque[..., : self._legs] += cycles.torque
+        torque[..., : cycles.torque.shape[-1]] += cycles.torque
         self._set_points = _table(pose.joints + torque / body.kp)
 
     def at(self, velocity: Array) -> "Cycles":

@@ -25,7 +25,7 @@ class Generated:
 
     pose: Pose  # [V, P, ...], in the path frame
     durations: Array  # [V, 4] s between the contact events
-    torque: Array  # [V, P, leg joints] N·m that carry the weight
+    torque: Array  # [V, P, legs or all joints] N·m that the set points make up for
 
 
 @dataclass
@@ -65,10 +65,10 @@ def plan_cycles(
     return Plan(gait, steps, centre_of_mass, height, cycles, miss.reshape(shape[:2]))
 
 
-def generate_cycles(character: Character, style: Style, velocity: Array, phase: Array) -> Generated:
-    """`phase` must rise from 0 and cover the cycle."""
+def reachable_cycles(character: Character, style: Style, velocity: Array, phase: Array) -> Plan:
+    """The same, but a foot out of reach is the gait's mistake."""
     plan = plan_cycles(character, style, velocity, phase)
-    steps, miss = plan.steps, plan.miss
+    miss = plan.miss
     if miss.max() > MAX_MISS:
         forward, left, turn = velocity[miss.argmax() // len(phase)]
         raise OlafError(
@@ -76,6 +76,13 @@ def generate_cycles(character: Character, style: Style, velocity: Array, phase: 
             f" {forward:.2f} m/s, left {left:.2f} m/s and turn {turn:.2f} rad/s;"
             " lower the pelvis, shorten the cycle or narrow commands.velocity"
         )
+    return plan
+
+
+def generate_cycles(character: Character, style: Style, velocity: Array, phase: Array) -> Generated:
+    """`phase` must rise from 0 and cover the cycle."""
+    plan = reachable_cycles(character, style, velocity, phase)
+    steps = plan.steps
     # The pendulum's force points from the centre of pressure to the centre of mass.
     lean = np.insert((plan.centre_of_mass - steps.pressure) / plan.height, 2, 1, axis=-1)
     force = character.mass * GRAVITY * steps.load[..., None] * lean[:, :, None]

@@ -55,6 +55,8 @@ def contract_for(character: Character, kind: Kind) -> Contract:
     body, commands = character.body, character.file.commands
     moving = commands.velocity if kind == "walk" else commands.torso
     gait = json.dumps(load_style(character).contents(), sort_keys=True)
+    if character.file.feedforward != "weight":
+        gait += character.file.feedforward
 
     def by_joint(values: Any) -> dict[str, Any]:
         return dict(zip(body.names, values.tolist(), strict=True))
