@@ -43,7 +43,7 @@ def measure_show(
     bench, rig = Bench(Motions(character), policies, seed), Rig(character, library.channels)
     print("Moving the linkages...", file=sys.stderr)
     figures: dict[str, Any] = dict(linkages.measure_linkages(character, seed))
-    if rig.jaw:
+    if rig.jaw and rig.channels.index(rig.jaw.joint) < rig.channels.topics.start:  # it has a joint
         print("Speaking...", file=sys.stderr)
         figures |= _lip_sync(character, bench, rig.jaw.joint)
     gaze_falls = 0
