@@ -137,7 +137,7 @@ def fit_postures(character: Character) -> Array:
 
 
 def _judge(character: Character, demands: Demands) -> tuple[Array, Array]:
-    """For each command, whether the legs reach, and whether a motor is too slow, or too weak for long."""
+    """For each command, whether the legs reach, and whether a motor is too slow or too weak."""
     shares, legs = demands.shares(character), len(character.legs)
     inside = shares["range"][..., :legs].max((1, 2)) <= _ROOM
     slow = shares["speed"][..., :legs].max((1, 2)) > 1
