@@ -59,5 +59,10 @@ jobs:
         run: |
           $IN_IMAGE olaf:robot python3 tools/check_walk.py --arm --tf \
             ros2 launch olaf_bringup robot.launch.py emulate:=true lockstep:=true headless:=true
+      - name: Arm under ros2_control, which takes commands from controller_manager
+        run: |
+          $IN_IMAGE olaf:robot timeout 600 bash -c '
+            ros2 launch olaf_bringup robot.launch.py ros2_control:=true emulate:=true headless:=true &
+            until olaf arm; do sleep 2; done'
       - name: Lint and test
         run: $IN_IMAGE olaf:sim bash -c 'tools/lint && tools/test'

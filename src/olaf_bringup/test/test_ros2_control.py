@@ -20,6 +20,8 @@ from olaf_description import OLAF
 from olaf_hardware.reference import reference_pose
 from olaf_msgs.msg import DriverStatus, JointTargets
 
+pytestmark = pytest.mark.long
+
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 

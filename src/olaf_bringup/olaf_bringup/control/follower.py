@@ -18,6 +18,8 @@ APPROACH = 0.5  # rad/s, towards a command that was given while he had no power
 class Follower:
     """Positions are of all the character's joints. A command of NaN leaves a joint where it is."""
 
+    armed: bool  # he has caught up with the commands
+
     def __init__(self, character: Character) -> None:
         self._joints, self._body = character.joints, character.body
         self._rest = Rest(character, 1)
@@ -61,7 +63,7 @@ class Follower:
 
     def _let_go(self) -> None:
         self._ticks = 0  # with power
-        self.armed = self._resting = False  # armed: he has caught up with the commands
+        self.armed = self._resting = False
 
     def _holding(self) -> Targets:
         kp = self._rest.stiff_kp * min(self._ticks * TICK / HOLD, 1)

@@ -39,6 +39,7 @@ def control_programs(options: HardwareOptions, shared: dict[str, Any], prefix: s
     manager = Node(  # with no name, which would rename each controller's node too
         package="controller_manager",
         executable="ros2_control_node",
+        exec_name="controller_manager",  # or the log would name it after its prefix
         parameters=[path, settings],
         prefix=prefix,
         **shared | {"remappings": remappings},

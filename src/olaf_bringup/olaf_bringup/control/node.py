@@ -102,7 +102,7 @@ class BridgeNode(TickNode):
         status.unready, status.fault, status.voltage = troubles, self._fault, math.nan
         self._status.publish(status)
 
-    def _publish_states(self, header: Any, motions: dict[str, tuple[float, ...]]) -> None:
+    def _publish_states(self, header: Any, motions: dict[str, tuple[float, float, float]]) -> None:
         """In one message, since the plugin reads only the newest."""
         message = JointState(header=header, name=list(motions))
         message.position, message.velocity, message.effort = zip(*motions.values(), strict=True)
