@@ -3,10 +3,12 @@
 import json
 import subprocess
 import sys
+from contextlib import nullcontext
+from types import SimpleNamespace
 
 import pytest
 
-from olaf_bringup.bench.loop import describe
+from olaf_bringup.bench import loop
 from olaf_bringup.bench.timings import NEEDED, STATES, TARGETS, Timings
 from olaf_bringup.cli import main
 
@@ -32,6 +34,26 @@ def test_a_bad_length_is_refused_by_name(option, capsys):
     assert f"{option[2:].split()[0]} must be from" in capsys.readouterr().err
 
 
+def test_a_soak_tells_a_leak_from_memory_that_settles(monkeypatch, capsys):
+    class Leaking:
+        stamp, statuses = 0, ()
+
+        def stroll(self, seconds):
+            self.stamp += round((seconds + 0.4) * 1e9)  # it always overruns
+
+        def usage(self):
+            minutes = self.stamp // (60_000 * MS)
+            sizes = {"leaks": 50 + minutes, "settles": 50 + min(minutes, 3)}
+            return {name: SimpleNamespace(anonymous=size) for name, size in sizes.items()}
+
+    session = Leaking()
+    monkeypatch.setattr(loop, "simulation", lambda *_, **__: nullcontext((session, 0)))
+    soak = loop._soak(None, 3600)
+    assert soak["memory_growth_mb"] == {"leaks": 60, "settles": 2}
+    assert soak["total_growth_mb"] == list(range(7, 63, 5))
+    assert "3600 s: +62.00 MB in all, +60.00 MB in leaks" in capsys.readouterr().err
+
+
 def test_a_short_run_reports_on_every_process():
     command = [sys.executable, "-m", "olaf_bringup", "bench", "loop", "--json"]
     figures = json.loads(subprocess.check_output([*command, "--seconds", "1", "--flood", "0.3"]))
@@ -44,4 +66,4 @@ def test_a_short_run_reports_on_every_process():
     ratio = figures["latency_ms"] / figures["relay_ms"]
     assert 0 < figures["latency_ratio"] == pytest.approx(ratio, abs=0.001)
     assert not figures["fell"] and not figures["flood"]["fell"]
-    assert "Ratio of medians" in describe(figures)
+    assert "Ratio of medians" in loop.describe(figures)

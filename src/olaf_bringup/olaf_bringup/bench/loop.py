@@ -17,10 +17,12 @@ from olaf_core import TICK
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
 from olaf_description import OLAF
+from olaf_ros.stamps import SECOND
 
 MAX_SECONDS, MAX_SOAK = 3600, 86_400
 SETTLE = 1.0  # s before anything is timed, in which every listener is discovered
 WARM_UP = 60.0  # simulated s before memory is first read; the flight recorder fills in 30
+READINGS = 12  # of memory in a soak, which tell a leak from a heap that settles
 DRIVERS = ("simulator",)  # left out of the robot's own CPU
 
 Figures = dict[str, Any]
@@ -117,13 +119,26 @@ def _soak(character: Path, seconds: float) -> Figures:
     print(f"watching memory for {WARM_UP:g} + {seconds:g} simulated seconds", file=sys.stderr)
     with simulation(character, timed=False) as (session, _):
         session.stroll(WARM_UP)
-        before = session.usage()
-        session.stroll(seconds)
-        growth = {
-            name: round(each.anonymous - before[name].anonymous, 2)
-            for name, each in session.usage().items()
+        before, start, totals = session.usage(), session.stamp, []
+        for part in range(1, READINGS + 1):
+            session.stroll(seconds * part / READINGS - (session.stamp - start) / SECOND)
+            growth = {
+                name: round(each.anonymous - before[name].anonymous, 2)
+                for name, each in session.usage().items()
+            }
+            totals.append(round(sum(growth.values()), 2))
+            most = max(growth, key=growth.__getitem__)
+            print(
+                f"{(session.stamp - start) / SECOND:.0f} s: {totals[-1]:+.2f} MB in all, "
+                f"{growth[most]:+.2f} MB in {most}",
+                file=sys.stderr,
+            )
+        return {
+            "simulated_s": seconds,
+            "memory_growth_mb": growth,
+            "total_growth_mb": totals,
+            **_outcome(session, 0),
         }
-        return {"simulated_s": seconds, "memory_growth_mb": growth, **_outcome(session, 0)}
 
 
 def _outcome(session: Session, since: int) -> Figures:
