@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -81,6 +82,11 @@ def _swing(knots: Sequence[float], phase: Array) -> Array:
 
 def _spline(start: float, values: Sequence[float], ends: str, phase: Array) -> Array:
     """Through values that are evenly spaced from `start` to 1."""
+    return _fitted(start, tuple(values), ends)(phase)
+
+
+@lru_cache(512)  # fitting is half of the editor's preview, and an edit changes one curve
+def _fitted(start: float, values: tuple[float, ...], ends: str) -> Callable[[Array], Array]:
     from scipy.interpolate import CubicSpline  # half a second, which a cached gait is spared
 
-    return CubicSpline(np.linspace(start, 1, len(values)), values, bc_type=ends)(phase)
+    return CubicSpline(np.linspace(start, 1, len(values)), values, bc_type=ends)
