@@ -12,19 +12,23 @@
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>olaf_animation</exec_depend>
   <exec_depend>olaf_core</exec_depend>
+  <exec_depend>olaf_description</exec_depend>
   <exec_depend>olaf_motion</exec_depend>
   <exec_depend>olaf_msgs</exec_depend>
   <exec_depend>olaf_policy</exec_depend>
   <exec_depend>olaf_ros</exec_depend>
   <exec_depend>olaf_show</exec_depend>
   <exec_depend>olaf_sim</exec_depend>
+  <exec_depend>olaf_thermal</exec_depend>
   <exec_depend>olaf_voice</exec_depend>
   <exec_depend>python3-mujoco-pip</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-rich</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-trimesh-pip</exec_depend>
   <exec_depend>python3-websockets</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>

@@ -32,6 +32,7 @@ COMMANDS = {
     "show": ("olaf_bringup.show:main", "Fit the linkages' maps, or calibrate the jaw"),
     "import": ("olaf_import.commands:import_command", "Make a character from a URDF or MJCF"),
     "check": ("olaf_import.commands:check_command", "See whether its joints can do its gait"),
+    "gait": ("olaf_console.gait_editor.command:main", "Edit a gait in the browser"),
     "train": ("olaf_training.commands:train", "Train the standing or the walking policy"),
     "eval": ("olaf_training.commands:evaluate", "Score the policies"),
     "bench": ("olaf_bringup.bench.command:main", "Measure speeds and reaction times"),

@@ -1,9 +1,7 @@
 """The web server: viser's, with the precautions that a page which moves a robot needs."""
 
 import asyncio
-import errno
 import io
-import socket
 from contextlib import redirect_stdout, suppress
 from urllib.parse import urlsplit
 
@@ -12,9 +10,8 @@ from viser.infra import WebsockClientConnection
 from websockets import CloseCode, ConnectionClosed
 from websockets.asyncio.server import ServerConnection
 
-from olaf_core.errors import OlafError
+from olaf_console.ports import SPARE_PORTS, free_port
 
-SPARE_PORTS = 20
 PING_PERIOD = 0.5  # s
 PING_TIMEOUT = 2.0  # s; TCP alone would take most of a minute to notice a lost link
 
@@ -23,7 +20,7 @@ class Server(viser.ViserServer):
     """Serves on `port`, or on the next free one above it. Port 0 takes any."""
 
     def __init__(self, host: str, port: int, label: str) -> None:
-        port = _free_port(host, port)
+        port = free_port(host, port, SPARE_PORTS)  # viser waits for ever on one that it cannot bind
         with redirect_stdout(io.StringIO()):  # viser's banner; the caller announces `url`
             super().__init__(host, port, label, verbose=False)
         self._answering: set[int] = set()
@@ -82,24 +79,3 @@ class Server(viser.ViserServer):
                     self._answering.discard(browser)
                 await asyncio.wait([closed], timeout=PING_PERIOD)
         self._answering.discard(browser)
-
-
-def _free_port(host: str, first: int) -> int:
-    """Checked here, since viser waits for ever on an address that it cannot bind."""
-    if not 0 <= first <= 65535:
-        raise OlafError(f"port {first}: must be from 0 to 65535")
-    if not host:
-        raise OlafError("host: is empty; use 127.0.0.1, or 0.0.0.0 for every network")
-    last = min(first + SPARE_PORTS, 65535)
-    for port in range(first, last + 1):
-        try:
-            family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-            with socket.socket(family) as probe:
-                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-                probe.bind(address)
-                return int(probe.getsockname()[1])
-        except (OSError, UnicodeError) as error:
-            if getattr(error, "errno", None) != errno.EADDRINUSE:
-                reason = getattr(error, "strerror", "not a host name")
-                raise OlafError(f"cannot serve on host '{host}', port {port}: {reason}") from None
-    raise OlafError(f"ports {first} to {last} on {host} are all in use; choose another port")

@@ -7,6 +7,7 @@ from olaf_core.errors import OlafError, unknown_name
 # As in `cli.py`: functions from arguments to an exit status, imported only when asked for.
 BENCHMARKS = {
     "bus": ("olaf_bringup.bench.bus:main", "Bus rates, CPU time and reactions to faults"),
+    "gait": ("olaf_bringup.bench.gait:main", "Time from an edit of a gait to its preview"),
     "loop": ("olaf_bringup.bench.loop:main", "Latency, CPU and memory of the control loop"),
 }
 

@@ -1,0 +1,53 @@
+"""`olaf gait`."""
+
+import signal
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import tyro
+
+from olaf_console.gait_editor.gait_file import default_drafts
+from olaf_console.gait_editor.server import EditorServer
+from olaf_core.character import load_character
+from olaf_core.errors import OlafError, unknown_name
+from olaf_description import OLAF
+
+
+@dataclass(frozen=True)
+class Options:
+    """Edit a gait in the browser, on this computer. Ctrl-C ends it, and keeps unsaved edits."""
+
+    character: Annotated[
+        Path, tyro.conf.arg(metavar="DIR", help_behavior_hint="(default: Olaf)")
+    ] = OLAF
+    """The character's folder."""
+    gait: Annotated[str, tyro.conf.arg(metavar="NAME", help_behavior_hint="(default: its own)")] = (
+        ""
+    )
+    """One of the character's gaits. To make a new one, open any and use Save as."""
+    port: int = 8090
+    """The page's port, or the next free one; 0 takes any."""
+
+
+def main(argv: list[str]) -> int:
+    verb, *arguments = argv or ["--help"]
+    if verb in ("-h", "--help"):
+        arguments = [verb]
+    elif verb != "edit":
+        raise OlafError(unknown_name("gait command", verb, ["edit"]))
+    options = tyro.cli(Options, args=arguments, prog="olaf gait edit")
+    character = load_character(options.character)
+    character = character.with_gait(options.gait) if options.gait else character
+    with EditorServer(character, options.port, default_drafts()) as server:
+        editor = server.editor
+        with suppress(KeyboardInterrupt):
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                signal.signal(number, signal.default_int_handler)
+            print(f"Editing {editor.file.path} at {server.url}", flush=True)
+            server.serve_forever()
+        if editor.keep_draft() and editor.unsaved:
+            print(f"Unsaved edits of {editor.file.name} will be back next time.", file=sys.stderr)
+    return 0

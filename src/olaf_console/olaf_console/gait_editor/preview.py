@@ -1,0 +1,79 @@
+"""One walking cycle, as the page draws it. The generator is the one that training uses."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from olaf_console.gait_editor.findings import Finding, balance_findings, joint_findings
+from olaf_console.stage import Puppet
+from olaf_core import Array, rotations
+from olaf_core.character import Character
+from olaf_core.signals import Pose
+from olaf_motion.blending import blend, sample_weights
+from olaf_motion.demands import walking_demands
+from olaf_motion.ground_reaction import ground_reaction
+from olaf_motion.phase import DOUBLE_SUPPORT, TOUCH_DOWN, in_contact, to_seconds
+from olaf_motion.style import Sample, Style
+
+POINTS = 121  # of a drawn curve
+
+
+def preview(character: Character, puppet: Puppet, style: Style, velocity: Array) -> dict[str, Any]:
+    """Lists have an entry for each phase, in the path frame."""
+    rows = velocity[None]
+    demands = walking_demands(character, style, rows)
+    assert demands.plan is not None
+    phase, durations = demands.plan.gait.phase, demands.plan.gait.durations[0]
+    pose = Pose(demands.pose.position[0], demands.pose.attitude[0], demands.pose.joints[0])
+    reaction = ground_reaction(character, pose, durations, velocity, phase)
+    findings = joint_findings(character, demands, rows) + balance_findings(reaction, velocity)
+    shares = demands.shares(character)
+    return {
+        "velocity": velocity.tolist(),
+        "weights": dict(zip(style.samples, _rounded(sample_weights(style, rows)[0]), strict=True)),
+        "cycle": float(durations.sum()),
+        "time": _rounded(to_seconds(phase, durations)),
+        "contact": in_contact(phase).tolist(),
+        "bodies": _rounded(_bodies(character, puppet, pose)),
+        "soles": _rounded(reaction.corners[:, :, [0, 1, 3, 2]]),
+        "support": [_rounded(polygon) for polygon in reaction.support],
+        "pressure": _rounded(reaction.pressure),
+        "centre": _rounded(reaction.centre_of_mass[:, :2]),
+        "margin": _rounded(reaction.margin),
+        "load": _rounded(reaction.force[:, 2]),
+        "friction": float(reaction.friction.max()),
+        "use": {kind: _rounded(share[0].max(0)) for kind, share in shares.items()},
+        "findings": described(findings),
+    }
+
+
+def described(findings: list[Finding]) -> list[dict[str, Any]]:
+    return [asdict(each) | {"limit": each.is_limit} for each in findings]
+
+
+def curves(character: Character, sample: Sample) -> dict[str, list[float]]:
+    """The splines through a sample's knots: over the cycle, or for the foot over its swing."""
+    alone = Style(format=1, samples={"only": sample.model_copy(update={"velocity": (0, 0, 0)})})
+    swing = np.linspace(DOUBLE_SUPPORT, TOUCH_DOWN[0], POINTS)
+    phase = np.append(np.linspace(0, 1, POINTS), swing)
+    gait = blend(alone, character.neck.names, np.zeros((1, 3)), phase)
+    names = [f"pelvis_{name}" for name in ("height", "roll", "pitch", "yaw")]
+    names += [f"neck.{name}" for name in character.neck.names]
+    values = np.column_stack([gait.pelvis_height[0], gait.attitude[0], gait.neck[0]])[:POINTS]
+    lift = _rounded(gait.swing_height[0, POINTS:, 0])
+    return {"swing_height": lift} | dict(zip(names, _rounded(values.T), strict=True))
+
+
+def _bodies(character: Character, puppet: Puppet, pose: Pose) -> Array:
+    """[phases, bodies, 7]: position and quaternion."""
+    quaternions = rotations.to_quaternion(rotations.from_euler(pose.attitude))
+    frames = []
+    for position, quaternion, joints in zip(pose.position, quaternions, pose.joints, strict=True):
+        data = puppet.pose(position, quaternion, np.append(joints, character.show.home))
+        frames.append(np.hstack([data.xpos, data.xquat]))
+    return np.array(frames)
+
+
+def _rounded(values: Array) -> Any:
+    return values.round(5).tolist()
