@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -29,6 +30,8 @@ def claim_domain():
 DOMAIN, _LOCK = claim_domain()
 os.environ.update(ROS_DOMAIN_ID=str(DOMAIN), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
 os.environ.pop("ROS_STATIC_PEERS", None)
+_PROFILES = Path(__file__).parents[1] / "tools" / "patient_services.xml"
+os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(_PROFILES)
 os.environ["SDL_AUDIODRIVER"] = "dummy"  # a test run makes no noise
 # As in a running robot: the arrays are tiny, and idle worker threads spin.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
@@ -129,6 +132,19 @@ def _signal_handlers():
     yield
     for number, handler in handlers.items():
         signal.signal(number, handler)
+
+
+@pytest.fixture
+def real_time_priority():
+    """For a test on the wall clock, where permitted. Later threads and processes inherit it."""
+    policy, before = os.sched_getscheduler(0), os.sched_getparam(0)
+    with suppress(PermissionError):
+        os.sched_setscheduler(0, os.SCHED_RR, os.sched_param(1))
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(0.0005)  # s; an emulator's thread must not wait long for the test's
+    yield
+    sys.setswitchinterval(interval)
+    os.sched_setscheduler(0, policy, before)
 
 
 @pytest.fixture(scope="session")

@@ -131,6 +131,7 @@ def simulate(tmp_path_factory):
         finally:
             simulation.end()
             print(simulation.log)
+        assert not simulation.nodes(), "it left a process behind"
 
     return running
 
@@ -138,3 +139,11 @@ def simulate(tmp_path_factory):
 @pytest.fixture
 def operate(make_probe):
     return lambda simulation, namespace="/": Operator(make_probe(namespace), simulation)
+
+
+@pytest.fixture
+def robot(simulation, operate):
+    """The `simulation` that the test's file shares, standing at the origin again."""
+    operator = operate(simulation)
+    operator.start_afresh()
+    return operator

@@ -52,7 +52,7 @@ def test_a_mistake_is_named(capsys, arguments, words):
     assert words in capsys.readouterr().err
 
 
-def test_every_figure_is_measured(capsys, monkeypatch):
+def test_every_figure_is_measured(real_time_priority, capsys, monkeypatch):
     # One fault of each way to cause one, since each costs a process. The drivers' tests have all.
     for name in set(FAULTS) - {"targets_stop", "driver_killed", "motor_reports_error"}:
         monkeypatch.delitem(FAULTS, name)

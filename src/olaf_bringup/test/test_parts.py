@@ -70,7 +70,7 @@ def test_a_bad_part_or_priority_is_named(options, message):
         HardwareOptions(**options).check()
 
 
-def test_a_second_robot_in_two_runs_walks_and_stands_when_one_of_them_ends(simulate, operate):
+def test_a_second_robot_in_two_runs_stands_when_one_ends_and_neither_leaves_a_process(simulate, operate):
     options = ("--lockstep", "--namespace", "second", "--part")
     with ExitStack() as stack:
         stack.enter_context(claim(f"{os.environ['ROS_DOMAIN_ID']}-clock"))  # as a first one would
@@ -84,7 +84,12 @@ def test_a_second_robot_in_two_runs_walks_and_stands_when_one_of_them_ends(simul
         assert robot.wait(lambda: clock) and not robot.probe.node.count_publishers("/clock")
         assert "time is on /second/sim/clock" in body.log
 
+        assert others.nodes() and body.nodes()
         others.end()
-        assert others.process.returncode == 0
+        assert others.process.returncode == 0 and not others.nodes()
         assert robot.becomes("standing") and "nothing from" in robot.status.reason
         assert robot.position.z > 0.25
+
+        body.process.kill()
+        robot.probe.until(lambda: not body.nodes())
+    assert "Traceback" not in others.log + body.log

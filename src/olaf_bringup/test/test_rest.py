@@ -18,13 +18,7 @@ def simulation(simulate, tmp_path_factory):
     (folder / "character.yaml").write_text(f"{before}{hot}  unused:{legs}", encoding="utf-8")
     with simulate("--lockstep", "--character", str(folder)) as running:
         yield running
-
-
-@pytest.fixture
-def robot(simulation, operate):
-    operator = operate(simulation)
-    operator.start_afresh()
-    return operator
+    assert running.process.returncode == 0 and "Traceback" not in running.log
 
 
 def sits_upright(robot):

@@ -1,6 +1,8 @@
 """The whole robot, driven from another process through the public interface alone."""
 
 import math
+import os
+import signal
 from xml.etree import ElementTree
 
 import pytest
@@ -12,20 +14,16 @@ from sensor_msgs.msg import Imu, JointState, Joy
 from std_msgs.msg import String
 
 from olaf_bringup.bench.flood import RATE, flood
+from olaf_bringup.cli import main
 from olaf_ros.qos import LATCHED
+
+NODES = 9
 
 
 @pytest.fixture(scope="module")
 def simulation(simulate):
     with simulate("--lockstep") as running:
         yield running
-
-
-@pytest.fixture
-def robot(simulation, operate):
-    operator = operate(simulation)
-    operator.start_afresh()
-    return operator
 
 
 def stayed_up(robot):
@@ -123,10 +121,11 @@ def test_the_standard_topics_describe_him(robot):
     assert (clock[-1].clock.nanosec - clock[-2].clock.nanosec) % 10**9 == 20_000_000
 
 
-def test_a_second_robot_under_the_same_names_is_refused(robot, simulate):
-    with simulate("--duration", "0.1") as second:
-        assert second.process.wait() == 2
-        assert "already runs in namespace /" in second.log
+def test_a_second_robot_under_the_same_names_is_refused(robot, capsys, monkeypatch):
+    monkeypatch.setenv("RCUTILS_CONSOLE_OUTPUT_FORMAT", "{message}")  # or the command's would stay
+    assert main(["sim", "--headless", "--duration", "0.1"]) == 2
+    assert "already runs in namespace /" in capsys.readouterr().err
+    robot.spend(0.1)
     assert stayed_up(robot)
 
 
@@ -146,3 +145,19 @@ def test_a_flood_on_joy_and_cmd_vel_does_not_make_him_fall(robot):
     assert "walking" in {status.mode for status in robot.statuses}
     assert robot.becomes("standing", within=4)
     assert stayed_up(robot)
+
+
+def test_a_dead_policy_is_named_and_ends_in_damping(robot, simulation):
+    """This one must come last, since it ends the run."""
+    assert len(simulation.nodes()) == NODES
+    os.kill(simulation.nodes()["olaf_policy.node"], signal.SIGKILL)
+    robot.wait(lambda: robot.status.mode == "fault")
+    assert robot.status.reason == "lost control: nothing from the policy node"
+    assert robot.reaches(lambda: robot.position.z < 0.25, within=3)
+
+    simulation.process.terminate()  # ends it in order too, and the death shows in the status
+    assert simulation.process.wait() == 1
+    assert not simulation.nodes()
+    assert "policy: no answer within 10 s" in simulation.log
+    assert "policy died" in simulation.log
+    assert "Traceback" not in simulation.log

@@ -16,6 +16,8 @@ from olaf_msgs.msg import AnimationState
 from olaf_ros import qos
 from olaf_ros.actions import action_server
 
+pytestmark = pytest.mark.long
+
 STILL = (0, 0, 0)
 
 

@@ -37,6 +37,8 @@ from olaf_msgs.msg import (
 )
 from olaf_ros import qos
 
+pytestmark = pytest.mark.long
+
 MODULES = {
     "supervisor": "olaf_safety.node",
     "policy": "olaf_policy.node",

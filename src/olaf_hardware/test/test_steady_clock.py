@@ -3,11 +3,9 @@
 A busy computer trips the watchdogs, so this arms again until it has seen what it wants.
 """
 
-import os
 import subprocess
 import sys
 import time
-from contextlib import suppress
 
 import pytest
 from lifecycle_msgs.msg import Transition
@@ -46,21 +44,8 @@ class Controller:
         self._permits.publish(Permit(header=header, drive=drive, arm=drive, resets=self._resets))
 
 
-@pytest.fixture(autouse=True)
-def _real_time_priority():
-    """Where it is permitted, as on a robot. The threads and processes made later inherit it."""
-    policy, before = os.sched_getscheduler(0), os.sched_getparam(0)
-    with suppress(PermissionError):
-        os.sched_setscheduler(0, os.SCHED_RR, os.sched_param(1))
-    interval = sys.getswitchinterval()
-    sys.setswitchinterval(0.0005)  # s; the emulator's thread must not wait long for this one
-    yield
-    sys.setswitchinterval(interval)
-    os.sched_setscheduler(0, policy, before)
-
-
 @pytest.fixture
-def lab(make_lab, probe):
+def lab(real_time_priority, make_lab, probe):
     lab = make_lab(free=True, rate=50, neck="unitree-a1", stepped=False)
     lab.rig.inject("neck", "delay", value=0.005)  # the bus then waits longer for this busy thread
     command = [sys.executable, "-c", "from olaf_hardware.node import main; main()", "--ros-args"]

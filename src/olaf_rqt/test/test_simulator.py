@@ -4,12 +4,15 @@ import signal
 import subprocess
 import sys
 
+import pytest
 from PyQt5.QtTest import QTest
 
 from olaf_core.character import load_character
 from olaf_description import OLAF
 from olaf_rqt.qt import QtCore
 from olaf_thermal.health import Level
+
+pytestmark = pytest.mark.long
 
 
 def test_the_dashboard_watches_stops_and_outlives_a_simulated_robot(make_probe, open_dashboard):

@@ -14,6 +14,8 @@ from olaf_training.evaluation.report import write_report
 from olaf_training.evaluation.thermal import look_down
 from olaf_training.evaluation.trial import Bench, ticks
 
+pytestmark = pytest.mark.long
+
 CHARACTER = load_character(OLAF)
 
 

@@ -16,6 +16,8 @@ from olaf_training.checkpoint import load_checkpoint
 from olaf_training.options import Train
 from olaf_training.train import train
 
+pytestmark = pytest.mark.long
+
 
 def clock(interrupt_at=None):
     """Every iteration takes a minute."""
