@@ -15,6 +15,7 @@ from olaf_motion.demands import Demands, standing_demands, walking_demands
 from olaf_motion.feasibility import corners, velocity_grid
 from olaf_motion.footsteps import MIN_GAP
 from olaf_motion.inverse_kinematics import MAX_MISS
+from olaf_motion.kinematics import Kinematics
 from olaf_motion.style import Style
 
 _SHRINK = 0.88
@@ -90,6 +91,11 @@ def fit_proportions(character: Character, body: Proportions) -> Proportions:
 def fit_walk(character: Character, body: Proportions, notes: Notes) -> Walk:
     """Every mix of commands must be within reach, and each command alone within the motors."""
     wanted = velocity_ranges(body)
+    if Kinematics(character).lacking_axis == 2:
+        wanted[2] /= 3
+        notes.guessed.append(
+            "No joint turns a foot, so he turns slowly, by letting his soles slip."
+        )
     ranges = _rounded(wanted)
     for _ in range(_ROUNDS):
         style = Style.model_validate(first_gait(body, ranges))

@@ -9,7 +9,7 @@ import trimesh
 
 from olaf_core.errors import OlafError
 from olaf_core.shapes import collides, colour_of, is_visible
-from olaf_import.meshes import find_mesh, read_mesh
+from olaf_import.meshes import find_mesh, left_out, read_mesh
 from olaf_import.notes import Notes, listed
 from olaf_import.shapes import Kind, Shape, pose_of
 from olaf_import.tree import MAX_LINKS, Drive, Joint, Link, Tree
@@ -81,11 +81,16 @@ def _compile(path: Path, text: str, notes: Notes) -> tuple[str, mujoco.MjModel]:
 
 
 def _mend_assets(spec: mujoco.MjSpec, folder: Path, notes: Notes) -> None:
-    """Textures are of no use here, and a missing mesh must not stop the import."""
+    """Textures and terrain are of no use here, and a missing mesh must not stop the import."""
     for material in spec.materials:
         material.textures = [""] * len(material.textures)
     for texture in list(spec.textures):
         spec.delete(texture)
+    for ground in [geom for geom in spec.geoms if geom.hfieldname]:
+        ground.type, ground.hfieldname = Geom.mjGEOM_SPHERE, ""
+        ground.size = np.ones(3)
+    for field in list(spec.hfields):
+        spec.delete(field)
     missing = {}
     for mesh in list(spec.meshes):
         if not mesh.file:
@@ -108,7 +113,7 @@ def _mend_assets(spec: mujoco.MjSpec, folder: Path, notes: Notes) -> None:
     for element in [*pairs, *sensors, *gone]:
         spec.delete(element)
     if missing:
-        notes.changed.append(f"Left out meshes, missing or unreadable: {listed(missing.values())}.")
+        notes.changed.append(left_out(list(missing.values())))
 
 
 def _link(model: mujoco.MjModel, data: mujoco.MjData, body: int, name: str) -> Link:

@@ -10,7 +10,7 @@ import numpy as np
 from olaf_core import Array
 from olaf_core.errors import OlafError, unknown_name
 from olaf_core.rotations import from_euler
-from olaf_import.meshes import find_mesh, read_mesh
+from olaf_import.meshes import find_mesh, left_out, read_mesh
 from olaf_import.notes import Notes, listed
 from olaf_import.shapes import GREY, Shape, apply, pose_of, unit
 from olaf_import.tree import MAX_LINKS, Drive, Joint, Link, Tree
@@ -61,7 +61,7 @@ def read_urdf(robot: Element, folder: Path, notes: Notes) -> Tree:
         if extension.find("sensor[@type='imu']") is not None:
             tree.imu = extension.get("reference")
     if shapes.missing:
-        notes.changed.append(f"Left out meshes, missing or unreadable: {listed(shapes.missing)}.")
+        notes.changed.append(left_out(shapes.missing))
     return tree
 
 

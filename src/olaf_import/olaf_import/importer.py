@@ -31,6 +31,8 @@ from olaf_motion.standing import try_standing
 
 GAIT_FILE = "gaits/plain.yaml"
 
+_ROOM = 0.05  # rad between a standing leg and its stops
+
 
 @dataclass(frozen=True)
 class Hints:
@@ -75,7 +77,12 @@ def _convert(tree: Tree, hints: Hints, notes: Notes) -> dict[str, bytes]:
     neck = find_neck(tree, legs[0] + legs[1], height)
     body = legs[0] + legs[1] + neck
     show = [joint for joint in tree.joints if not any(joint is other for other in body)]
-    roles = {"Left leg": legs[0], "Right leg": legs[1], "Neck": neck, "Show functions": show}
+    roles = {
+        "Left leg": legs[0],
+        "Right leg": legs[1],
+        "Neck, with any waist": neck,
+        "Show functions": show,
+    }
     notes.found.append(f"{tree.mass:.3g} kg and {len(tree.joints)} driven joints.")
     notes.guessed[:0] = [
         f"{role}: {listed(joint.name for joint in joints) or 'none'}."
@@ -115,14 +122,14 @@ def _convert(tree: Tree, hints: Hints, notes: Notes) -> dict[str, bytes]:
     }
     bare = to_mjcf(tree, soles, sites, height, looks=False)[MODEL_FILE].decode()
     character = _settle(document, bare)
-    fitted = fit_proportions(character, Proportions.plain(height, width, sole))
-    fitted = replace(fitted, height=round(height + fitted.rise, 3), rise=0.0)
+    fitted = fit_proportions(character, Proportions.plain(character.standing_height, width, sole))
+    fitted = replace(fitted, height=round(fitted.height + fitted.rise, 3), rise=0.0)
     document["stance"] = {"height": fitted.height, "width": fitted.width}
+    character = _settle(document, bare)
     notes.guessed.append(
         f"Standing on soles of {2 * sole[0]:.3f} × {2 * sole[1]:.3f} m, {fitted.width:g} m apart,"
-        f" with the hips {fitted.height:g} m up."
+        f" with the hips {character.standing_height:g} m up."
     )
-    character = _settle(document, bare)
     postures, walk = fit_postures(character), fit_walk(character, fitted, notes)
     document["commands"] = _commands(np.vstack([walk.ranges, postures]), document["neck"])
     return to_mjcf(tree, soles, sites, stance.stretch) | {
@@ -132,7 +139,7 @@ def _convert(tree: Tree, hints: Hints, notes: Notes) -> dict[str, bytes]:
 
 
 def _settle(document: dict[str, Any], model: str) -> Character:
-    """The character, once the document's home pose is the one that balances."""
+    """The character, once the document has the nearest height and home pose that balance."""
 
     def build() -> Character:
         file = validate(document, CharacterFile, CHARACTER_FILE)
@@ -142,16 +149,22 @@ def _settle(document: dict[str, Any], model: str) -> Character:
             raise OlafError(" ".join(str(error).split())) from None
 
     character = build()
-    torso = np.zeros((1, 4))
-    pose, miss = try_standing(character, torso, np.zeros((1, len(character.neck))))
-    if miss[0] > MAX_MISS:
+    rises = character.standing_height * np.array(sorted(range(-8, 10), key=abs)) / 80
+    torso = np.outer(rises.round(3), [0, 0, 0, 1])
+    pose, miss = try_standing(character, torso, np.zeros((len(torso), len(character.neck))))
+    legs = character.legs
+    angles = pose.joints[:, : len(legs)]
+    room = np.minimum(angles - legs.lower, legs.upper - angles).min(1)
+    best = np.where(miss <= MAX_MISS, np.minimum(room, _ROOM), -1).argmax()
+    if miss[best] > MAX_MISS:
         raise OlafError(
-            f"it cannot stand: with its weight over its soles, a foot is {miss[0]:.3f} m out of"
+            f"it cannot stand: with its weight over its soles, a foot is {miss.min():.3f} m out of"
             " reach. Check the legs' ranges and the links' masses, or give --up or --knees"
         )
+    document["stance"]["height"] = round(character.standing_height + float(torso[best, 3]), 3)
     for index, name in enumerate(character.joints.names):
         joint, group = document["joints"][name], character.joints
-        angle = pose.joints[0, index] if index < len(character.legs) else joint["home"]
+        angle = angles[best, index] if index < len(legs) else joint["home"]
         joint["home"] = (
             float(np.clip(round(angle, 3), group.lower[index], group.upper[index])) + 0.0
         )

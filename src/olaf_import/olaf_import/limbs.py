@@ -1,6 +1,7 @@
 """Finding the legs and the neck in the tree. Names are evidence, but none is needed."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -108,6 +109,7 @@ def _uncouple(tree: Tree, legs: Chain, notes: Notes) -> None:
     in_legs = {joint.name for joint in legs}
     feet = [legs[len(legs) // 2 - 1], legs[-1]]
     toes = {link.name for foot in feet for link in tree.beyond(foot.child)[1:]}
+    welded = defaultdict(list)
     for joint in list(tree.joints):
         if joint.name in in_legs:
             if not joint.driven:
@@ -116,8 +118,9 @@ def _uncouple(tree: Tree, legs: Chain, notes: Notes) -> None:
                     " robot needs a map from this joint to its linkage, which the drivers lack."
                 )
         elif joint.child in toes or not joint.driven or "loop" in joint.coupling:
-            notes.changed.append(f"Welded {joint.name}, which {joint.coupling or 'is on a foot'}.")
+            welded[joint.coupling or "is on a foot"].append(joint.name)
             tree.weld(joint)
+    notes.changed += [f"Welded what {why}: {listed(names)}." for why, names in welded.items()]
 
 
 def find_neck(tree: Tree, legs: Chain, height: float) -> Chain:

@@ -2,7 +2,9 @@
 
 import io
 import os
+import re
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -12,10 +14,12 @@ import trimesh
 from olaf_core import Array
 from olaf_core.errors import OlafError
 from olaf_core.files import read_bytes
+from olaf_import.notes import listed
 
 MAX_BYTES = 200_000_000
 _LEVELS_UP = 3  # folders above the model's in which its package may begin
-_READABLE = (".stl", ".obj", ".ply", ".glb", ".off")
+_COLLADA = (".dae",) if find_spec("collada") else ()
+_READABLE = (".stl", ".obj", ".ply", ".glb", ".off", *_COLLADA)
 
 
 def find_mesh(reference: str, folder: Path) -> Path | None:
@@ -58,15 +62,23 @@ def _candidates(reference: str, folder: Path) -> Iterator[Path]:
 def read_mesh(path: Path) -> tuple[Array, Array] | None:
     """Vertices and faces, or nothing if the file holds no usable mesh."""
     try:
-        data = io.BytesIO(read_bytes(path, MAX_BYTES))
-        mesh = trimesh.load_mesh(data, path.suffix[1:].lower(), process=False, skip_materials=True)
+        data, kind = read_bytes(path, MAX_BYTES), path.suffix[1:].lower()
+        mesh = trimesh.load_mesh(io.BytesIO(data), kind, process=False, skip_materials=True)
         vertices, faces = np.array(mesh.vertices), np.array(mesh.faces)
+        if kind == "dae" and (unit := re.search(rb'<unit [^>]*meter="([^"]+)"', data)):
+            vertices *= float(unit[1])
     except OlafError:
         raise
     except Exception:  # trimesh's loaders raise whatever their parsing trips on
         return None
     usable = len(faces) >= 4 and np.isfinite(vertices).all() and faces.max() < len(vertices)
     return (vertices, faces) if usable else None
+
+
+def left_out(names: list[str]) -> str:
+    lacking = not _COLLADA and any(name.lower().endswith(".dae") for name in names)
+    remedy = " Collada needs `pip install pycollada`." if lacking else ""
+    return f"Left out meshes, missing or unreadable: {listed(names)}.{remedy}"
 
 
 def simplify(vertices: Array, faces: Array, cell: float) -> tuple[Array, Array]:

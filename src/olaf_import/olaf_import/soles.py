@@ -33,9 +33,12 @@ def fit_sole(tree: Tree, leg: Chain, notes: Notes) -> Shape:
             notes.changed.append(f"{foot.name} stands on a line or point, widened to a small sole.")
     else:
         marks = [pose[2, 3] for pose in foot.frames.values() if pose[2, 3] < ankle[2] - 1e-3]
-        floor = min(marks, default=min(2 * foot.centre[2] - ankle[2], ankle[2] - 0.05 * length))
+        # With no frame to mark it, the foot's mass is taken to be midway to the floor.
+        below = np.clip(2 * (ankle[2] - foot.centre[2]), 0.05 * length, 0.2 * length)
+        floor = min(marks, default=ankle[2] - below)
         axes, half, thickness = np.eye(3), _GUESSED * length, ankle[2] - floor
-        bottom = np.append(foot.centre[:2], floor)
+        beside = np.clip(foot.centre[:2] - ankle[:2], -half / 3, half / 3)
+        bottom = np.append(ankle[:2] + beside, floor)
         notes.unknown.append(f"The sole of {foot.name}, which has no shape. Correct model.xml.")
     size = np.append(half, np.clip(thickness, 0.02 * length, _THICKEST * length) / 2)
     sole = Shape("box", pose_of(bottom + size[2] * axes[:, 2], axes), size, solid=True)

@@ -17,6 +17,7 @@ Knees = Literal["forward", "backward"]
 UNLIMITED = 2.6  # rad either way, for a joint with no range
 _CROUCH = 0.9  # of the legs' full stretch
 _CROUCHES = (0.7, 0.92)  # between which the model's own pose is kept
+_SPREAD = 0.12  # rad of a leg from plumb
 _BEND = 0.5  # rad of the thigh, from which a search for a bent knee starts
 
 
@@ -43,7 +44,7 @@ def find_stance(
 ) -> Stance:
     """`soles` are the frames of their lower faces at zero angles."""
     both = [_Leg(leg, sole) for leg, sole in zip(legs, soles, strict=True)]
-    stretch = min(leg.stretch() for leg in both)
+    stretch = min(leg.stretch for leg in both)
     posed = -float(np.mean([leg.sole(leg.home)[2, 3] for leg in both]))
     keep = _CROUCHES[0] * stretch < posed < _CROUCHES[1] * stretch
     height = posed if keep else _CROUCH * stretch
@@ -74,6 +75,12 @@ class _Leg:
                 f" ankle that pitch, but has {len(pitching)} such joints"
             )
         self._pitching = [pitching[0], pitching[len(pitching) // 2], pitching[-1]]
+        tries = [self.sole(self._solve(1.5 * self._length, self._bent(way))[0]) for way in (1, -1)]
+        lowest = min(tries, key=lambda sole: sole[2, 3])
+        self.stretch = -float(lowest[2, 3])
+        # The sole stays as far to the side as it is drawn, unless the legs are drawn spread.
+        spread = abs(sole[1, 3] - lowest[1, 3]) > _SPREAD * self._length or abs(sole[2, 1]) > 0.02
+        self._side = float((lowest if spread else sole)[1, 3])
 
     def _frames(self, angles: Array) -> list[Array]:
         frames = [np.eye(4)]
@@ -93,10 +100,6 @@ class _Leg:
         thigh, shank = (complex(-part[2], part[0]) for part in (knee - hip, ankle - knee))
         return float(np.angle(thigh * shank.conjugate()))
 
-    def stretch(self) -> float:
-        tries = [self._solve(1.5 * self._length, self._bent(way), 0.02)[0] for way in (1, -1)]
-        return max(-float(self.sole(angles)[2, 3]) for angles in tries)
-
     def crouch(self, height: float, knees: Knees | None) -> Array:
         """The knee bends as asked, or as drawn, or else the way that leaves the most room."""
         drawn = self.bend(self.home)
@@ -105,9 +108,10 @@ class _Leg:
         def merit(solution: tuple[Array, float]) -> float:
             angles, miss = solution
             room = np.minimum(angles - self._lower, self._upper - angles)[self._pitching].min()
-            return min(room, 0.5) + wish * np.sign(self.bend(angles)) - 1000 * max(miss - 0.02, 0)
+            return min(room, 0.5) + wish * np.sign(self.bend(angles)) - 1000 * max(miss - 0.05, 0)
 
-        return max((self._solve(height, self._bent(way), 1) for way in (1, -1)), key=merit)[0]
+        tries = [self._solve(height, self._bent(way), self._side) for way in (1, -1)]
+        return max(tries, key=merit)[0]
 
     def _bent(self, way: int) -> Array:
         angles, more = self.home.copy(), way * _BEND - self.bend(self.home) / 2
@@ -115,15 +119,20 @@ class _Leg:
             angles[index] += share * more * np.sign(self._joints[index].axis[1])
         return angles
 
-    def _solve(self, height: float, start: Array, pull: float) -> tuple[Array, float]:
-        """Angles for a flat sole under the hip, and how far they miss. `pull` weighs the height."""
+    def _solve(self, height: float, start: Array, side: float | None = None) -> tuple[Array, float]:
+        """Angles for a flat sole under the hip, and how far they miss.
+
+        With no `side` for the sole, the height is only pulled towards.
+        """
+        pull = 0.02 if side is None else 1
         others = np.delete(np.arange(len(start)), self._pitching)
 
         def errors(angles: Array) -> Array:
             sole = self.sole(angles)
-            place = np.array([sole[0, 3], pull * (sole[2, 3] + height)]) / self._length
+            aside = 0 if side is None else sole[1, 3] - side
+            place = np.array([sole[0, 3], aside, pull * (sole[2, 3] + height)]) / self._length
             return np.concatenate([place, sole[2, :2], sole[1, :1], 0.01 * pull * angles[others]])
 
         inside = np.clip(start, self._lower + 1e-6, self._upper - 1e-6)
         found = least_squares(errors, inside, bounds=(self._lower, self._upper), max_nfev=40)
-        return found.x, float(np.linalg.norm(found.fun[:4]))
+        return found.x, float(np.linalg.norm(found.fun[:5]))

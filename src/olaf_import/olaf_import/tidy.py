@@ -7,7 +7,8 @@ from olaf_import.notes import Notes, listed
 from olaf_import.shapes import bounding_box, outline
 from olaf_import.tree import NO_MASS, Tree
 
-SIZES = (0.05, 5.0)  # m, across a robot's joints
+MAX_JOINTS = 100  # that are driven
+MAX_SIZE = 5.0  # m, across a robot's joints
 MASSES = (0.02, 500.0)  # kg
 _DENSITY = 500.0  # kg/m³ of a link's bounding box: printed parts and servos, with air between
 
@@ -32,9 +33,13 @@ def weld_idle_joints(tree: Tree, notes: Notes) -> None:
 def mend_units(tree: Tree, notes: Notes) -> None:
     if not tree.joints:
         raise OlafError("has no driven hinge joints")
+    if len(tree.joints) > MAX_JOINTS:
+        raise OlafError(
+            f"has {len(tree.joints)} driven joints, more than the limit of {MAX_JOINTS}"
+        )
     size = float(np.linalg.norm(np.ptp([joint.anchor for joint in tree.joints], axis=0)))
-    if size > SIZES[1]:
-        raise OlafError(f"its joints span {size:.4g} m, over {SIZES[1]:g}; export it in metres")
+    if size > MAX_SIZE:
+        raise OlafError(f"its joints span {size:.4g} m, over {MAX_SIZE:g}; export it in metres")
     if tree.mass > MASSES[1]:
         raise OlafError(f"weighs {tree.mass:.4g} kg, over {MASSES[1]:g}; export it in kilograms")
     scaled = []
