@@ -31,6 +31,8 @@ def cached_cycles(character: Character, style: Style, velocity: Array, phase: Ar
     with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
         arrays = np.load(io.BytesIO(path.read_bytes()), allow_pickle=False)
         pose = Pose(arrays["position"], arrays["attitude"], arrays["joints"])
+        with suppress(OSError):
+            os.utime(path)  # so that those in use are the ones kept
         return Generated(pose, arrays["durations"], arrays["torque"])
     generate = driven_cycles if character.file.feedforward == "dynamics" else generate_cycles
     cycles, buffer = generate(character, style, velocity, phase), io.BytesIO()
