@@ -48,8 +48,9 @@ def write_report(
         "without it, but with the governor": look_down(bench(folders[0]), seconds, governed=True),
     }
     print("Walking...", file=sys.stderr)
+    walk = min(seconds, 8)
     shipped, loud, flat = (
-        record_strides(bench(f), 4, 8, TIMESTEP) for f in (policies, *folders[1:])
+        record_strides(bench(f), 4, walk, TIMESTEP) for f in (policies, *folders[1:])
     )
     falls = sum(run.falls for run in heat.values()) + shipped.falls + loud.falls + flat.falls
     limit = min(thermal.hold_below for thermal in character.neck.thermal)
@@ -62,7 +63,7 @@ def write_report(
         ),
         _section(
             "Foot height and speed",
-            f"The left foot at {STRIDE_SPEED} m/s, as the mean over four robots and 8 s.",
+            f"The left foot at {STRIDE_SPEED} m/s, as the mean over four robots and {walk} s.",
             foot_figure({"with the impact reward": shipped, "without it": loud}, motions),
         ),
         _section(
