@@ -28,6 +28,8 @@ def fit_sole(tree: Tree, leg: Chain, notes: Notes) -> Shape:
         low, high = _patch(points @ axes, _SQUASH * length)
         half, thickness = (high - low)[:2] / 2, np.ptp(points @ axes[:, 2])
         bottom = axes @ np.append((low + high)[:2] / 2, low[2])
+        if half[1] > 1.5 * half[0]:
+            notes.unknown.append(f"Why {foot.name} is wider than it is long. Is its mesh turned?")
         if (half < _SMALLEST * length).any():
             half = np.maximum(half, _SMALLEST * length)
             notes.changed.append(f"{foot.name} stands on a line or point, widened to a small sole.")

@@ -27,7 +27,7 @@ def read_source(path: Path, notes: Notes) -> Tree:
             )
         if "<!ENTITY" in bare:
             raise OlafError("declares XML entities; write their values out")
-        if re.search(r"<mujoco[\s>]", bare) and not re.search(r"<robot[\s>]", bare):
+        if re.search(r"<mujoco[\s/>]", bare) and not re.search(r"<robot[\s>]", bare):
             return read_mjcf(path, text, notes)  # MuJoCo takes XML that a strict parser would not
         root = _parse(bare)
         if root.tag != "robot":

@@ -60,7 +60,9 @@ def stand_upright(
 
 
 def _hip(leg: Chain) -> Array:
-    """The point nearest to the first three axes."""
+    """The point nearest to the axes before the knee."""
+    if abs(leg[2].axis @ leg[0].axis) > 0.99 or abs(leg[2].axis @ leg[1].axis) > 0.99:
+        leg = leg[:2]  # a hip with no yaw
     across = [np.eye(3) - (1 - 1e-4) * np.outer(joint.axis, joint.axis) for joint in leg[:3]]
     pulls = [matrix @ joint.anchor for matrix, joint in zip(across, leg, strict=False)]
     return np.linalg.solve(np.sum(across, axis=0), np.sum(pulls, axis=0))

@@ -1,0 +1,114 @@
+"""`olaf import` and `olaf check`, and what the stack makes of their folder."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+from olaf_bringup.cli import main
+from olaf_core.character import load_character
+from olaf_core.signals import Command
+from olaf_import.bipeds import Biped
+from olaf_policy.contract import contract_for
+from olaf_policy.reference import Motions
+from olaf_policy.tracker import Tracker
+from olaf_sim.robot import SimulatedRobot
+
+SMALL = Biped(leg=0.2, ankle=("pitch",), neck=(), turned=(np.pi / 2, 0, 0), scrambled=4)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    model = SMALL.write(tmp_path_factory.mktemp("import") / "small.urdf")
+    assert main(["import", str(model), "--out", str(model.parent / "small"), "--up", "-Y"]) == 0
+    return model.parent / "small"
+
+
+def edited(folder, tmp_path, name, old, new):
+    copy = shutil.copytree(folder, tmp_path / "edited")
+    text = (copy / name).read_text()
+    assert old in text
+    (copy / name).write_text(text.replace(old, new))
+    return copy
+
+
+def test_a_fresh_import_passes_its_check(folder, capsys):
+    assert main(["check", str(folder)]) == 0
+    assert "Within range, speed and torque" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "limit"),
+    [
+        ("character.yaml", "max_speed: 20.0", "max_speed: 2", "speed"),
+        ("character.yaml", "max_torque: 1.65", "max_torque: 0.2", "torque"),
+        ("model.xml", 'range="-0.7 0.7"', 'range="-0.05 0.05"', "range"),
+    ],
+)
+def test_the_check_names_the_limit_that_is_exceeded(
+    folder, tmp_path, capsys, name, old, new, limit
+):
+    assert main(["check", str(edited(folder, tmp_path, name, old, new)), "--json"]) == 1
+    report = json.loads(capsys.readouterr().out)
+    assert {kind for joint in report["walking"]["joints"] for kind in joint["exceeded"]} == {limit}
+    assert report["trainable"] == (limit != "range")
+
+
+def first_cycle(character):
+    """With no policy: how high each foot lifts, and the joints' mean error."""
+    motions, robot = Motions(character), SimulatedRobot(character, count=4)
+    tracker, command = Tracker(motions, 4), Command.still(character, 4)
+    robot.reset(motions.standing.pose(command.torso, command.neck))
+    command.walk[:] = True
+    tracker.reset(np.arange(4), command)
+    lifts, errors = [], []
+    for _ in range(25):
+        tracker.sense(robot.measure(), command)
+        errors.append(np.abs(robot.position - tracker.reference.pose.joints))
+        robot.step(tracker.targets(np.zeros((4, len(character.body)))))
+        lifts.append(robot.physics.corner_heights.min(-1))
+    assert (robot.torso().position[:, 2] > 0.9 * character.standing_height).all()
+    return np.max(lifts, axis=0).mean(0), np.mean(errors)
+
+
+def test_geared_servos_follow_the_first_gait_better_with_its_feedforward(
+    folder, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("olaf_motion.gait._CELLS", (1, 1, 1))
+    geared = edited(
+        folder, tmp_path / "a", "character.yaml", "armature: 0.00041", "armature: 0.004"
+    )
+    plain = edited(geared, tmp_path / "b", "character.yaml", "feedforward: dynamics", "")
+    characters = [load_character(each) for each in (geared, plain)]
+    (lifts, error), (_, plain_error) = map(first_cycle, characters)
+    assert (lifts > 0.005).all()
+    assert error < 0.8 * plain_error
+    assert len({contract_for(each, "walk").gait_hash for each in characters}) == 2
+
+
+def test_an_untrained_character_is_told_how_to_train(folder, capsys):
+    assert main(["sim", "--headless", "--character", str(folder)]) == 2
+    assert f"olaf train all --character {folder}" in capsys.readouterr().err
+
+
+def test_a_second_import_loses_no_edit_and_no_policy(folder, tmp_path, capsys, unfitted):
+    mine = edited(folder, tmp_path, "character.yaml", "name: biped", "name: mine")
+    (mine / "policies").mkdir()
+    (mine / "policies/walk.onnx").write_text("hours")
+    again = ["import", str(folder.with_suffix(".urdf")), "--out", str(mine), "--name", "no: #1"]
+    assert main(again) == 2
+    assert "--force" in capsys.readouterr().err
+    assert load_character(mine).name == "mine"
+    main([*again, "--force", "--json"])
+    assert json.loads(capsys.readouterr().out)["backup"] == str(mine / "before_import_1")
+    assert load_character(mine).name == "no: #1"
+    assert "name: mine" in (mine / "before_import_1/character.yaml").read_text()
+    assert (mine / "policies/walk.onnx").read_text() == "hours"
+
+
+def test_a_refused_model_leaves_no_folder(tmp_path, capsys):
+    model = Biped(hip=("pitch",)).write(tmp_path / "stiff.xml")
+    assert main(["import", str(model), "--out", str(tmp_path / "out")]) == 2
+    assert "five or six" in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == [model]

@@ -1,0 +1,156 @@
+"""Models as exporters and people write them."""
+
+import re
+
+import mujoco
+import numpy as np
+import pytest
+import trimesh
+
+from olaf_core.errors import OlafError
+from olaf_core.urdf import to_urdf
+from olaf_import.bipeds import Biped
+from olaf_import.meshes import simplify
+
+URDF, MJCF = Biped().urdf(), Biped().mjcf()
+FOOT = '<box size="0.15 0.078 0.03" />'
+
+
+def with_link(name, kind, parent, inside="", text=URDF):
+    link = f"""<link name="{name}"><inertial><mass value="0.01"/></inertial></link>
+    <joint name="{name}" type="{kind}"><parent link="{parent}"/><child link="{name}"/>
+    <origin xyz="0.02 0 0" rpy="0 0 1.5707963"/>{inside}</joint>"""
+    return text.replace("</robot>", f"{link}</robot>")
+
+
+@pytest.mark.parametrize(
+    ("reference", "scale"),
+    [
+        ("package://renamed/meshes/foot.stl", 1),
+        ("../meshes/FOOT.STL", 1),
+        (r"C:\Users\me\robot\meshes\foot.stl", 1),
+        ("file:///home/me/robot/meshes/foot.dae", 1),
+        ("foot.stl", 1000),
+    ],
+)
+def test_a_foot_that_is_only_a_mesh_is_found_and_fitted(load, tmp_path, reference, scale):
+    (tmp_path / "robot/meshes").mkdir(parents=True)
+    foot = trimesh.creation.box(scale * np.array([0.12, 0.06, 0.03]))
+    (tmp_path / "robot/meshes/foot.stl").write_text(foot.export(file_type="stl_ascii"))
+    text = URDF.replace(FOOT, f'<mesh filename="{reference}"/>')
+    character, said = load(text, "robot/urdf/robot.urdf")
+    np.testing.assert_allclose(character.model.geom("left_sole").size, [0.06, 0.03, 0.015])
+    assert ("millimetres" in said) == (scale == 1000)
+    assert f"{character.folder.as_uri()}/meshes/" in to_urdf(character)
+
+
+def test_missing_meshes_are_named_and_a_sole_is_admitted_to_be_unknown(load):
+    mjcf = re.sub(r'type="box" size="0.075[^"]*"', 'type="mesh" mesh="gone"', MJCF)
+    mjcf = mjcf.replace("<worldbody>", '<asset><mesh file="gone.stl"/></asset><worldbody>')
+    for text in (mjcf, URDF.replace(FOOT, '<mesh filename="gone.stl"/>')):
+        _, said = load(text)
+        assert "changed: Left out meshes, missing or unreadable: gone.stl" in said
+        assert "unknown: The sole of left_foot" in said
+
+
+def test_joints_that_no_motor_turns_are_welded_by_name_and_keep_their_mass(load):
+    turning = '<limit lower="-1" upper="1" effort="1" velocity="1"/>'
+    text = with_link("imu_link", "fixed", "torso")
+    text = with_link("toe", "revolute", "left_foot", '<limit lower="-1" upper="1"/>', text)
+    text = with_link("slider", "prismatic", "torso", turning, text)
+    text = with_link("ear", "revolute", "head", turning + '<mimic joint="neck_yaw"/>', text)
+    text = with_link("jaw", "continuous", "head", turning, text)
+    mount = '<link name="world"/><joint name="free" type="floating"><parent link="world"/>'
+    text = text.replace("</robot>", f'{mount}<child link="torso"/></joint></robot>')
+    character, said = load(text)
+    assert character.mass == pytest.approx(load(URDF)[0].mass + 0.05)
+    assert character.show.names == ("jaw",)
+    for note in (
+        "passive joints: toe",
+        "slider (prismatic)",
+        "mimics neck_yaw: ear",
+        "range of jaw",
+    ):
+        assert note in said
+    imu = character.model.site(character.file.imu)
+    np.testing.assert_allclose(imu.pos, [0.02, 0, -0.6], atol=1e-6)
+    np.testing.assert_allclose(imu.quat, [0.5**0.5, 0, 0, 0.5**0.5], atol=1e-6)
+
+
+def test_an_ankle_driven_through_a_closed_loop_stays_a_joint_and_is_named(load):
+    spec = mujoco.MjSpec.from_string(MJCF)
+    crank = spec.body("left_shank").add_body(name="crank")
+    rod = crank.add_body(name="rod", pos=[-0.02, 0, 0])
+    for body in (crank, rod):
+        body.add_joint(name=body.name, axis=[0, 1, 0])
+        body.add_geom(size=[0.005, 0, 0], mass=0.005)
+    next(a for a in spec.actuators if a.target == "left_ankle_pitch").target = "crank"
+    loop = '<equality><connect name="rod" body1="rod" body2="left_foot" anchor="0 0 -0.15"/>'
+    spec.compile()
+    character, said = load(spec.to_xml().replace("</mujoco>", f"{loop}</equality></mujoco>"))
+    assert character.joints.names == load(MJCF)[0].joints.names
+    assert "unknown: left_ankle_pitch is in the closed loop 'rod'" in said
+    assert "Welded what is in the closed loop 'rod': crank, rod" in said
+
+
+def test_a_position_servo_s_values_are_taken_at_the_joint(load):
+    servo = r'<position \1 gear="2" kp="5" forcerange="-2 2"/>'
+    text = re.sub(r'<motor (joint="\w+")[^>]*>', servo, MJCF)
+    joint = '<default><joint damping="0.5" frictionloss="0.07" armature="0.03"/></default>'
+    character, said = load(text.replace("<worldbody>", f"{joint}<worldbody>"))
+    knee, (motor,) = character.file.joints["left_knee_pitch"], character.file.actuators.values()
+    assert (knee.kp, knee.kd, knee.max_torque) == (20, 0.5, 4)
+    assert (motor.top_speed, motor.static_friction, motor.armature) == (8, 0.07, 0.03)
+    assert "Scaled to the robot's size" not in said
+
+
+def test_what_an_exporter_left_at_zero_is_scaled_to_the_robot_and_named(load):
+    text = re.sub(r'(effort|velocity|lower|upper)="[^"]*"', r'\1="0"', URDF)
+    character, said = load(re.sub(r"<inertial>.*?</inertial>", "", text, flags=re.DOTALL))
+    for note in ("The mass of torso", "The range of left_hip_yaw", "peak_torque, kp"):
+        assert f"unknown: {note}" in said
+    hold = character.mass * 9.81 * character.standing_height
+    assert 0.3 * hold < character.legs.max_torque[3] < hold
+
+
+@pytest.mark.parametrize("text", [URDF, MJCF], ids=["urdf", "mjcf"])
+def test_a_file_saved_on_windows_reads_the_same(load, text):
+    saved = f'<?xml version="1.0" encoding="UTF-16"?>\n<!-- a -- b -->{text}'.replace("\n", "\r\n")
+    if text is URDF:
+        saved = re.sub(r"(?<=\d)\.(?=\d)", ",", saved)
+    assert load(saved.encode("utf-16"))[0].file == load(text)[0].file
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (URDF.replace("<link", '<xacro:include filename="a"/><link', 1), "xacro robot.xml > "),
+        (URDF.replace('effort="', 'effort="${a}', 1), "is a xacro template"),
+        ('<!DOCTYPE a [<!ENTITY b "c">]><robot/>', "entities"),
+        ("<sdf/>", "is <sdf>"),
+        ("", "not readable"),
+        (URDF[:900], "not readable.*line"),
+        ("<robot/>", "no links"),
+        ("<mujoco/>", "0 bodies"),
+        (MJCF.replace("<freejoint", "<frejoint"), "frejoint"),
+        (URDF.replace('child link="head"', 'child link="haed"'), "did you mean 'head'"),
+        (URDF.replace('child link="head"', 'child link="left_foot"'), "close a loop"),
+        (URDF.replace('name="head"', 'name="torso"'), "two links are named 'torso'"),
+        (URDF.replace('mass value="', 'mass value="nan', 1), "link 'torso': mass value"),
+        (URDF.replace('mass value="', 'mass value="999', 1), "kilograms"),
+        (URDF.replace('xyz="0 0 -0.15"', 'xyz="0 0 -150"'), "metres"),
+        (URDF.replace('"revolute"', '"fixed"'), "no driven hinge"),
+        (URDF.replace('upper="2.4"', 'upper="-2.4"'), "above its upper limit"),
+    ],
+    ids=lambda value: str(len(value)),
+)
+def test_a_mistake_is_named_with_the_file(load, text, message):
+    with pytest.raises(OlafError, match=rf"robot\.xml: .*{message}"):
+        load(text)
+
+
+def test_a_simplified_mesh_is_lighter_and_keeps_its_shape():
+    ball = trimesh.creation.icosphere(4)
+    light = trimesh.Trimesh(*simplify(ball.vertices, ball.faces, 0.2))
+    assert len(light.faces) < len(ball.faces) / 4
+    assert light.volume == pytest.approx(ball.volume, rel=0.05)
