@@ -1,5 +1,6 @@
 """Keeps the tests' ROS traffic private, and gives them a node to talk through."""
 
+import fcntl
 import gc
 import os
 import signal
@@ -145,6 +146,18 @@ def real_time_priority():
     yield
     sys.setswitchinterval(interval)
     os.sched_setscheduler(0, policy, before)
+
+
+@pytest.fixture(scope="session")
+def cached_gait():
+    """One worker generates Olaf's gait, so that no node must while a deadline runs."""
+    from olaf_core.character import load_character
+    from olaf_description import OLAF
+    from olaf_policy.reference import Motions
+
+    with Path(os.environ["XDG_CACHE_HOME"], "gait.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        Motions(load_character(OLAF))
 
 
 @pytest.fixture(scope="session")

@@ -122,7 +122,7 @@ class Operator:
 
 
 @pytest.fixture(scope="session")
-def simulate(tmp_path_factory):
+def simulate(cached_gait, tmp_path_factory):
     @contextmanager
     def running(*options, command="sim"):
         simulation = Simulation(tmp_path_factory.mktemp("sim") / "log", *options, command=command)

@@ -70,7 +70,7 @@ def test_a_bad_part_or_priority_is_named(options, message):
         HardwareOptions(**options).check()
 
 
-def test_a_second_robot_in_two_runs_stands_when_one_ends_and_neither_leaves_a_process(simulate, operate):
+def test_a_second_robot_in_two_runs_stands_when_one_ends_and_leaves_no_process(simulate, operate):
     options = ("--lockstep", "--namespace", "second", "--part")
     with ExitStack() as stack:
         stack.enter_context(claim(f"{os.environ['ROS_DOMAIN_ID']}-clock"))  # as a first one would

@@ -217,7 +217,7 @@ def robot(shared_robot):
 
 
 @pytest.fixture(scope="module")
-def shared_robot(make_lab):
+def shared_robot(cached_gait, make_lab):
     robot = Robot(make_lab(free=True, rate=125))
     try:
         robot.start()

@@ -12,7 +12,7 @@ from olaf_description import OLAF
 from olaf_rqt.qt import QtCore
 from olaf_thermal.health import Level
 
-pytestmark = pytest.mark.long
+pytestmark = [pytest.mark.long, pytest.mark.usefixtures("cached_gait")]
 
 
 def test_the_dashboard_watches_stops_and_outlives_a_simulated_robot(make_probe, open_dashboard):
