@@ -21,6 +21,7 @@ class Model:
     voltage: float  # V, rated
     torque_constant: float  # N·m/A at the output, and V·s/rad
     resistance: float  # Ω
+    armature: float  # kg·m²
     top_speed: int  # counts a second, at which its goal moves
 
     @property
@@ -34,7 +35,7 @@ class Model:
 
 
 # The motor's constants are those that Rhoban's BAM project identified on a 7.4 V servo.
-MODELS = {"STS3215": Model(777, 7.4, 1.21, 2.68, 3400)}
+MODELS = {"STS3215": Model(777, 7.4, 1.21, 2.68, 0.028, 3400)}
 
 
 def model_name(number: int) -> str:

@@ -25,6 +25,7 @@ FEETECH = Protocol(
     voltage=MODELS["STS3215"].voltage,
     travel=(angle(0), angle(COUNTS - 1)),
     own_damping=MODELS["STS3215"].damping,
+    armature=MODELS["STS3215"].armature,
     top_speed=MODELS["STS3215"].top_speed * ANGLE_STEP,
     measures_torque=False,
     renumber=renumber,

@@ -85,6 +85,7 @@ class Protocol:
     voltage: float | None = None  # V of the usual supply, if the actuators report theirs
     travel: tuple[float, float] = (-math.inf, math.inf)  # rad between which set points can lie
     own_damping: float | None = None  # N·m·s/rad, if they always damp so, whatever kd is asked
+    armature: float = 0.0  # kg·m², of the rotor at the output; give it with `own_damping`
     top_speed: float = math.inf  # rad/s, beyond which they do not follow a set point
     measures_torque: bool = True  # a reading's torque comes from a measured current
     # For `olaf servo`, with no torque: store another id; store the present angle as zero.

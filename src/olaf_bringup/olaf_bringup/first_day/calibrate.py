@@ -14,7 +14,7 @@ from olaf_bringup.first_day.turning import Turning
 from olaf_core.character import Character, load_character
 from olaf_core.errors import OlafError
 from olaf_hardware.emulation.stepped_clock import open_clock
-from olaf_hardware.reference import actuator_side, reference_pose
+from olaf_hardware.reference import actuator_side, needs_stand, reference_pose
 from olaf_hardware.wiring import Wiring, load_wiring
 
 
@@ -83,6 +83,8 @@ def _take_zeros(
     reference = {joint: round(value, 5) for joint, value in reference_pose(character).items()}
     pose = {joint: reference[joint] if at is None else at for joint in joints}
     seated = "Sit him in the rest pose, soles flat, as he stays with no power:"
+    if needs_stand(character):
+        seated = "Put him in the rest pose, upright on his stand, soles flat:"
     say(seated if at is None else "Hold the joint here:")
     angles = take_pose(encoders, pose)
     ledger.begin({j: Held(reference=reference[j], position=pose[j], angle=angles[j]) for j in pose})

@@ -72,7 +72,7 @@ def main(argv: list[str]) -> int:
     text = yaml.safe_dump(document, sort_keys=False, default_flow_style=None)
     write_atomic(path, (_HEADING + text).encode())
     for finding in (*check_gains(character, load_wiring(character, path)), *check_rest(character)):
-        print(f"{finding.detail}: {finding.remedy}", file=sys.stderr)
+        print(f"{finding.subject}: {finding.detail}; {finding.remedy}", file=sys.stderr)
     if options.json:
         print(json.dumps({"path": str(path), "buses": buses}))
     else:

@@ -49,7 +49,9 @@ class Devices:
         # Unless they measure the battery, actuators rated for far less are behind a regulator.
         direct = wiring.battery and wiring.battery.source == "servos"
         self._on_battery = [
-            self.bench.shafts[joint] for joint in rated if direct or self._charged < _REGULATED * rated[joint]
+            self.bench.shafts[joint]
+            for joint in rated
+            if direct or self._charged < _REGULATED * rated[joint]
         ]
         self._supply(self._charged)
         self._imu = WitMotionEmulator(wiring.imu.baud, seed)

@@ -47,6 +47,7 @@ class ShaftDrivenRobot(SimulatedRobot):
         self.reset(pose)
         pose.position[0, 2] = -self.physics.corner_heights.min()
         self.reset(pose)
+        self._fit_rotors(bench)
         self.stand = Stand(self.physics, pose.position[0, 2]) if needs_stand(character) else None
         self._on_stand = bool(self.stand)
         self._write_shafts()
@@ -98,6 +99,14 @@ class ShaftDrivenRobot(SimulatedRobot):
         if self.stand and offered != self._on_stand:
             self._on_stand = offered and self.torso().position[0, 2] >= self.stand.top
             self.physics.load_torso(np.zeros(6))
+
+    def _fit_rotors(self, bench: Bench) -> None:
+        """A model with far too light a rotor would blow up under an actuator's own damping."""
+        buses = bench.wiring.buses.values()
+        known = {each.joint: bus.protocol.armature for bus in buses for each in bus.actuators}
+        rotors = np.array([known.get(name, 0.0) for name in self.joints.names])
+        modelled = self.physics.armature
+        self.physics.set_armature(slice(None), np.where(modelled < rotors / 2, rotors, modelled))
 
     def _carry(self) -> None:
         if self._hand and self._hand.done:

@@ -76,21 +76,23 @@ def check_travel(
 
 
 def check_gains(character: Character, wiring: Wiring) -> Iterator[Finding]:
-    """Training takes a joint's kd and max_speed at their word, and some actuators do not."""
+    """Training takes the character at its word, but some actuators have figures of their own."""
+    body = character.body
     for bus in wiring.buses.values():
-        own, joints = bus.protocol.own_damping, character.file.joints
-        body = [each.joint for each in bus.actuators if each.joint in character.body.names]
-        if own and (odd := [j for j in body if abs(joints[j].kd / own - 1) > _SAME]):
-            detail = (
-                f"these actuators damp by {own:.2f} N·m·s/rad, unlike the kd of {', '.join(odd)}"
-            )
-            remedy = f"set kd to {own:.2f} in character.yaml, and train with that"
-            yield Finding("warning", "gains", bus.name, detail, remedy)
-        top = bus.protocol.top_speed
-        if fast := [j for j in body if joints[j].max_speed > (1 + _SAME) * top]:
-            detail = f"these actuators follow {top:.1f} rad/s, less than asked of {', '.join(fast)}"
-            remedy = f"set max_speed to {top:.1f} in character.yaml, and train with that"
-            yield Finding("warning", "gains", bus.name, detail, remedy)
+        kind, wired = bus.protocol, {each.joint for each in bus.actuators}
+        for key, own, values in (
+            ("kd", kind.own_damping, body.kd),
+            ("armature", kind.armature, [actuator.armature for actuator in body.actuators]),
+            ("max_speed", kind.top_speed, body.max_speed.clip(min=kind.top_speed)),
+        ):
+            if not own or math.isinf(own):
+                continue
+            pairs = zip(body.names, values, strict=True)
+            if odd := [j for j, value in pairs if j in wired and abs(value / own - 1) > _SAME]:
+                which = ", ".join(odd[:2]) + (f" and {len(odd) - 2} more" if odd[2:] else "")
+                detail = f"its actuators' own {key} is {own:.2g}, unlike that of {which}"
+                remedy = f"set {key} to {own:.2g} in character.yaml, and train with that"
+                yield Finding("warning", "gains", bus.name, detail, remedy)
 
 
 def check_rest(character: Character) -> Iterator[Finding]:
