@@ -4,14 +4,20 @@ import numpy as np
 import pytest
 
 from olaf_bringup import cli
+from olaf_core import TICK
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
+from olaf_core.signals import Command, Measurement
+from olaf_hardware.bus_loop import BusLoop
+from olaf_hardware.bus_messages import Follow
+from olaf_hardware.bus_spec import bus_spec
+from olaf_hardware.conformance.trial import MemoryPort
+from olaf_hardware.protocol import Motor
 from olaf_hardware.wiring import load_wiring
 from olaf_import.bipeds import Biped
 from olaf_policy.contract import METADATA_KEY, Metadata, Provenance, contract_for
+from olaf_policy.controller import Controller
 from olaf_sim.emulation.devices import Devices
-
-pytestmark = pytest.mark.long
 
 
 def write_idle_policies(folder):
@@ -41,55 +47,67 @@ def write_idle_policies(folder):
         onnx.save(model, folder / "policies" / f"{kind}.onnx")
 
 
-def tilt(robot):
-    q = robot.truths[-1].pose.pose.orientation
-    return 2 * np.arcsin(np.hypot(q.x, q.y))
+class Stage:
+    """Controller, bus loop, bytes, servos and physics in one process, to spare the cost of ROS."""
+
+    def __init__(self, character, devices):
+        self.robot, wired = devices.robot, devices.bench.wiring.bus("body")
+        spec = bus_spec(character, wired, devices.bench.calibration)
+        self._port = MemoryPort(devices.rig.cables["body"].bus, wired.baud, devices.step)
+        motors = [Motor(axis.id, axis.model, axis.max_torque, axis.kd) for axis in spec.axes]
+        bus = wired.protocol.open_bus(self._port, motors)
+        self._loop = BusLoop(spec, bus, wired.protocol.sector, self._port)
+        self.controller, self.command = Controller(character), Command.still(character, 1)
+
+    @property
+    def height(self):
+        return self.robot.torso().position[0, 2]
+
+    def run(self, seconds, drive=True, **permit):
+        port, loop, imu = self._port, self._loop, self.robot.imu
+        for _ in range(round(seconds / TICK)):
+            for _ in range(2):
+                start = port.now()
+                loop.cycle(start)
+                port.wait(start + 10_000_000)
+            report = loop.report(port.now())
+            assert not report.fault
+            joints = np.array([state[1:5] for state in report.actuators]).T[:, None]
+            measured = Measurement(*joints, imu.orientation, imu.gyro, imu.acceleration)
+            targets = self.controller.step(measured, self.command, drive=drive, **permit)
+            if drive:
+                loop.obey(
+                    Follow(True, *(row[0] for row in vars(targets).values()), port.now()),
+                    port.now(),
+                )
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    made = Biped(leg=0.2, ankle=("pitch",)).character(tmp_path_factory.mktemp("own") / "biped")
-    with pytest.raises(OlafError, match="write one with `olaf wire"):
-        load_wiring(load_character(made))
-    ids = ("--ids", "20-24, 14-10;30,31")
-    assert cli.main(["wire", "--character", str(made), "--protocol", "feetech", *ids]) == 0
-    return made
-
-
-def test_he_stands_up_from_his_stand(folder, simulate, operate):
-    write_idle_policies(folder)
-    with simulate("--emulate", "--lockstep", "--character", str(folder), command="robot") as run:
-        robot = operate(run)
-        resting = robot.position.z
-        assert robot.reaches(lambda: robot.call("arm").success, 5), robot.call("arm").message
-        assert robot.becomes("standing", within=8), robot.status
-        assert robot.position.z > resting + 0.01 and tilt(robot) < 0.15
-        robot.call("estop")  # quicker than a rest
-    assert "there is a stand under him" in run.log
-
-
-def test_with_no_power_only_the_stand_keeps_him_up(folder, tmp_path):
+def test_he_stands_up_from_his_stand_and_rests_on_it(tmp_path, capsys):
+    folder = Biped(leg=0.2, ankle=("pitch",)).character(tmp_path / "biped")
     character = load_character(folder)
+    with pytest.raises(OlafError, match="write one with `olaf wire"):
+        load_wiring(character)
+    ids = ("--ids", "20-24, 14-10;30,31")
+    assert cli.main(["wire", "--character", str(folder), "--protocol", "feetech", *ids]) == 0
+    assert "over a stand" in capsys.readouterr().err
     wiring = load_wiring(character)
     assert [each.id for each in wiring.bus("body").actuators][4:7] == [24, 14, 13]
+    write_idle_policies(folder)
+
     devices = Devices(character, wiring, tmp_path)
     with devices.rig:
-        robot = devices.robot
+        stage = Stage(character, devices)
+        resting = stage.height
+        stage.run(0.4, drive=False)
+        stage.run(5.6, arm=True)
+        assert stage.controller.armed.all()
+        stage.robot.offer_stand(False)
+        stage.run(0.4)
+        assert stage.height == pytest.approx(character.standing_height, abs=0.01)
 
-        def height_after(seconds):
-            for _ in range(round(seconds * 1e9 / devices.period)):
-                devices.step()
-            return robot.torso().position[0, 2]
-
-        resting = height_after(0)
-        devices.inject("torso lift 0.02")
-        height_after(0.3)
-        robot.offer_stand(False)
-        robot.offer_stand(True)
-        devices.inject("torso heal")
-        height_after(0.5)
-        robot.push(np.array([0.4, 0, 0]))
-        assert height_after(0.7) == pytest.approx(resting, abs=0.003)
-        robot.offer_stand(False)
-        robot.push(np.array([0.4, 0, 0]))
-        assert height_after(1.0) < resting - 0.02
+        stage.robot.offer_stand(True)
+        stage.run(5.2, rest=True)
+        assert stage.height == pytest.approx(resting, abs=0.003)
+        torso = stage.robot.torso()
+        assert torso.rotation[0, 2, 2] > 0.99
+        assert stage.robot.stand.wrench(torso)[2] > 0.3 * 9.81 * character.mass

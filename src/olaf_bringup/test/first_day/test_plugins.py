@@ -1,5 +1,6 @@
 """Drivers from other packages: the example of docs/plugins.md, and unsafe and broken ones."""
 
+import io
 import json
 import os
 import re
@@ -88,7 +89,7 @@ def test_the_example_installs_and_conforms(installed, use, capsys):
 
 
 def test_the_example_gets_the_first_day_s_commands(
-    installed, use, seated, workshop, tmp_path, capsys
+    installed, use, seated, workshop, tmp_path, capsys, monkeypatch
 ):
     use(installed)
     assert cli.main(["wire", "--protocol", "acme", "--wiring", str(tmp_path / "first.yaml")]) == 0
@@ -98,6 +99,8 @@ def test_the_example_gets_the_first_day_s_commands(
     wiring = ("--wiring", bench.write(tmp_path, shop.ports), "--json")
     found = shop.olaf("scan", "--protocol", "acme", shop.ports["body"], "--json").json
     assert [row["id"] for row in found["actuators"]] == list(range(1, 26))
+    monkeypatch.setattr(sys, "stdin", io.StringIO("\n"))
+    assert shop.olaf("calibrate", "neck_yaw", "--keep-directions", *wiring).status == 0
     doctor = shop.olaf("doctor", *wiring)
     assert doctor.status == 0, doctor.out
     assert not shop.mechanics.driven
