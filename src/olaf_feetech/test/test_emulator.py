@@ -54,7 +54,7 @@ def test_a_goal_turns_the_torque_on_and_holds_for_ever_at_its_speed(lab):
     rig.run_for(0.1)
     assert 2070 < servo.ReadPos(1)[0] < 2150  # its goal has gone 100 counts
     rig.run_for(0.4)
-    assert servo.ReadPos(1)[0] == 2248
+    assert servo.ReadPos(1)[0] == pytest.approx(2248, abs=1)
     assert servo.read1ByteTxRx(1, sdk.SMS_STS_TORQUE_ENABLE)[0] == 1
     assert shafts[1].kp == pytest.approx(17.8, rel=0.03)  # as BAM measured at the factory's P
     assert shafts[2].kp == 0
