@@ -9,6 +9,7 @@
   <exec_depend>olaf_animation</exec_depend>
   <exec_depend>olaf_core</exec_depend>
   <exec_depend>olaf_description</exec_depend>
+  <exec_depend>olaf_hardware</exec_depend>
   <exec_depend>olaf_motion</exec_depend>
   <exec_depend>olaf_policy</exec_depend>
   <exec_depend>olaf_show</exec_depend>

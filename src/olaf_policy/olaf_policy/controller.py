@@ -7,6 +7,7 @@ import numpy as np
 from olaf_core import Array
 from olaf_core.character import Character
 from olaf_core.signals import Command, Measurement, Targets, TorsoState
+from olaf_policy.observation import KINDS, Kind
 from olaf_policy.policy import load_policies
 from olaf_policy.reference import Motions, Reference
 from olaf_policy.rest import Rest
@@ -16,7 +17,10 @@ from olaf_thermal.governor import Governor
 
 
 class Controller:
-    """It starts standing. Pass `motions` to share them between controllers."""
+    """It starts standing. Pass `motions` to share them between controllers.
+
+    In a mode that `kinds` leaves out, he follows the reference with no policy to balance him.
+    """
 
     def __init__(
         self,
@@ -26,9 +30,10 @@ class Controller:
         count: int = 1,
         motions: Motions | None = None,
         governed: bool = True,
+        kinds: tuple[Kind, ...] = KINDS,
     ) -> None:
         self._character, self._count = character, count
-        self.policies = load_policies(character, policies)
+        self.policies = load_policies(character, policies, kinds)
         self.tracker = Tracker(motions or Motions(character), count)
         self.rest = Rest(character, count)
         self.stand_up = StandUp(character, self.rest, count)

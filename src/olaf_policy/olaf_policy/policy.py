@@ -69,12 +69,14 @@ def policy_path(character: Character, kind: Kind, folder: Path | None = None) ->
     return (folder or character.folder / "policies") / f"{kind}.onnx"
 
 
-def load_policies(character: Character, folder: Path | None = None) -> dict[Kind, Policy]:
+def load_policies(
+    character: Character, folder: Path | None = None, kinds: tuple[Kind, ...] = KINDS
+) -> dict[Kind, Policy]:
     """Both policies. A `folder` with only one of them borrows the other from the character."""
     given = [kind for kind in KINDS if policy_path(character, kind, folder).exists()]
     if folder is not None and not given:
         raise OlafError(f"{folder}: found neither stand.onnx nor walk.onnx there")
     paths = {
-        kind: policy_path(character, kind, folder if kind in given else None) for kind in KINDS
+        kind: policy_path(character, kind, folder if kind in given else None) for kind in kinds
     }
     return {kind: Policy(path, character, kind) for kind, path in paths.items()}

@@ -4,6 +4,7 @@ import json
 import math
 import shlex
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
@@ -12,6 +13,8 @@ import tyro
 
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
+from olaf_description import OLAF
+from olaf_policy.gaits import choose_gait
 from olaf_sim.gazebo.installation import find_gazebo
 from olaf_training.evaluation import quiet, thermal, tracking
 from olaf_training.evaluation.bars import Bar, show
@@ -35,13 +38,53 @@ def train(argv: list[str]) -> int:
     _within("--threads", options.threads, 0, 1024)
     for name, weight in options.weight.items():
         _within(f"--weight {name}", weight, 0, 1e6)
+    if options.kind == "all" and (options.steps or options.start_from):
+        raise OlafError("--steps and --from apply to one policy: train walk, or train stand")
+    if options.kind != "all" and (options.all_time or options.json):
+        raise OlafError(f"--all-time and --json apply only to train all, not to {options.kind}")
+    require_pytorch()
+    command = shlex.join(["olaf", "train", *argv])
+    if options.kind == "all":
+        return _train_all(options, command, any(word.split("=")[0] == "--out" for word in argv))
+    from olaf_training.train import train as run
+
+    return 0 if run(options, command) else 130
+
+
+def require_pytorch() -> None:
     if not all(map(find_spec, ("torch", "rsl_rl", "onnx", "tensorboard"))):
         raise OlafError(
             'training needs PyTorch: run it as tools/olaf train, or pip install ".[train]"'
         )
-    from olaf_training.train import train as run
 
-    return 0 if run(options, shlex.join(["olaf", "train", *argv])) else 130
+
+def _train_all(options: Train, command: str, out_given: bool) -> int:
+    from olaf_training.course import Course
+
+    own = options.character.resolve() != OLAF.resolve()
+    flags = ["--character", str(options.character)] * own
+    if own and not (out_given or options.gait):
+        options = replace(options, out=options.character / "policies")
+    else:
+        flags += [
+            "--policies",
+            str(options.out),
+            *(["--gait", options.gait] if options.gait else []),
+        ]
+    result = Course(options, command).run()
+    if result.interrupted:
+        return 130
+    if options.json:
+        print(json.dumps(result.as_json()))
+        return 0
+    verdict = "Both policies pass" if result.passed else "The time is up"
+    print(f"{verdict}, after {result.minutes:.1f} minutes.")
+    for kind, exam in result.exams.items():
+        print(f"  {kind} {exam.verdict()}")
+    if not result.passed:
+        print("Add --resume to train on.")
+    print("Try them:", shlex.join(["olaf", "sim", *flags]))
+    return 0
 
 
 def evaluate(argv: list[str]) -> int:
@@ -51,7 +94,10 @@ def evaluate(argv: list[str]) -> int:
         raise OlafError(f"--sim and --length apply only to tracking, not to {options.suite}")
     if options.sim == "gazebo":
         find_gazebo()  # before the slow parts
-    character = load_character(options.character)
+    character, policies = choose_gait(
+        load_character(options.character), options.gait or "", options.policies
+    )
+    options = replace(options, policies=policies)
     if options.suite == "report":
         from olaf_training.evaluation.report import write_report
 
@@ -67,6 +113,8 @@ def evaluate(argv: list[str]) -> int:
     }
     measure, bars = suites[options.suite]
     figures = measure(character, options.policies, options.seed)
+    if options.suite == "tracking":
+        bars = tracking.bars_for(character, bars)
     if options.suite == "show":  # a character with no face has no figures for one
         bars = {name: bar for name, bar in bars.items() if name in figures}
     return 0 if show(figures, bars, options.json) else 1

@@ -4,7 +4,7 @@ He first learns to step, then to catch hard pushes. Then some robots are left in
 since falls and noise drown the small rewards for a cool neck and a soft landing.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,34 +13,67 @@ from olaf_policy.observation import Kind
 
 @dataclass(frozen=True)
 class Lesson:
-    hardest_push: float  # m/s
+    hardest_push: float  # m/s, for a robot of `Scale` 1
     noise_ceiling: float  # deviation of an action
     neck_noise: float  # its least for the neck, which must stray far to find a cool pose
     calm_share: float  # of the robots, which are never pushed
     trace_decay: float  # GAE's λ; a landing has nearer causes than a fall
     epochs: float  # over each rollout, rounded; small steps need few
+    push_rate: float = 1.0  # times the usual number of pushes
 
 
 # Steps, then the fields of `Lesson`; linear in between.
 _STAGES = {
     "walk": [
-        (0.5e6, 0.105, 0.25, 0, 0.05, 0.95, 4),
-        (3e6, 0.7, 0.25, 0, 0.05, 0.95, 4),
-        (7e6, 0.7, 0.25, 0, 0.05, 0.95, 4),
+        (0.5e6, 0.105, 0.25, 0, 0.05, 0.9, 4),
+        (3e6, 0.7, 0.25, 0, 0.05, 0.9, 4),
+        (7e6, 0.7, 0.25, 0, 0.05, 0.9, 4),
         (7.01e6, 0.68, 0.17, 0.42, 0.3, 0.9, 2),
         (7.7e6, 0.68, 0.14, 0.42, 0.3, 0.9, 2),
         (8.6e6, 0.68, 0.12, 0, 0.3, 0.9, 2),
     ],
     "stand": [
-        (0.2e6, 0.1, 0.25, 0, 0.05, 0.95, 3),
-        (1.2e6, 0.35, 0.25, 0, 0.05, 0.95, 3),
+        (0.2e6, 0.1, 0.25, 0, 0.05, 0.9, 3),
+        (1.2e6, 0.35, 0.25, 0, 0.05, 0.9, 3),
         (1.21e6, 0.33, 0.16, 0.45, 0.4, 0.9, 2),
         (1.9e6, 0.33, 0.13, 0.45, 0.4, 0.9, 2),
         (2.4e6, 0.33, 0.1, 0, 0.4, 0.9, 2),
     ],
 }
+_PUSHES = {"walk": (0.1, 1.2), "stand": (0.1, 0.35)}  # m/s, bounds of the hardest
+_HARDENING = (1.5e6, 3e6)  # steps, between which the next two change
+_FALLS = (6.0, 15.0)  # a minute
+_PUSH_RATE = (1.0, 1.6)
+_GROWTH = 0.5e-6  # m/s a step, while nobody falls
 
 
 def lesson(kind: Kind, steps: int) -> Lesson:
     ages, *columns = zip(*_STAGES[kind], strict=True)
     return Lesson(*(float(np.interp(steps, ages, column)) for column in columns))
+
+
+class Teacher:
+    """The lessons. If `paced`, pushes are as hard as this robot can learn from, and no more.
+
+    They then start where `lesson` has them, grow while he seldom falls, and shrink while he often
+    does. That is for a run that has no rewards for heat or quiet, so the neck need not explore.
+    """
+
+    def __init__(self, kind: Kind, steps: int, paced: bool) -> None:
+        self._kind, self._steps, self._paced = kind, steps, paced
+        self._push = lesson(kind, steps).hardest_push
+
+    def lesson(self) -> Lesson:
+        planned = lesson(self._kind, self._steps)
+        if not self._paced:
+            return planned
+        rate = float(np.interp(self._steps, _HARDENING, _PUSH_RATE))
+        return replace(
+            planned, hardest_push=self._push, push_rate=rate, neck_noise=0, calm_share=0.1
+        )
+
+    def observe(self, falls_per_minute: float, steps: int) -> None:
+        """After `steps` more steps."""
+        self._steps += steps
+        ease = max(1 - falls_per_minute / float(np.interp(self._steps, _HARDENING, _FALLS)), -1)
+        self._push = float(np.clip(self._push + _GROWTH * steps * ease, *_PUSHES[self._kind]))

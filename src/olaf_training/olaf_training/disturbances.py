@@ -7,6 +7,7 @@ from olaf_core.character import Character
 from olaf_core.mjcf import TORSO
 from olaf_sim.robot import SimulatedRobot
 from olaf_training.curriculum import Lesson
+from olaf_training.scale import Scale
 
 RECOVERY_TIME = 0.9  # s after a push
 
@@ -23,12 +24,14 @@ class Disturbances:
         self, character: Character, robot: SimulatedRobot, random: np.random.Generator
     ) -> None:
         self._robot, self._random = robot, random
+        self._scale = Scale(character)
         model = robot.physics.model
         ends = [leg.joints[-1] for leg in character.sides] + list(character.neck.names[-1:])
         self._bodies = np.array([TORSO, *(model.joint(name).bodyid[0] for name in ends)])
         shares = np.array([1, _FOOT_SHARE, _FOOT_SHARE, 1][: len(self._bodies)])
         self._largest = np.outer(
-            shares * _FORCE * character.mass * GRAVITY, np.repeat([1, _LEVER], 3)
+            shares * _FORCE * character.mass * GRAVITY,
+            np.repeat([1, _LEVER * self._scale.length], 3),
         )
         self._wrench = robot.physics.batch.bind("xfrc_applied")
         self._until_push, self._until_force = np.zeros(robot.count), np.zeros(robot.count)
@@ -40,10 +43,10 @@ class Disturbances:
         self._until_force[ids] = self.recovering[ids] = 0
 
     def apply(self, lesson: Lesson) -> None:
-        """Once a tick. Pushes are mostly near the lesson's hardest."""
+        """Once a tick. Pushes are mostly near the lesson's hardest, scaled to the robot."""
         random, count = self._random, self._robot.count
         self.pushed = np.arange(count) >= lesson.calm_share * count
-        self._until_push -= TICK * self.pushed
+        self._until_push -= TICK * lesson.push_rate * self.pushed
         self._until_force -= TICK
         self.recovering = np.maximum(self.recovering - TICK, 0)
 
@@ -52,7 +55,7 @@ class Disturbances:
         angle = random.uniform(0, 2 * np.pi, len(ids))
         push = np.zeros((count, 3))
         push[ids, 0], push[ids, 1] = speed * np.cos(angle), speed * np.sin(angle)
-        self._robot.push(push)
+        self._robot.push(push * self._scale.speed)
         self.recovering[ids[speed > _NOTICEABLE]] = RECOVERY_TIME
         self._until_push[ids] = random.uniform(*_PUSH_INTERVAL, len(ids))
 

@@ -1,6 +1,7 @@
 """The batched training environment: simulated robots under the robot's own tracker."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,7 +22,9 @@ from olaf_training.footfalls import Footfalls
 from olaf_training.hand_overs import collect_hand_overs
 from olaf_training.heat import Heat
 from olaf_training.rewards import RELAXED_AFTER_PUSH, TERMS, Outcome
+from olaf_training.rollout import Actor, Rollout
 from olaf_training.sampling import assign, training_commands
+from olaf_training.scale import Scale
 from olaf_training.starts import on_reference
 
 TIMESTEP = 0.005  # s
@@ -71,6 +74,8 @@ class Environment:
     ) -> None:
         self._character = character = motions.character
         self.legs = len(character.legs)  # actions; the neck's follow
+        self.actions = len(character.body)
+        self._scale = scale = Scale(character)
         self._kind, self._walk = kind, kind == "walk"
         self._weights = {name: weight for name, weight in weights.items() if weight}
         self._random = random = np.random.default_rng([seed, 1])
@@ -80,12 +85,12 @@ class Environment:
             seed,
             count=count,
             timestep=TIMESTEP,
-            variation=VARIATION,
+            variation=replace(VARIATION, centre_of_mass=VARIATION.centre_of_mass * scale.length),
             body_only=True,
             threads=threads,
         )
         self._starts = on_reference(motions, self._walk, _STARTS, random)
-        while walk and len(self._starts) < min(2 * _STARTS, _STARTS + 4 * count):
+        while walk and len(self._starts) < min(2 * _STARTS, _STARTS + 2 * count):
             found = collect_hand_overs(motions, robot, walk, random)
             self._starts += found
             if len(found) < count / 4:  # a walking policy that mostly falls has little to teach
@@ -93,6 +98,7 @@ class Environment:
         self.tracker = Tracker(motions, count)
         self._disturbances = Disturbances(character, robot, random)
         self._footfalls = Footfalls(robot.physics, TIMESTEP)
+        self._listening = not self._weights.keys().isdisjoint(("impact", "landing"))
         self._heat = Heat(character, robot, random)
         self._command = Command.still(character, count)
         self._age = np.zeros(count, dtype=int)  # ticks
@@ -107,7 +113,7 @@ class Environment:
         self._disturbances.apply(self.lesson)
         before, joints_before, speeds_before = robot.torso(), robot.position, robot.physics.velocity
         oldest = tracker.actions[:, 1:]
-        robot.step(tracker.targets(action), self._footfalls.watch)
+        robot.step(tracker.targets(action), self._footfalls.watch if self._listening else None)
         actions = ACTION_SCALE * np.hstack([tracker.actions, oldest])
         actions[self._age < 2] = 0  # the zeros before a first action are no real history
         self._age += 1
@@ -147,6 +153,19 @@ class Environment:
             "tracking/falls_per_minute": float(fell.mean() * 60 / TICK),
         }
         return Step(reward * live, fell, timed_out, figures)
+
+    def roll_out(self, actor: Actor, ticks: int) -> Rollout:
+        observations, rows, sums = [self.critic], [], Counter[str]()
+        for _ in range(ticks):
+            action = actor(self.actor)
+            action += actor.noise * self._random.standard_normal(action.shape, dtype=np.float32)
+            step = self.step(action.astype(float))
+            observations.append(self.critic)
+            rows.append((action, step.reward, step.fell, step.timed_out, self.pushed))
+            sums.update(step.figures)
+        action, reward, fell, timed_out, pushed = map(np.array, zip(*rows, strict=True))
+        figures = {name: total / ticks for name, total in sums.items()}
+        return Rollout(np.array(observations), action, reward, fell, timed_out, pushed, figures)
 
     @property
     def pushed(self) -> Array:
@@ -197,7 +216,11 @@ class Environment:
     def _outcome(
         self, before: TorsoState, joints_before: Array, speeds_before: Array, actions: Array
     ) -> Outcome:
-        """Velocities are means over the tick, for the robot as for the reference."""
+        """Velocities are means over the tick, for the robot as for the reference.
+
+        All is brought to the size that the rewards were chosen for, but for the position: the
+        path frame keeps equally near to a robot of any size.
+        """
         robot, reference, body = self.robot, self.tracker.reference, self._character.body
         torso, joints, speeds = robot.torso(), robot.position, robot.physics.velocity
         # The path frame lives in `odom`, which drifts, so place and heading are as estimated.
@@ -210,13 +233,16 @@ class Environment:
         spin = to_rotation_vector(inverse(before.rotation) @ torso.rotation) / TICK
         lift = self._kinematics.corner_heights(reference.pose).min(-1)
         impact, landing = self._footfalls.collect()
+        scale = self._scale
+        velocity -= reference.rate.position + path_velocity * [1, 1, 0]
+        spin -= reference.rate.attitude + path_velocity * [0, 0, 1]
         return Outcome(
             legs=slice(0, self.legs),
             neck=slice(self.legs, None),
             position_error=position_error,
             orientation_error=to_rotation_vector(inverse(wanted) @ from_euler(attitude)),
-            velocity_error=velocity - reference.rate.position - path_velocity * [1, 1, 0],
-            angular_velocity_error=spin - reference.rate.attitude - path_velocity * [0, 0, 1],
+            velocity_error=velocity / scale.speed,
+            angular_velocity_error=spin * scale.length / scale.speed,
             joint_error=joints - reference.pose.joints,
             joint_velocity_error=(joints - joints_before) / TICK - reference.rate.joints,
             joint_velocity=speeds,
@@ -224,14 +250,14 @@ class Environment:
             above_lower_limit=joints - body.lower,
             below_upper_limit=body.upper - joints,
             contact_agrees=robot.physics.feet_down == reference.contact,
-            swing_height_error=robot.physics.corner_heights.min(-1) - lift,
+            swing_height_error=(robot.physics.corner_heights.min(-1) - lift) / scale.length,
             legs_touch=robot.physics.legs_touch,
-            torque=robot.rms_torque,
+            torque=robot.rms_torque / scale.torque,
             actions=actions,
             heating_rate=self._heat.rate,
             holding_rate=self._heat.holding_rate,
             thermal_margin=self._heat.margin,
             thermal_gain=self._heat.gain,
-            impact=impact,
-            landing=landing,
+            impact=impact / scale.speed**2,
+            landing=landing / scale.speed**2,
         )

@@ -1,6 +1,5 @@
 """PPO from rsl_rl, driven one rollout at a time."""
 
-from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -10,23 +9,29 @@ from rsl_rl.models import MLPModel
 from rsl_rl.storage import RolloutStorage
 from tensordict import TensorDict
 
-from olaf_training.environment import Environment
+from olaf_core import Array
+from olaf_training.rollout import Actor, Playground, Rollout
 
 _HIDDEN = (256, 128)
-_HORIZON = 24  # ticks
+_HORIZON = 16  # ticks
+_MINI_BATCHES = 4
 _GAMMA = 0.97
 _REWARD_SCALE = 0.004  # puts values near a few units
 _FIRST_NOISE = 0.22
 _KL = (0.02, 0.008)  # step size between policies, at the start and at the end of a run
+_CRITIC_RATE = 1e-3
+_SCALES_FROM = 120_000  # steps; later changes to the scales of its inputs would upset the actor
+_SQUASH = 2.0  # times the usual size of an advantage, beyond which it grows as a logarithm
 _ENTROPY = 0.003
 _ANNEAL_FROM = 0.7  # share of the run
 
 
 class Learner:
-    def __init__(self, environment: Environment, seed: int) -> None:
+    def __init__(self, environment: Playground, seed: int) -> None:
         torch.manual_seed(seed)
         self._environment = environment
-        observation, actions = self._observation(), len(environment.robot.joints)
+        observation, actions = self._observation(environment.critic), environment.actions
+        count = len(environment.critic)
         groups = {"actor": ["actor"], "critic": ["critic"]}
         noise = {"class_name": "GaussianDistribution", "init_std": _FIRST_NOISE, "std_type": "log"}
         shape = {"hidden_dims": _HIDDEN, "obs_normalization": True}
@@ -36,20 +41,22 @@ class Learner:
         with torch.no_grad():  # start on the reference itself
             self.actor.mlp[-1].weight *= 0.05
             self.actor.mlp[-1].bias.zero_()
+        self.actor.obs_normalizer.until = _SCALES_FROM
         self._ppo = PPO(
             self.actor,
             MLPModel(observation, groups, "critic", 1, **shape),
-            RolloutStorage("rl", environment.robot.count, _HORIZON, observation, [actions], "cpu"),
-            num_mini_batches=6,
+            RolloutStorage("rl", count, _HORIZON, observation, [actions], "cpu"),
+            num_mini_batches=_MINI_BATCHES,
             gamma=_GAMMA,
             entropy_coef=_ENTROPY,
             use_clipped_value_loss=False,
         )
-        self.steps_per_iteration = _HORIZON * environment.robot.count
+        self._ppo.optimizer = _optimiser(self.actor, self._ppo.critic)
+        self.steps_per_iteration = _HORIZON * count
 
     def iterate(self, progress: float) -> dict[str, float]:
         """One rollout and update, `progress` of the way through the run. Returns mean figures."""
-        ppo, sums = self._ppo, Counter[str]()
+        ppo = self._ppo
         ppo.desired_kl = float(np.interp(progress, (_ANNEAL_FROM, 1), _KL))
         lesson = self._environment.lesson
         ppo.lam, ppo.num_learning_epochs = lesson.trace_decay, round(lesson.epochs)
@@ -57,39 +64,80 @@ class Learner:
         noise.clamp_(max=np.log(lesson.noise_ceiling))
         if lesson.neck_noise:
             noise[self._environment.legs :].clamp_(min=np.log(lesson.neck_noise))
-        observation = self._observation()
         with torch.no_grad():
-            for _ in range(_HORIZON):
-                step = self._environment.step(ppo.act(observation).numpy().astype(float))
-                observation = self._observation()
-                # A timed-out tick has no reward, so undo the discount on its bootstrapped value.
-                extras = {"time_outs": torch.from_numpy(step.timed_out / _GAMMA).float()}
-                reward = torch.from_numpy(step.reward * _REWARD_SCALE).float()
-                ppo.process_env_step(
-                    observation, reward, torch.from_numpy(step.fell | step.timed_out), extras
-                )
-                sums.update(step.figures)
-            ppo.compute_returns(observation)
-            self._balance(ppo.storage.advantages)
+            rollout = self.roll_out(_HORIZON)
+            self._store(rollout)
+            ppo.compute_returns(self._observation(rollout.critic[-1]))
+            _balance(ppo.storage.advantages, torch.from_numpy(rollout.pushed))
         losses, statistics = ppo.update()
-        figures = {name: total / _HORIZON for name, total in sums.items()}
-        return figures | {f"ppo/{k.split('/')[-1]}": v for k, v in (losses | statistics).items()}
+        own = {f"ppo/{k.split('/')[-1]}": v for k, v in (losses | statistics).items()}
+        return rollout.figures | own
+
+    def roll_out(self, ticks: int) -> Rollout:
+        normaliser = self.actor.obs_normalizer
+        layers = [layer for layer in self.actor.mlp if isinstance(layer, torch.nn.Linear)]
+        copy = Actor(
+            normaliser.mean.numpy(),
+            (normaliser.std + normaliser.eps).numpy(),
+            [(layer.weight.detach().numpy().T, layer.bias.detach().numpy()) for layer in layers],
+            self.actor.distribution.log_std_param.detach().exp().numpy(),
+        )
+        return self._environment.roll_out(copy, ticks)
+
+    def calibrate(self, rollout: Rollout) -> None:
+        """Fit the scales of the inputs, and the level of the values, to a rollout."""
+        seen = self._observation(np.vstack(list(rollout.critic)))
+        self.actor.update_normalization(seen)
+        self._ppo.critic.update_normalization(seen)
+        level = rollout.reward.mean() * _REWARD_SCALE / (1 - _GAMMA)
+        self._ppo.critic.mlp[-1].bias.data.fill_(level)
 
     def state(self) -> dict[str, Any]:
         return dict(self._ppo.save())
 
     def restore(self, state: dict[str, Any]) -> None:
-        self._ppo.load(state, None, strict=True)
+        """Of the optimiser's settings, only the actor's rate comes from the checkpoint."""
+        stored = state["optimizer_state_dict"]
+        groups = self._ppo.optimizer.state_dict()["param_groups"]
+        groups[0]["lr"] = stored["param_groups"][0]["lr"]
+        optimiser = stored | {"param_groups": groups}
+        self._ppo.load(state | {"optimizer_state_dict": optimiser}, None, strict=True)
 
-    def _balance(self, advantages: torch.Tensor) -> None:
-        """Give calm robots an equal say: a fall costs fifty times as much as a loud step."""
-        pushed = torch.from_numpy(self._environment.pushed)
-        for group in (pushed, ~pushed):
-            if group.any():
-                values = advantages[:, group]
-                advantages[:, group] = (values - values.mean()) / (values.std() + 1e-8)
+    def _store(self, rollout: Rollout) -> None:
+        """Tell PPO of actions that were drawn elsewhere, as its `act` would have."""
+        ppo, transition = self._ppo, self._ppo.transition
+        for tick, action in enumerate(torch.from_numpy(rollout.action)):
+            observation = self._observation(rollout.critic[tick])
+            ppo.act(observation)
+            transition.actions = action
+            transition.actions_log_prob = self.actor.get_output_log_prob(action)
+            # A timed-out tick has no reward, so undo the discount on its bootstrapped value.
+            extras = {"time_outs": torch.from_numpy(rollout.timed_out[tick] / _GAMMA).float()}
+            reward = torch.from_numpy(rollout.reward[tick] * _REWARD_SCALE).float()
+            ended = torch.from_numpy(rollout.fell[tick] | rollout.timed_out[tick])
+            ppo.process_env_step(observation, reward, ended, extras)
 
-    def _observation(self) -> TensorDict:
-        arrays = {"actor": self._environment.actor, "critic": self._environment.critic}
-        tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
-        return TensorDict(tensors, batch_size=[self._environment.robot.count])
+    def _observation(self, critic: Array) -> TensorDict:
+        seen = torch.from_numpy(critic)
+        tensors = {"actor": seen[:, : self._environment.actor.shape[1]], "critic": seen}
+        return TensorDict(tensors, batch_size=[len(critic)])
+
+
+def _optimiser(actor: MLPModel, critic: MLPModel) -> torch.optim.Optimizer:
+    """PPO slows all learning to keep the actor's steps small, and the critic need not wait."""
+    groups = [{"params": model.parameters()} for model in (actor, critic)]
+    optimiser = torch.optim.Adam(groups, fused=True)
+    optimiser.register_step_pre_hook(lambda *_: optimiser.param_groups[1].update(lr=_CRITIC_RATE))
+    return optimiser
+
+
+def _balance(advantages: torch.Tensor, pushed: torch.Tensor) -> None:
+    """A fall costs fifty times as much as a poor step, and a few would drown all else.
+
+    So extremes are squashed, and calm robots get an equal say.
+    """
+    for group in (pushed, ~pushed):
+        if group.any():
+            values = advantages[group] - advantages[group].median()
+            values = torch.asinh(values / (_SQUASH * values.abs().median() + 1e-8))
+            advantages[group] = (values - values.mean()) / (values.std() + 1e-8)

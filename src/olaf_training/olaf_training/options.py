@@ -20,14 +20,15 @@ CharacterFolder = Annotated[
 class Train:
     """Train a policy on the CPU. Ctrl-C saves it, and --resume carries on."""
 
-    kind: tyro.conf.Positional[Kind]
-    """Train walk first: stand also learns from its hand-overs."""
+    kind: tyro.conf.Positional[Literal["stand", "walk", "all"]]
+    """With all, both until they pass. Else walk first: stand also learns from its hand-overs."""
     minutes: float | None = None
     """How long to train; 30 by default. With --resume, how much longer; by default the rest."""
     steps: float | None = None
     """Train for this many control steps instead, which is the same on any computer."""
     out: Annotated[Path, tyro.conf.arg(metavar="DIR")] = Path("runs")
-    """Where KIND.onnx, its checkpoint and its curves go."""
+    """Where KIND.onnx, its checkpoint and its curves go. With all and a character of your own,
+    by default its policies folder."""
     resume: bool = False
     """Carry on from the checkpoint in --out."""
     start_from: Annotated[Path | None, tyro.conf.arg(name="from", metavar="POLICY")] = None
@@ -46,6 +47,16 @@ class Train:
     """How many robots are simulated side by side."""
     threads: int = 0
     """How many cores to use; 0 is all."""
+    all_time: bool = False
+    """With all: use up --minutes, though the policies pass. The walk grows harder to knock over."""
+    json: bool = False
+    """With all: print the result as one JSON object."""
+
+    @property
+    def single_kind(self) -> Kind:
+        if self.kind == "all":
+            raise ValueError("`Course` trains both policies")
+        return self.kind
 
 
 @dataclass(frozen=True)
@@ -68,3 +79,5 @@ class Evaluate:
     """The physics engine, for tracking."""
     length: Literal["short", "full"] | None = None
     """Of tracking; short is about an eighth. By default full in MuJoCo, and short in Gazebo."""
+    gait: str | None = None
+    """Another of the character's gait files, by name, with the policy that learnt it."""

@@ -47,11 +47,11 @@ def plan(
     history: Provenance | None = None,
 ) -> Run:
     """`history` is that of a starting policy which has no checkpoint."""
-    contract = contract_for(character, options.kind)
+    contract = contract_for(character, options.single_kind)
     for name in options.weight:
         if name not in TERMS:
             raise OlafError(f"--weight: {unknown_name('reward', name, TERMS)}")
-    weights = weights_for(options.kind, options.rewards or "default")
+    weights = weights_for(options.single_kind, options.rewards or "default")
     made, budget = history or Provenance(commands=(), seed=0, minutes=0, steps=0), None
     if previous:
         made, found = previous.provenance, previous.contract

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from olaf_core import Array
+from olaf_motion.path_frame import MAX_ANGLE, MAX_DISTANCE
 from olaf_policy.observation import Kind
 from olaf_training.barrier import excess
 
@@ -70,6 +71,12 @@ def _temperature(o: Outcome) -> Array:
     return -real - excess(o.holding_rate, o.thermal_margin, o.thermal_gain)
 
 
+def _path(o: Outcome) -> Array:
+    """The exponential terms are flat far from the path, which a robot there drags along."""
+    away = np.sqrt(_squared(o.position_error[:, :2])) / MAX_DISTANCE
+    return -away - np.abs(o.orientation_error[:, 2]) / MAX_ANGLE
+
+
 TERMS: dict[str, Callable[[Outcome], Array]] = {
     "torso_position": lambda o: _close(o.position_error[:, :2], 200),
     "torso_orientation": lambda o: _close(o.orientation_error, 20),
@@ -101,6 +108,7 @@ TERMS: dict[str, Callable[[Outcome], Array]] = {
     # Ours
     "landing": lambda o: -o.landing,
     "temperature": _temperature,
+    "path": _path,
     "swing_height": lambda o: _close(o.swing_height_error, 4000),
 }
 
@@ -131,6 +139,7 @@ _PAPER = {
     "impact": (2.5e-3, 2.5e-3),
     "landing": (0, 0),
     "temperature": (0, 0),
+    "path": (0, 0),
     "swing_height": (0, 0),
 }
 # docs/training.md gives the reason for each difference.
@@ -153,6 +162,8 @@ _DEFAULT = _PAPER | {
 RELAXED_AFTER_PUSH = {
     "leg_position": 0.25,
     "neck_position": 0.5,
+    "contact": 0.5,
+    "path": 0.25,
     "landing": 0.0,
     "temperature": 0.5,
 }

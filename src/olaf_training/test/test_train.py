@@ -36,7 +36,7 @@ def test_an_interrupted_run_resumes_where_it_was_and_exports_a_policy(tmp_path):
     options = Train("walk", 3, out=tmp_path, seed=5, weight={"landing": 7.0}, robots=8, threads=1)
     assert not train(options, "first", clock(interrupt_at=2))
     run, state = load_checkpoint(tmp_path / "walk.checkpoint.npz")
-    assert (run.provenance.minutes, run.provenance.steps) == (2, 2 * 8 * 24)
+    assert (run.provenance.minutes, run.provenance.steps) == (2, 2 * 8 * 16)
     with pytest.raises(OlafError, match="add --resume"):
         train(options, "again")
 
@@ -49,7 +49,7 @@ def test_an_interrupted_run_resumes_where_it_was_and_exports_a_policy(tmp_path):
     made = Policy(tmp_path / "walk.onnx", load_character(OLAF), "walk").metadata.provenance
     assert (made.commands, made.seed, made.minutes) == (("first", "second"), 5, 3)
     curves = EventAccumulator(str(tmp_path / "curves/walk")).Reload()
-    assert [point.step for point in curves.Scalars("reward/total")] == [192, 384, 576]
+    assert [point.step for point in curves.Scalars("reward/total")] == [128, 256, 384]
     with pytest.raises(OlafError, match="is finished"):
         train(resumed, "third")
 
@@ -96,7 +96,7 @@ def test_fine_tuning_may_change_the_gait_and_keeps_the_history(tmp_path):
     assert train(tuned, "tuned")
     flat = load_character(OLAF).with_gait("flat_feet")
     made = Policy(tmp_path / "walk.onnx", flat, "walk").metadata.provenance
-    assert (made.commands, made.steps) == (("base", "tuned"), 2 * 192)
+    assert (made.commands, made.steps) == (("base", "tuned"), 2 * 128)
     with pytest.raises(OlafError, match="does not fit olaf: gait_hash"):
         train(replace(tuned, start_from=None, gait=None, resume=True), "resumed")
 

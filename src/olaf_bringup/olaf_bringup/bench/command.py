@@ -9,6 +9,7 @@ BENCHMARKS = {
     "bus": ("olaf_bringup.bench.bus:main", "Bus rates, CPU time and reactions to faults"),
     "gait": ("olaf_bringup.bench.gait:main", "Time from an edit of a gait to its preview"),
     "loop": ("olaf_bringup.bench.loop:main", "Latency, CPU and memory of the control loop"),
+    "train": ("olaf_bringup.bench.train:main", "Minutes of training until he walks"),
 }
 
 

@@ -16,12 +16,17 @@ class Usage:
 
 def family(parent: int) -> dict[str, int]:
     """A run's processes, by the names of their nodes. The parent is the lifecycle manager."""
-    found = {"lifecycle_manager": parent}
+    return {"lifecycle_manager": parent} | dict(children(parent))
+
+
+def children(parent: int) -> list[tuple[str, int]]:
+    """Names and ids."""
+    found = []
     for path in Path("/proc").glob("[0-9]*/stat"):
         with suppress(OSError):  # it has ended
             name, _, fields = path.read_text(errors="replace").partition("(")[2].rpartition(")")
             if int(fields.split()[1]) == parent:
-                found[name] = int(path.parent.name)
+                found.append((name, int(path.parent.name)))
     return found
 
 

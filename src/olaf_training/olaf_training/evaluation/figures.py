@@ -7,7 +7,7 @@ from olaf_core import Array
 from olaf_motion import phase as phases
 from olaf_motion.kinematics import HEEL, TOE, Kinematics
 from olaf_policy.reference import Motions
-from olaf_training.evaluation.steps import STRIDE_SPEED, Strides
+from olaf_training.evaluation.steps import Strides, stride_speed
 from olaf_training.evaluation.thermal import STANDING, WALKING, HeadDown
 
 _BINS = 100
@@ -82,6 +82,6 @@ def _by_phase(walk: Strides, values: Array) -> Array:
 def _reference_heights(motions: Motions) -> tuple[Array, Array]:
     """Of the left sole's corners, and the time of each phase."""
     kinematics = Kinematics(motions.character)
-    cycles = motions.gait.at(np.tile([STRIDE_SPEED, 0, 0], (_BINS, 1)))
+    cycles = motions.gait.at(np.tile([stride_speed(motions.character), 0, 0], (_BINS, 1)))
     pose = cycles.pose(_PHASE, np.zeros(len(motions.character.neck)))
     return kinematics.corner_heights(pose)[:, 0], phases.to_seconds(_PHASE, cycles.durations)

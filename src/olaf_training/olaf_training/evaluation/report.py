@@ -17,7 +17,7 @@ from olaf_policy.reference import Motions
 from olaf_training.evaluation.ablations import ablation
 from olaf_training.evaluation.figures import foot_figure, roll_figure, thermal_figure
 from olaf_training.evaluation.quiet import TIMESTEP
-from olaf_training.evaluation.steps import STRIDE_SPEED, record_strides
+from olaf_training.evaluation.steps import record_strides, stride_speed
 from olaf_training.evaluation.thermal import HEAD_DOWN, START, look_down
 from olaf_training.evaluation.trial import Bench
 
@@ -58,12 +58,14 @@ def write_report(
         _section(
             "Heat",
             f"The head is asked to look {HEAD_DOWN} rad down, from {START:g} °C, standing and"
-            f" walking at {STRIDE_SPEED} m/s. Lines are means of two robots. No drive cuts off.",
+            f" walking at {stride_speed(character):g} m/s. Lines are means of two robots."
+            " No drive cuts off.",
             thermal_figure(heat, limit),
         ),
         _section(
             "Foot height and speed",
-            f"The left foot at {STRIDE_SPEED} m/s, as the mean over four robots and {walk} s.",
+            f"The left foot at {stride_speed(character):g} m/s, as the mean over four robots"
+            f" and {walk} s.",
             foot_figure({"with the impact reward": shipped, "without it": loud}, motions),
         ),
         _section(

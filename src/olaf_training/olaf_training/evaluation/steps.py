@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from olaf_core import TICK, Array
+from olaf_core.character import Character
 from olaf_motion import phase as phases
 from olaf_motion.kinematics import HEEL, TOE
 from olaf_sim.physics import Physics
 from olaf_training.evaluation.trial import SETTLE, TIMESTEP, Bench, ticks
+from olaf_training.scale import Scale
 
-STRIDE_SPEED = 0.3  # m/s
+STRIDE_SPEED = 0.3  # m/s, for Olaf
 SHORTEST_SWING = 0.06  # s; a shorter time in the air is a bounce
 HEEL_LEAD = 0.002  # m that the toe must still be above the heel, or the landing is flat
 
@@ -34,10 +36,14 @@ class Strides:
     falls: int
 
 
+def stride_speed(character: Character) -> float:
+    return Scale(character).command(0, STRIDE_SPEED)
+
+
 def record_strides(bench: Bench, count: int, seconds: float, timestep: float = TIMESTEP) -> Strides:
     trial = bench.trial(count, timestep)
     physics = trial.robot.engine
-    trial.walk(STRIDE_SPEED)
+    trial.walk(stride_speed(trial.character))
     trial.run(SETTLE)
     durations = bench.motions.gait.at(trial.reference.command.velocity).durations
     constraint = np.full((count, 3), np.nan)

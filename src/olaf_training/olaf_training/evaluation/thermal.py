@@ -15,7 +15,7 @@ from olaf_policy.reference import Motions
 from olaf_training.evaluation.ablations import ablation
 from olaf_training.evaluation.bars import Bar
 from olaf_training.evaluation.following import RandomCommands, follow_random_commands
-from olaf_training.evaluation.steps import STRIDE_SPEED
+from olaf_training.evaluation.steps import stride_speed
 from olaf_training.evaluation.trial import Bench, ticks
 
 BARS = {
@@ -70,7 +70,7 @@ def look_down(
     robot.temperature[:] = START
     robot.temperature[:, joint] = start
     trial.command.neck[:, in_neck] = HEAD_DOWN * np.sign(sideways)
-    trial.walk(STRIDE_SPEED, WALKING)
+    trial.walk(stride_speed(character), WALKING)
     rows = []
     for _ in range(seconds):
         second = []
@@ -122,7 +122,7 @@ def measure_thermal(
         "policy_peak_c": float(alone.hottest.max()),
         "governed_peak_c": float(governed.hottest.max()),
         "hot_head_down_rad": float(pitch.min()),
-        "hot_speed_error": float(np.abs(speed / STRIDE_SPEED - 1).max()),
+        "hot_speed_error": float(np.abs(speed / stride_speed(character) - 1).max()),
         "falls": alone.falls + governed.falls,
         "cool_neck_error_deg": cool_neck_error(Bench(motions, policies, seed)),
         "head_down_rad": {

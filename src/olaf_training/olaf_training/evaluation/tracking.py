@@ -18,6 +18,7 @@ from olaf_training.evaluation.following import follow_random_commands
 from olaf_training.evaluation.steps import find_steps, record_strides
 from olaf_training.evaluation.trial import SETTLE, Bench, ticks
 from olaf_training.sampling import assign, uniform_commands
+from olaf_training.scale import Scale
 
 BARS = {
     "stand_error_deg": Bar("≤", 2.5),
@@ -46,7 +47,8 @@ SPEEDS = (
     (1, -0.12),
     (2, 0.7),
     (2, -0.7),
-)  # axis, value
+)  # axis and value, for Olaf
+KICK = 0.5  # m/s, for Olaf
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,24 @@ class Length:
 
 FULL = Length(following=300, switching=20, holding=4, striding=8, directions=16, pushes=4)
 SHORT = Length(following=30, switching=2, holding=1, striding=2, directions=8, pushes=1)
+
+
+def bars_for(character: Character, bars: dict[str, Bar] = BARS) -> dict[str, Bar]:
+    """Lengths and speeds are scaled to the character's size."""
+    scale = Scale(character)
+    factors = {"foot_lift_m": scale.length, "velocity_estimate_rms": scale.speed}
+    return {name: Bar(bar.relation, bar.bound * factors.get(name, 1)) for name, bar in bars.items()}
+
+
+def speeds_for(character: Character) -> list[tuple[int, float]]:
+    """`SPEEDS`, as the same shares of the character's ranges, without those that it lacks."""
+    scaled = [(axis, Scale(character).command(axis, value)) for axis, value in SPEEDS]
+    return [(axis, value) for axis, value in scaled if value]
+
+
+def speed_error(character: Character, speeds: Array) -> float:
+    """The worst relative error in the result of `hold_speeds`."""
+    return float(np.abs(speeds / [value for _, value in speeds_for(character)] - 1).max())
 
 
 def switch(bench: Bench, count: int = 20, times: int = 5) -> int:
@@ -85,8 +105,9 @@ def switch(bench: Bench, count: int = 20, times: int = 5) -> int:
 
 
 def hold_speeds(bench: Bench, each: int = 4, seconds: float = 10) -> tuple[Array, int]:
-    """The mean true speed, along the robot's own axes, at each of `SPEEDS`; and the falls."""
-    axes, asked = (np.repeat(column, each) for column in zip(*SPEEDS, strict=True))
+    """The mean true speed, along the robot's own axes, at each of `speeds_for`; and the falls."""
+    speeds = speeds_for(bench.motions.character)
+    axes, asked = (np.repeat(column, each) for column in zip(*speeds, strict=True))
     trial, robots = bench.trial(len(axes)), np.arange(len(axes))
     trial.command.walk[:] = True
     trial.command.velocity[robots, axes] = asked
@@ -110,20 +131,24 @@ def stride(bench: Bench, count: int = 8, seconds: float = 8) -> tuple[float, flo
     return float(steps.lift.sum() / total), float(steps.heel_first.sum() / total), walk.falls
 
 
-def survive_pushes(bench: Bench, speed: float = 0.5, each: int = 4, directions: int = 16) -> float:
-    """Walking at 0.1 m/s, kicked from all round at 4 phases: the share still up 3 s later."""
+def survive_pushes(bench: Bench, speed: float = KICK, each: int = 4, directions: int = 16) -> float:
+    """Walking at 0.1 m/s, kicked from all round at 4 phases: the share still up 3 s later.
+
+    The walk is scaled to the character's range, and the kick to its size.
+    """
+    scale = Scale(bench.motions.character)
     compass = np.arange(directions) * 2 * np.pi / directions
     angles, phases = (grid.ravel() for grid in np.meshgrid(compass, np.arange(4) / 4))
     angles, phases = np.tile(angles, each), np.tile(phases, each)
     trial = bench.trial(len(angles))
-    trial.walk(0.1)
+    trial.walk(scale.command(0, 0.1))
     trial.run(SETTLE)
     waiting = np.ones(len(angles), dtype=bool)
     while (waiting & ~trial.fell).any():
         before = trial.reference.phase
         trial.step()
         now = waiting & ((phases - before) % 1 <= (trial.reference.phase - before) % 1)
-        kick = np.outer(now * speed, [1, 0, 0])
+        kick = np.outer(now * speed * scale.speed, [1, 0, 0])
         trial.robot.push(turn(kick, angles + heading(trial.robot.torso().rotation)))
         waiting &= ~now
     trial.run(3.0)
@@ -156,13 +181,14 @@ def measure_tracking(
         "contact_match": float(min(stand.contact_agrees.mean(), walk.contact_agrees.mean())),
         "foot_lift_m": lift,
         "heel_first": heel_first,
-        "speed_error": float(np.abs(speeds / [value for _, value in SPEEDS] - 1).max()),
+        "speed_error": speed_error(character, speeds),
         "push_survival": survive_pushes(bench, each=length.pushes, directions=length.directions),
         "velocity_estimate_rms": max(stand.estimate_rms, walk.estimate_rms),
         "sim": sim,
         "length": asdict(length),
         "speeds": {
-            f"{AXES[a]} {v:g}": float(got) for (a, v), got in zip(SPEEDS, speeds, strict=True)
+            f"{AXES[a]} {v:g}": float(got)
+            for (a, v), got in zip(speeds_for(character), speeds, strict=True)
         },
         "policies": {
             kind: policy.metadata.provenance.model_dump() for kind, policy in loaded.items()

@@ -10,6 +10,7 @@ from olaf_core import TICK, Array
 from olaf_core.signals import Command
 from olaf_motion.standing import neutral_pose
 from olaf_policy.controller import Controller
+from olaf_policy.observation import KINDS, Kind
 from olaf_policy.reference import Motions
 from olaf_show.controller import ShowController
 from olaf_sim import Simulator
@@ -35,6 +36,8 @@ class Bench:
     seed: int = 0
     trials: int = 0
     sim: Simulator = "mujoco"
+    kinds: tuple[Kind, ...] = KINDS  # the policies to load; see `Controller`
+    threads: int = 1  # of the physics
 
     def trial(self, count: int, timestep: float = TIMESTEP, governed: bool = False) -> "Trial":
         """The governor is off unless asked for, so that the policies get the whole command."""
@@ -54,10 +57,17 @@ class Trial:
     ) -> None:
         self.character = character = bench.motions.character
         self.random = np.random.default_rng([seed, 1])
-        self.robot = SimulatedRobot(character, seed, count=count, timestep=timestep, sim=bench.sim)
+        self.robot = SimulatedRobot(
+            character, seed, count=count, timestep=timestep, sim=bench.sim, threads=bench.threads
+        )
         self.robot.reset(neutral_pose(character))
         self.controller = Controller(
-            character, bench.policies, count=count, motions=bench.motions, governed=governed
+            character,
+            bench.policies,
+            count=count,
+            motions=bench.motions,
+            governed=governed,
+            kinds=bench.kinds,
         )
         self.reference = self.controller.tracker.reference
         self.command = Command.still(character, count)

@@ -1,0 +1,48 @@
+"""The tutorial's commands as they are printed, with a tiny budget."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from olaf_bringup.cli import main
+from olaf_training.evaluation import following, steps, tracking, trial
+
+pytestmark = pytest.mark.long
+
+PAGE = Path(__file__).parents[3] / "docs/tutorial.md"
+TINY = {
+    "train": ["--minutes", "0.02", "--robots", "8", "--threads", "1"],
+    "sim": ["--headless", "--lockstep", "--duration", "0.2"],
+}
+
+
+def test_a_newcomer_gets_from_a_model_to_a_simulated_robot(tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    for module in (following, steps, tracking, trial):
+        monkeypatch.setattr(module, "ticks", lambda seconds: range(3))
+    said = {}
+    for line in "".join(re.findall(r"```sh\n(.*?)```", PAGE.read_text(), re.S)).splitlines():
+        program, *words = shlex.split(line)
+        words += TINY.get(words[0], [])
+        if program == ".venv/bin/python":
+            status = subprocess.run([sys.executable, *words]).returncode
+        elif words[0] == "sim":
+            status = subprocess.run([sys.executable, "-m", "olaf_bringup", *words]).returncode
+        else:
+            status = main(words)
+        said[words[0]] = text = "".join(capfd.readouterr())
+        # An untrained policy misses its bars.
+        assert status == (1 if words[0] == "eval" else 0), f"{line}\n{text}"
+    assert {"import", "check", "train", "sim", "eval"} <= said.keys()
+    assert "The time is up" in said["train"]
+    assert "walk misses foot_lift_m" in said["train"]
+    assert "olaf sim --character mine\n" in said["train"]
+    assert {path.name for path in Path("mine/policies").glob("*.onnx")} == {
+        "stand.onnx",
+        "walk.onnx",
+    }
+    assert "push_survival" in said["eval"]

@@ -1,0 +1,58 @@
+"""A new actor first copies a `Regulator`, which spares PPO a million steps of falling over."""
+
+from copy import deepcopy
+
+import numpy as np
+import torch
+from rsl_rl.models import MLPModel
+
+from olaf_core import TICK, Array
+from olaf_policy.observation import Kind, layout
+from olaf_policy.reference import Motions
+from olaf_training.learner import Learner
+from olaf_training.plan import Budget
+from olaf_training.regulator import Regulator
+
+_ROUNDS = 4  # each regulator keeps him nearer the reference, and so gives the next better data
+_STEPS = 30_720  # a round
+_FEWEST_TICKS = 60  # a round, which is two cycles
+_FEWEST_ROBOTS = 64  # with fewer, the rounds would take minutes
+_HELP = 0.6  # of the falls with no policy, at most, or the regulator is dropped
+_UPDATES = 600  # a round
+_BATCH = 256
+_RATE = 3e-3
+
+
+def worthwhile(budget: Budget, robots: int) -> bool:
+    """Whether a run is long and wide enough to have a head start."""
+    least = _ROUNDS * _STEPS if budget.unit == "steps" else 0.5
+    return robots >= _FEWEST_ROBOTS and budget.end - budget.start >= least
+
+
+def head_start(learner: Learner, motions: Motions, kind: Kind, robots: int) -> int:
+    """Returns the steps that it took."""
+    cycle = motions.gait.at(np.zeros((1, 3))).durations.sum()
+    period, rollouts = round(cycle / TICK) if kind == "walk" else 1, []
+    blank = deepcopy(learner.actor.mlp.state_dict())
+    for _ in range(_ROUNDS):
+        rollouts.append(learner.roll_out(max(_STEPS // robots, _FEWEST_TICKS)))
+        learner.calibrate(rollouts[-1])
+        if len(rollouts) == _ROUNDS and rollouts[-1].fell.sum() > _HELP * rollouts[0].fell.sum():
+            # Some robots, such as those that rock on the edges of their soles, are far from linear.
+            learner.actor.mlp.load_state_dict(blank)
+            break
+        regulator = Regulator(layout(motions.character, kind), period, rollouts)
+        if len(regulator.seen):  # or he falls at once, whatever is done
+            _imitate(learner.actor, regulator.seen, regulator(regulator.seen))
+    return sum(rollout.reward.size for rollout in rollouts)
+
+
+def _imitate(actor: MLPModel, seen: Array, action: Array) -> None:
+    inputs, wanted = actor.obs_normalizer(torch.from_numpy(seen)), torch.from_numpy(action)
+    optimiser = torch.optim.Adam(actor.mlp.parameters(), fused=True)
+    for rate in np.linspace(_RATE, 0, _UPDATES, endpoint=False):
+        optimiser.param_groups[0]["lr"] = float(rate)
+        rows = torch.randint(len(seen), (_BATCH,))
+        optimiser.zero_grad()
+        torch.nn.functional.smooth_l1_loss(actor.mlp(inputs[rows]), wanted[rows]).backward()
+        optimiser.step()

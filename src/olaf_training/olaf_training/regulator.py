@@ -1,0 +1,97 @@
+"""A first balance, worked out rather than learnt: a periodic linear-quadratic regulator.
+
+Near the reference, the next observation is about linear in this one and the action, with
+coefficients that depend on the phase. A few rollouts show them, and Riccati's recursion then gives
+the feedback, where to put a foot included. It needs no knowledge of the robot.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from olaf_core import Array
+from olaf_training.rollout import Rollout
+
+# Costs of squared errors (m, rad, rad/s), then of a squared action and of its change in a tick.
+_COSTS = {
+    "torso_position_error": 150.0,
+    "torso_attitude_error": 60.0,
+    "torso_angular_velocity": 0.3,
+    "joint_position_error": 40.0,
+}
+_ACTION_COST = 1.0
+_CHANGE_COST = 0.3
+_DISCOUNT = 0.98
+_PASSES = 120  # ticks of the recursion, after which the discount has hidden its start
+_MAX_TILT = 0.12  # rad from the reference; beyond it he is falling, which is far from linear
+_RIDGE = 1e-3  # of the samples' weight, on standardised inputs
+
+
+class Regulator:
+    """`layout` is the observation's, and `period` the ticks in a cycle of the gait, or 1."""
+
+    def __init__(self, layout: dict[str, int], period: int, rollouts: Sequence[Rollout]) -> None:
+        ends = np.cumsum(list(layout.values()))
+        self._blocks = {
+            name: np.arange(end - size, end)
+            for (name, size), end in zip(layout.items(), ends, strict=True)
+        }
+        self._size, self._period = int(ends[-1]), period
+        seen, action, after = map(np.vstack, zip(*map(self._samples, rollouts), strict=True))
+        self.seen = seen
+        self._gains = self._solve(self._identify(seen, action, after), action.shape[1])
+
+    def __call__(self, seen: Array) -> Array:
+        action = np.zeros((len(seen), self._gains.shape[1]), dtype=np.float32)
+        for tick, gain in enumerate(self._gains):
+            rows, weight = self._near(seen, tick, 1)
+            action[rows] += weight * (seen[rows] @ gain[:, :-1].T + gain[:, -1])
+        return action
+
+    def _samples(self, rollout: Rollout) -> tuple[Array, Array, Array]:
+        seen = rollout.critic[..., : self._size]
+        tilt = np.abs(seen[:-1, :, self._blocks["torso_attitude_error"]]).max(-1)
+        kept = ~(rollout.fell | rollout.timed_out) & (tilt < _MAX_TILT)
+        return seen[:-1][kept], rollout.action[kept], seen[1:][kept]
+
+    def _near(self, seen: Array, tick: int, reach: float) -> tuple[Array, Array]:
+        """The rows within `reach` ticks of a place in the cycle, and weights that fall to there."""
+        distance = np.zeros(len(seen))
+        if "phase" in self._blocks:
+            sine, _, cosine, _ = seen[:, self._blocks["phase"]].T
+            turns = np.arctan2(sine, cosine) / (2 * np.pi) - tick / self._period
+            distance = np.abs(turns - turns.round()) * self._period / reach
+        rows = np.flatnonzero(distance < 1)
+        return rows, 1 - distance[rows, None]
+
+    def _identify(self, seen: Array, action: Array, after: Array) -> list[Array]:
+        """For each tick, the matrix from (observation, 1, action) to (next observation, 1)."""
+        inputs = np.hstack([seen, np.ones_like(seen[:, :1]), action])
+        ridge, models = np.diag(_RIDGE * inputs.var(0) + 1e-9), []
+        for tick in range(self._period):
+            rows, weight = self._near(seen, tick, 2)
+            near = inputs[rows].astype(float)
+            weighted = (near * weight).T / max(weight.sum(), 1)
+            change = np.linalg.solve(weighted @ near + ridge, weighted @ (after[rows] - seen[rows]))
+            model = np.eye(self._size + 1, inputs.shape[1])
+            model[:-1] += change.T
+            models.append(model)
+        return models
+
+    def _solve(self, models: list[Array], actions: int) -> Array:
+        states = self._size + 1
+        errors = np.zeros(states)
+        for name, cost in _COSTS.items():
+            errors[self._blocks[name]] = cost
+        identity = np.eye(states + actions)
+        action = identity[states:]
+        change = action - identity[self._blocks["last_two_actions"][:actions]]
+        effort = _ACTION_COST * action.T @ action + _CHANGE_COST * change.T @ change
+        value, gains = np.zeros((states, states)), np.zeros((self._period, actions, states))
+        for tick in np.arange(max(_PASSES, self._period))[::-1] % self._period:
+            model = models[tick]
+            cost = effort + model.T @ (np.diag(errors) + _DISCOUNT * value) @ model
+            gains[tick] = -np.linalg.solve(cost[states:, states:], cost[states:, :states])
+            value = cost[:states, :states] + cost[:states, states:] @ gains[tick]
+            value = (value + value.T) / 2
+        return gains

@@ -1,0 +1,24 @@
+"""A character's size beside the one that rewards, pushes and bars were chosen for.
+
+Walkers of any size move alike when speed goes with the root of length (Froude's law).
+"""
+
+import numpy as np
+
+from olaf_core.character import Character
+
+_HEIGHT = 0.295  # m, of the hips
+_MASS = 14.9  # kg
+_VELOCITY = np.array([[-0.2, 0.4], [-0.15, 0.15], [-0.8, 0.8]])  # command ranges
+
+
+class Scale:
+    def __init__(self, character: Character) -> None:
+        self.length = character.standing_height / _HEIGHT
+        self.speed = self.length**0.5
+        self.torque = self.length * character.mass / _MASS
+        self._ranges = character.commands.velocity / _VELOCITY
+
+    def command(self, axis: int, value: float) -> float:
+        """The same share of this character's range, for axis forward, left or turn."""
+        return value * float(self._ranges[axis, int(value > 0)])

@@ -1,0 +1,142 @@
+"""The order and timing of `olaf train all`, its exams, and the parts that make it quick."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from olaf_core.character import load_character
+from olaf_core.errors import OlafError
+from olaf_description import OLAF
+from olaf_import.bipeds import Biped
+from olaf_policy.policy import load_policies
+from olaf_policy.reference import Motions
+from olaf_training import course, exam
+from olaf_training.curriculum import Teacher, lesson
+from olaf_training.evaluation import tracking
+from olaf_training.evaluation.bars import Bar
+from olaf_training.evaluation.trial import Bench
+from olaf_training.learner import Learner
+from olaf_training.options import Train
+from olaf_training.regulator import Regulator
+from olaf_training.rollout import Rollout
+from olaf_training.workers import Recipe, playground
+
+CHARACTER = load_character(OLAF)
+RECIPE = Recipe(OLAF, CHARACTER.file, "walk", {"survival": 1}, 129, seed=0, threads=2, walk=None)
+
+
+@pytest.fixture(scope="module")
+def motions():
+    return Motions(CHARACTER)
+
+
+@pytest.mark.parametrize(
+    ("passes", "all_time", "stands"),
+    [(True, False, 1), (False, False, 3), (True, True, 1)],
+)
+def test_training_stops_at_a_pass_or_when_the_time_is_up(
+    tmp_path, monkeypatch, passes, all_time, stands
+):
+    now = [0.0]
+
+    def iterate(self, progress, real=Learner.iterate, figures={}):  # noqa: B006
+        now[0] += 60
+        figures.update(figures or real(self, progress))
+        return dict(figures)
+
+    def trials(self):
+        yield {}, int(not passes)
+
+    monkeypatch.setattr(Learner, "iterate", iterate)
+    monkeypatch.setattr(exam.Exam, "due", lambda *_: True)
+    monkeypatch.setattr(exam.Exam, "_walking", trials)
+    monkeypatch.setattr(exam.Exam, "_standing", trials)
+    monkeypatch.setattr("olaf_training.train._walking_policy", lambda *_: None)
+    options = Train("all", 20, out=tmp_path, robots=8, threads=1, all_time=all_time)
+    result = course.Course(options, "all", lambda: now[0]).run()
+    made = {k: p.metadata.provenance for k, p in load_policies(CHARACTER, tmp_path).items()}
+    assert result.passed == passes
+    assert result.minutes == (3 if passes and not all_time else 20)
+    assert made["stand"].minutes == stands
+    assert made["walk"].minutes == result.minutes - stands
+    with pytest.raises(OlafError, match="add --resume"):
+        course.Course(options, "again")
+
+
+def test_an_exam_ends_at_the_first_bar_that_a_real_policy_misses(motions, monkeypatch):
+    monkeypatch.setattr(tracking.stride, "__defaults__", (1, 1.5))
+    level = replace(exam.WALKS, bars=exam.WALKS.bars | {"foot_lift_m": Bar("≥", 0.1)})
+    sitting = exam.Exam(level, Bench(motions, kinds=("walk",)))
+    assert sitting.due(200_000, push=0.3)
+    assert not sitting.due(200_000, push=0.1)
+    sitting.sit(200_000)
+    assert sitting.figures == {"foot_lift_m": pytest.approx(0.03, abs=0.01), "falls": 0}
+    assert not sitting.passed
+    assert sitting.verdict().startswith("misses foot_lift_m (0.0")
+    assert not sitting.due(300_000, push=0.3)
+
+
+def test_workers_share_out_the_robots_and_follow_the_learners_actor(motions):
+    many = replace(RECIPE, count=512, threads=20).shared_out()
+    assert (len(many), sum(part.threads for part in many)) == (8, 20)
+    with playground(RECIPE, motions) as robots:
+        learner = Learner(robots, 0)
+        learner.actor.mlp[-1].weight.data *= 100
+        learner.actor.distribution.log_std_param.data.fill_(-20)
+        rollout = learner.roll_out(2)
+        assert rollout.action.shape == (2, 129, 15)
+        assert not np.allclose(rollout.critic[0, :64], rollout.critic[0, 64:128])
+        wanted = learner.actor(learner._observation(rollout.critic[1])).detach()
+        assert rollout.action[1] == pytest.approx(wanted.numpy(), abs=1e-3)
+        robots._processes[0].kill()
+        with pytest.raises(OlafError, match="worker ended"):
+            learner.roll_out(2)
+    assert all(process.poll() is not None for process in robots._processes)
+
+
+def test_the_regulator_steadies_an_unstable_system_whose_control_changes_sign_with_the_phase():
+    layout = {
+        "torso_position_error": 1,
+        "torso_attitude_error": 1,
+        "torso_angular_velocity": 1,
+        "joint_position_error": 1,
+        "last_two_actions": 1,
+        "phase": 4,
+    }
+    random = np.random.default_rng(0)
+
+    def roll_out(policy, ticks, noise):
+        seen, actions = np.zeros((ticks + 1, 200, 9)), np.zeros((ticks, 200, 1))
+        angles = 2 * np.pi * (np.arange(ticks + 1)[:, None] / 20 + random.random(200))
+        seen[..., 5], seen[..., 7], seen[0, :, 0] = np.sin(angles), np.cos(angles), 0.1
+        for tick in range(ticks):
+            actions[tick] = policy(seen[tick]) + noise * random.normal(size=(200, 1))
+            seen[tick + 1, :, 4] = action = actions[tick, :, 0]
+            seen[tick + 1, :, 0] = 1.1 * seen[tick, :, 0] + 0.1 * seen[tick, :, 5] * action
+        never = np.zeros((ticks, 200), dtype=bool)
+        return Rollout(seen, actions, never, never, never, never, {})
+
+    regulator = Regulator(layout, 20, [roll_out(lambda _: 0, 10, noise=1)])
+    assert np.abs(roll_out(lambda _: 0, 40, 0).critic[-1, :, 0]).min() > 4
+    assert np.abs(roll_out(regulator, 40, 0).critic[-1, :, 0]).max() < 0.01
+
+
+def test_pushes_grow_while_he_stays_up_and_shrink_while_he_falls():
+    teacher, pushes = Teacher("walk", 0, paced=True), []
+    for falls in (0, 0, 30, 30, 30):
+        teacher.observe(falls, 300_000)
+        pushes.append(teacher.lesson().hardest_push)
+    assert np.sign(np.diff(pushes)[:3]).tolist() == [1, -1, -1]
+    assert pushes[-1] == 0.1
+    assert Teacher("walk", 7_500_000, paced=False).lesson() == lesson("walk", 7_500_000)
+
+
+def test_evaluation_scales_to_the_character(tmp_path):
+    assert tracking.speeds_for(CHARACTER) == list(tracking.SPEEDS)
+    assert tracking.bars_for(CHARACTER) == tracking.BARS
+    small = load_character(Biped(leg=0.15, ankle=("pitch",), neck=()).character(tmp_path / "small"))
+    for axis, value in tracking.speeds_for(small):
+        lowest, highest = small.commands.velocity[axis]
+        assert 0.9 * lowest < value < 0.9 * highest
+    assert tracking.bars_for(small)["foot_lift_m"].bound < 0.015
