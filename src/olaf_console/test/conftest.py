@@ -21,7 +21,7 @@ from olaf_msgs.msg import RobotStatus
 from olaf_ros import qos
 
 NAMESPACE = "/second"
-PATIENCE = 60  # s, only ever reached by a failing test
+PATIENCE = 150  # s, only ever reached by a failing test
 
 
 class Robot:

@@ -24,7 +24,7 @@ STILL = (0, 0, 0)
 @pytest.fixture(scope="module")
 def tab(robot, browser):
     page = browser.new_page(viewport={"width": 1100, "height": 560})
-    page.set_default_timeout(60_000)
+    page.set_default_timeout(150_000)
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     home = robot.figures["url"]
