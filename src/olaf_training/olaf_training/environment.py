@@ -89,8 +89,9 @@ class Environment:
             body_only=True,
             threads=threads,
         )
-        self._starts = on_reference(motions, self._walk, _STARTS, random)
-        while walk and len(self._starts) < min(2 * _STARTS, _STARTS + 2 * count):
+        fresh = min(_STARTS, 4 * count) if walk else _STARTS
+        self._starts = on_reference(motions, self._walk, fresh, random)
+        while walk and len(self._starts) < 1.4 * fresh:  # hand-overs come in whole batches
             found = collect_hand_overs(motions, robot, walk, random)
             self._starts += found
             if len(found) < count / 4:  # a walking policy that mostly falls has little to teach
