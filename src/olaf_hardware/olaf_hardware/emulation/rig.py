@@ -15,6 +15,7 @@ from olaf_hardware.emulation.cable import Cable
 from olaf_hardware.emulation.clock_server import PATIENCE, ClockServer
 from olaf_hardware.emulation.device import EmulatedBus
 from olaf_hardware.emulation.mechanics import HeldShafts, Mechanics
+from olaf_hardware.emulation.spinning import spin_until
 
 _SLICE = 0.005  # s between two looks at a condition
 _MAX_BACKLOG = SECOND // 10  # ns of motion that is made up after a stall on the steady clock
@@ -107,8 +108,13 @@ class Rig:
                     _, _, cable, data = heapq.heappop(replies)
                     cable.write(data)
                     awake_until = now + self._spin
-                wake = min(until, self._next_step, replies[0][0] - self._spin if replies else until)
-                for descriptor in clock.wait(now if now < awake_until else wake, descriptors):
+                wake = min(until, self._next_step)
+                due = replies[0][0] if replies else wake + self._spin
+                if self._spin and (now < awake_until or now >= due - self._spin):
+                    ready = spin_until(min(wake, due if replies else awake_until), descriptors)
+                else:
+                    ready = clock.wait(min(wake, due - self._spin), descriptors)
+                for descriptor in ready:
                     self._take(names[descriptor])
 
     def run_for(self, seconds: float) -> None:
