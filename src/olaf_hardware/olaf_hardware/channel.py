@@ -46,7 +46,8 @@ class Channel:
         # A joint with no stiffness is wherever it has been pushed, so it starts from there.
         limp = self._gate.kp == 0
         if limp.any():
-            self._gate.reset(limp, np.nan_to_num(self._measured()[0])[limp])
+            measured = np.nan_to_num([[tracker.position for tracker in self._trackers]])
+            self._gate.reset(limp, measured[limp])
         position, kp, kd = np.array(fields, dtype=float)[:, None]
         running = (now - self._powered_at) / SECOND if self.powered else 0.0
         self._gate.accept(Targets(position, kp * min((running + TICK) / SOFT_START, 1), kd))
@@ -60,13 +61,13 @@ class Channel:
 
     def fill(self, set_points: list[SetPoint | None], now: int) -> None:
         """Put in those of its axes that have no trouble, each in its actuator's own terms."""
-        frame = self._gate.frame((now - self._time) / SECOND, *self._measured())
+        trackers = self._trackers
+        frame = self._gate.flat_frame(
+            (now - self._time) / SECOND,
+            [tracker.position for tracker in trackers],
+            [tracker.velocity for tracker in trackers],
+        )
         self._time = now
-        rows = frame.position.tolist()[0], frame.kp.tolist()[0], frame.kd.tolist()[0]
-        for at, tracker, position, kp, kd in zip(self._slots, self._trackers, *rows, strict=True):
+        for at, tracker, (position, kp, kd) in zip(self._slots, trackers, frame, strict=True):
             if not tracker.trouble:
                 set_points[at] = SetPoint(tracker.to_angle(position), kp, kd)
-
-    def _measured(self) -> tuple[Array, Array]:
-        position = np.array([[tracker.position for tracker in self._trackers]])
-        return position, np.array([[tracker.velocity for tracker in self._trackers]])

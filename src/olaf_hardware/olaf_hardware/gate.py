@@ -1,6 +1,8 @@
 """The one gate to the motors: it holds, filters and limits the 50 Hz targets."""
 
 import math
+from collections.abc import Iterable
+from itertools import cycle
 from typing import Protocol
 
 import numpy as np
@@ -69,16 +71,34 @@ class Gate:
 
     def limit(self, set_point: Array, position: Array, velocity: Array) -> Array:
         """The nearest set point whose PD torque is within the limit; drives enforce none."""
-        return self._limit(set_point, position, velocity, self.kd)
-
-    def frame(self, seconds: float, position: Array, velocity: Array) -> Targets:
-        """`advance` and `limit` for a real drive, where even damping alone could pass the limit."""
-        kd = np.minimum(self.kd, self._joints.max_torque / np.maximum(np.abs(velocity), 1e-9))
-        return Targets(self._limit(self.advance(seconds), position, velocity, kd), self.kp, kd)
-
-    def _limit(self, set_point: Array, position: Array, velocity: Array, kd: Array) -> Array:
         compliance = 1 / np.maximum(self.kp, 1e-9)
-        no_torque = position + kd * velocity * compliance
+        no_torque = position + self.kd * velocity * compliance
         reach = self._joints.max_torque * compliance
         limited = np.minimum(np.maximum(set_point, no_torque - reach), no_torque + reach)
         return np.where(self.kp > 0, limited, position)
+
+    def frame(self, seconds: float, position: Array, velocity: Array) -> Targets:
+        """`advance` and `limit` for a real drive, where even damping alone could pass the limit."""
+        shape = self.kp.shape
+        measured = (np.broadcast_to(each, shape).ravel().tolist() for each in (position, velocity))
+        return Targets(*np.array(self.flat_frame(seconds, *measured)).T.reshape(3, *shape))
+
+    def flat_frame(
+        self, seconds: float, position: Iterable[float], velocity: Iterable[float]
+    ) -> list[tuple[float, float, float]]:
+        """`frame` in plain floats, which a bus waits less for: each joint's position, kp and kd."""
+        wanted = self.advance(seconds).ravel().tolist()
+        gains = self.kp.ravel().tolist(), self.kd.ravel().tolist()
+        limits = cycle(self._joints.max_torque.tolist())
+        return list(map(_within_limit, wanted, *gains, position, velocity, limits))
+
+
+def _within_limit(
+    set_point: float, kp: float, kd: float, position: float, velocity: float, max_torque: float
+) -> tuple[float, float, float]:
+    kd = min(kd, max_torque / max(abs(velocity), 1e-9))
+    compliance = 1 / max(kp, 1e-9)
+    no_torque, reach = position + kd * velocity * compliance, max_torque * compliance
+    # In this order, a reading of NaN gives NaN, which no driver sends, and not the set point.
+    limited = min(max(no_torque - reach, set_point), no_torque + reach)
+    return limited if kp > 0 else position, kp, kd

@@ -34,9 +34,11 @@ class Port:
 
     def write(self, data: bytes) -> None:
         """Never blocks. A full queue holds only stale commands, so it is emptied for a stop."""
-        with suppress(BlockingIOError):
+        try:  # `suppress` would cost more, while the line is waiting
             if os.write(self.descriptor, data) == len(data):
                 return
+        except BlockingIOError:
+            pass
         with suppress(termios.error):
             self._serial.reset_output_buffer()
         raise OSError("its adapter has stopped sending")

@@ -94,6 +94,13 @@ def test_a_frame_keeps_to_the_limit_at_any_gains_and_never_overshoots_the_set_po
     np.testing.assert_allclose(frame.position[gentle], as_simulated[gentle])
 
 
+@pytest.mark.parametrize(("position", "velocity"), [(np.nan, 0.0), (0.0, np.nan)])
+def test_an_unknown_reading_lets_no_set_point_through(position, velocity):
+    gate = Gate(BODY)
+    gate.accept(targets(BODY.home + 0.1))
+    assert np.isnan(gate.frame(TICK, np.array(position), np.array(velocity)).position).all()
+
+
 def test_zero_gains_and_negative_positions_are_good_targets():
     gate = Gate(BODY)
     gate.accept(Targets(BODY.lower[None], np.zeros((1, len(BODY))), np.zeros((1, len(BODY)))))
