@@ -1,5 +1,6 @@
 """Reading MJCF. MuJoCo compiles it, so defaults, includes and units mean what they do there."""
 
+from contextlib import chdir, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -61,14 +62,18 @@ def read_mjcf(path: Path, text: str, notes: Notes) -> Tree:
     return tree
 
 
+def _parse(path: Path, text: str) -> mujoco.MjSpec:
+    """MuJoCo opens only UTF-8 files named .xml. For a string it seeks includes in the cwd."""
+    if path.suffix == ".xml":
+        with suppress(ValueError):
+            return mujoco.MjSpec.from_file(str(path.resolve()))
+    with chdir(path.parent):
+        return mujoco.MjSpec.from_string(text)
+
+
 def _compile(path: Path, text: str, notes: Notes) -> tuple[str, mujoco.MjModel]:
     try:
-        try:
-            spec = mujoco.MjSpec.from_file(str(path.resolve()))
-        except ValueError:
-            if "<include" in text:
-                raise
-            spec = mujoco.MjSpec.from_string(text)  # it was in another encoding, perhaps
+        spec = _parse(path, text)
         spec.modelfiledir = f"{path.parent.resolve()}/"
         _mend_assets(spec, path.parent, notes)
         # Bad inertias are mended later, with a note.

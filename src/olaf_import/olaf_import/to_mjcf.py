@@ -31,7 +31,8 @@ def to_mjcf(
     SubElement(SubElement(defaults, "default", {"class": "collision"}), "geom", group="3")
     visual = SubElement(defaults, "default", {"class": "visual"})
     SubElement(visual, "geom", group="2", contype="0", conaffinity="0")
-    assets, files = SubElement(root, "asset"), {}
+    assets = SubElement(root, "asset")
+    files: dict[str, bytes] = {}
     meshes = _merged_meshes(tree, height) if looks else {}
 
     def add(parent: Element, link: Link, joints: list[Joint], above: Array) -> None:
@@ -109,8 +110,8 @@ def _merged_meshes(tree: Tree, height: float) -> dict[str, list[tuple[str, Array
     parts = {}
     for key, shapes in groups.items():
         starts = np.cumsum([0, *(len(shape.vertices) for shape in shapes)])
-        faces = [shape.faces + start for shape, start in zip(shapes, starts, strict=False)]
-        parts[key] = np.vstack([shape.points() for shape in shapes]), np.vstack(faces)
+        shifted = [shape.faces + start for shape, start in zip(shapes, starts, strict=False)]
+        parts[key] = np.vstack([shape.points() for shape in shapes]), np.vstack(shifted)
     cell = height / 250
     while True:
         parts = {key: simplify(*part, cell) for key, part in parts.items()}

@@ -47,7 +47,7 @@ def stand_upright(
     if forward and abs(ahead @ AXES[forward]) < 0.5:
         raise OlafError(f"--forward {forward} is not square to the hips and to up")
     if forward or left_first:
-        sign, reason = np.sign(ahead @ AXES[forward]) if forward else 1, "as you said"
+        sign, reason = float(np.sign(ahead @ AXES[forward])) if forward else 1.0, "as you said"
     else:
         sign, reason = _facing(tree, legs, ahead, side, float(np.linalg.norm(rising)))
     rotation = np.column_stack([sign * ahead, sign * side, upward])

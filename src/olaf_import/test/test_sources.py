@@ -104,6 +104,14 @@ def test_a_position_servo_s_values_are_taken_at_the_joint(load):
     assert "Scaled to the robot's size" not in said
 
 
+def test_a_scene_of_any_name_gives_the_robot_that_it_includes(load, tmp_path):
+    (tmp_path / "biped.xml").write_text(MJCF)
+    props = '<geom type="plane" size="1 1 1"/><body><freejoint/><geom size="1"/></body>'
+    scene = f'<mujoco><worldbody>{props}</worldbody><include file="biped.xml"/></mujoco>'
+    character, _ = load(scene, "scene.mjcf")
+    assert (len(character.joints), round(character.mass, 2)) == (14, 3.67)
+
+
 def test_what_an_exporter_left_at_zero_is_scaled_to_the_robot_and_named(load):
     text = re.sub(r'(effort|velocity|lower|upper)="[^"]*"', r'\1="0"', URDF)
     character, said = load(re.sub(r"<inertial>.*?</inertial>", "", text, flags=re.DOTALL))
