@@ -19,6 +19,7 @@ from olaf_console.stage import Puppet
 from olaf_core.character import Character
 from olaf_core.documents import Section, validate
 from olaf_core.errors import OlafError, unknown_name
+from olaf_motion.standing import neutral_pose
 from olaf_motion.style import Style
 from olaf_policy.gaits import gait_names
 
@@ -39,6 +40,11 @@ class Request(Section):
 
 
 class Editor:
+    file: GaitFile
+    _kept: Style  # what the next run would find
+    _revision: str  # changes with the gait, so that a page which is behind cannot overwrite it
+    _notice: str
+
     def __init__(self, character: Character, drafts: Path) -> None:
         self._drafts = drafts
         self._character, self._puppet = character, Puppet(character, character.model)
@@ -54,7 +60,7 @@ class Editor:
             "open": self._open,
             "save": self._save,
         }
-        self._view(Request())  # a character that cannot even stand is refused at the start
+        neutral_pose(character)  # a character that cannot even stand is refused at the start
 
     @property
     def style(self) -> Style:

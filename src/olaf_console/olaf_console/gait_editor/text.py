@@ -10,8 +10,8 @@ from olaf_motion.style import Sample, Style
 
 def heading_of(text: str) -> str:
     """The comment at the top of a file."""
-    lines = takewhile(lambda line: line.lstrip().startswith("#"), text.strip().splitlines())
-    return "".join(f"{line.strip()}\n" for line in lines)
+    lines = (line.strip() for line in text.splitlines() if line.strip() not in ("", "---"))
+    return "".join(f"{line}\n" for line in takewhile(lambda line: line.startswith("#"), lines))
 
 
 def style_text(style: Style, heading: str = "") -> str:
