@@ -21,6 +21,8 @@ from olaf_core.errors import OlafError
 from olaf_description import OLAF
 from olaf_motion.style import Style, load_style
 
+pytestmark = pytest.mark.long
+
 PATIENCE = 120  # s, only ever reached by a failing test
 JSON = {"Content-Type": "application/json"}
 WITHOUT_ROS = (
