@@ -30,6 +30,8 @@ from olaf_training.workers import Recipe, playground
 
 SAVE_EVERY = 60.0  # s
 
+_CALIBRATION_TICKS = 30
+
 
 def train(
     options: Train,
@@ -140,7 +142,12 @@ def _starting_point(
         return plan(options, character, command, previous), lambda learner: learner.restore(state)
     warm = read_warm_start(source, character, options.single_kind)
     run = plan(options, character, command, None, warm.metadata.provenance)
-    return run, lambda learner: warm.load_into(learner.actor)
+
+    def start(learner: Learner) -> None:
+        warm.load_into(learner.actor)
+        learner.calibrate(learner.roll_out(_CALIBRATION_TICKS))  # for the critic, which is new
+
+    return run, start
 
 
 def _walking_policy(options: Train, character: Character, console: Console) -> Path | None:
