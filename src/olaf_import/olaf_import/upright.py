@@ -73,7 +73,7 @@ def _snap(rough: Array, drawn: list[Array], hinges: list[Array], within: float) 
     choices = [(within, rough)]
     for axes, reluctance in ((drawn, 0.0), (hinges, within / 4)):
         for axis in axes:
-            angle = float(np.arccos(min(abs(axis @ rough), 1)))
+            angle = float(np.arccos(min(abs(float(axis @ rough)), 1.0)))
             choices.append((angle + reluctance, axis * np.sign(axis @ rough)))
     return min(choices, key=lambda choice: choice[0])[1]
 

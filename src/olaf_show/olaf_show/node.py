@@ -62,7 +62,8 @@ class ShowNode(OlafNode):
         self._outlets = {}
         for function in functions:
             topic, kind = self.resolve_topic_name(function.topic), _KINDS[function.entry.type]
-            if topic in [each.topic_name for each in (*self.publishers, *self.subscriptions)]:
+            ends: list[Any] = [*self.publishers, *self.subscriptions]
+            if topic in [each.topic_name for each in ends]:
                 path = self.character.folder / SHOW_FILE
                 raise OlafError(f"{path}: topics.{function.name}: {topic} has another use")
             # Latched, so that a board which connects late still learns that it is to be off.

@@ -70,7 +70,7 @@ def _measure(connection: HTTPConnection, character: Character, edits: int) -> di
         name, sample = state["samples"][random.integers(len(state["samples"]))]
         sample["toe_off"] = random.uniform(0, 0.3)
         sample["pelvis_roll"] = random.uniform(-0.03, 0.03, 4).tolist()
-        velocity = random.uniform(*character.commands.velocity.T).tolist()
+        velocity = [random.uniform(low, high) for low, high in character.commands.velocity]
         body = {key: state[key] for key in ("revision", "samples")}
         state, took = timed("edit", body | {"sample": name, "velocity": velocity})
         times.append(took)
