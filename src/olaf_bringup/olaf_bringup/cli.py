@@ -22,6 +22,7 @@ COMMANDS = {
     "servo": ("olaf_bringup.first_day.servo:main", "Give a new servo its id"),
     "calibrate": ("olaf_bringup.first_day.calibrate:main", "Find the joints' zeros and directions"),
     "jog": ("olaf_bringup.first_day.jog:main", "Move one joint a little, at low torque"),
+    "identify": ("olaf_bringup.identify.command:main", "Measure a joint's actuator with a sweep"),
     "doctor": ("olaf_bringup.first_day.doctor.command:main", "Check a real robot before arming"),
     "controllers": ("olaf_bringup.control.command:main", "Print the files for ros2_control"),
     "play": ("olaf_bringup.play:main", "Play a clip on a robot that is running"),

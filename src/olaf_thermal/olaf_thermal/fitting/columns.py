@@ -76,12 +76,16 @@ def _kinship(one: Column, other: Column) -> tuple[int, int]:
     return sum(word.isdigit() for word in shared), len(shared)
 
 
-def _named(table: Table, role: str, asked: str) -> list[Column]:
+def named(table: Table, asked: str) -> list[Column]:
+    """The columns of exactly that name, or else those with the same words."""
     columns = columns_of(table)
     exact = [column for column in columns if column.name == asked.strip()]
-    found = exact or [column for column in columns if _words(column.name) == _words(asked)]
-    if not found:
-        problem = unknown_name("column", asked, (column.name for column in columns))
+    return exact or [column for column in columns if _words(column.name) == _words(asked)]
+
+
+def _named(table: Table, role: str, asked: str) -> list[Column]:
+    if not (found := named(table, asked)):
+        problem = unknown_name("column", asked, (column.name for column in columns_of(table)))
         raise OlafError(f"{table.path}: --{role}: {problem}")
     return found
 

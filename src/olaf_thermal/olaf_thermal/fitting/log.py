@@ -49,7 +49,7 @@ def read_log(
         chosen = ", ".join(f"--{role} {column.name}" for role, column in columns.items())
         raise OlafError(f"{path}: one column cannot hold two things: {chosen}")
 
-    values = dict(zip(columns, _read(table, list(columns.values())), strict=True))
+    values = dict(zip(columns, read_columns(table, list(columns.values())), strict=True))
     for role in values.keys() - {"time"}:
         values[role][~(np.abs(values[role]) < _LARGEST)] = np.nan
     for role, column in columns.items():
@@ -64,7 +64,7 @@ def read_log(
     )
 
 
-def _read(table: Table, columns: list[Column]) -> list[Array]:
+def read_columns(table: Table, columns: list[Column]) -> list[Array]:
     """The values of the columns, of which the first is the time."""
     clock = columns[0]
     dated = any(_DATED.search("".join(row[clock.index :][:1])) for row in table.sample)

@@ -62,7 +62,7 @@ class Table:
         yield lines, _deal(cells, len(columns))
 
 
-def open_table(path: Path) -> Table:
+def open_table(path: Path, holding: str = "time, temperature and torque") -> Table:
     """Find the encoding, the delimiter and the header."""
     try:
         if path.exists() and not path.is_file():
@@ -94,8 +94,8 @@ def open_table(path: Path) -> Table:
             units = (units + [""] * len(names))[: len(names)]
             return Table(path, encoding, delimiter, names, units, first, rows[first:])
     raise OlafError(
-        f"{path}: found no table; expected a row of column names above rows of time, temperature "
-        "and torque, split by commas, semicolons, tabs, bars or spaces"
+        f"{path}: found no table; expected a row of column names above rows of {holding}, "
+        "split by commas, semicolons, tabs, bars or spaces"
     )
 
 

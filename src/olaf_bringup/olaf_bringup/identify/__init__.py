@@ -1,0 +1,1 @@
+"""`olaf identify`: measuring an actuator, so that simulation and training match it."""
