@@ -64,7 +64,7 @@ def _written(value: Any) -> str:
 
 def _put(text: str, keys: Sequence[str], value: str) -> str:
     """Replace the value at `keys`, or add it with whatever mappings it needs."""
-    node = yaml.compose(text.replace("\N{NO-BREAK SPACE}", " "), yaml.SafeLoader)
+    node: Any = yaml.compose(text.replace("\N{NO-BREAK SPACE}", " "), yaml.SafeLoader)
     for depth, key in enumerate(keys):
         pairs = {pair[0].value: pair for pair in node.value}
         pair = ({name.strip().lower(): pair for name, pair in pairs.items()} | pairs).get(key)
