@@ -20,6 +20,7 @@ class Lesson:
     trace_decay: float  # GAE's λ; a landing has nearer causes than a fall
     epochs: float  # over each rollout, rounded; small steps need few
     push_rate: float = 1.0  # times the usual number of pushes
+    leg_noise: float = 0.0  # least deviation for the legs, which must stray far to catch a kick
 
 
 # Steps, then the fields of `Lesson`; linear in between.
@@ -41,9 +42,10 @@ _STAGES = {
     ],
 }
 _PUSHES = {"walk": (0.1, 1.2), "stand": (0.1, 0.35)}  # m/s, bounds of the hardest
-_HARDENING = (1.5e6, 3e6)  # steps, between which the next two change
+_HARDENING = (1.5e6, 3e6)  # steps, between which the next three change
 _FALLS = (6.0, 15.0)  # a minute
 _PUSH_RATE = (1.0, 1.6)
+_LEG_NOISE = (0.0, 0.45)
 _GROWTH = 0.5e-6  # m/s a step, while nobody falls
 
 
@@ -55,25 +57,29 @@ def lesson(kind: Kind, steps: int) -> Lesson:
 class Teacher:
     """The lessons. If `paced`, pushes are as hard as this robot can learn from, and no more.
 
-    They then start where `lesson` has them, grow while he seldom falls, and shrink while he often
-    does. That is for a run that has no rewards for heat or quiet, so the neck need not explore.
+    They then start at `push`, or where `lesson` has them, grow while he seldom falls, and shrink
+    while he often does. That is for a run with no rewards for heat or quiet.
     """
 
-    def __init__(self, kind: Kind, steps: int, paced: bool) -> None:
+    def __init__(self, kind: Kind, steps: int, paced: bool, push: float | None = None) -> None:
         self._kind, self._steps, self._paced = kind, steps, paced
-        self._push = lesson(kind, steps).hardest_push
+        self._push = push or lesson(kind, steps).hardest_push
 
     def lesson(self) -> Lesson:
-        planned = lesson(self._kind, self._steps)
         if not self._paced:
-            return planned
-        rate = float(np.interp(self._steps, _HARDENING, _PUSH_RATE))
+            return lesson(self._kind, self._steps)
         return replace(
-            planned, hardest_push=self._push, push_rate=rate, neck_noise=0, calm_share=0.1
+            lesson(self._kind, 0),
+            hardest_push=self._push,
+            push_rate=self._hardened(_PUSH_RATE),
+            leg_noise=self._hardened(_LEG_NOISE),
         )
 
     def observe(self, falls_per_minute: float, steps: int) -> None:
         """After `steps` more steps."""
         self._steps += steps
-        ease = max(1 - falls_per_minute / float(np.interp(self._steps, _HARDENING, _FALLS)), -1)
+        ease = max(1 - falls_per_minute / self._hardened(_FALLS), -1)
         self._push = float(np.clip(self._push + _GROWTH * steps * ease, *_PUSHES[self._kind]))
+
+    def _hardened(self, ends: tuple[float, float]) -> float:
+        return float(np.interp(self._steps, _HARDENING, ends))

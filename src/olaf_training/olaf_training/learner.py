@@ -62,6 +62,8 @@ class Learner:
         ppo.lam, ppo.num_learning_epochs = lesson.trace_decay, round(lesson.epochs)
         noise = self.actor.distribution.log_std_param.data
         noise.clamp_(max=np.log(lesson.noise_ceiling))
+        if lesson.leg_noise:
+            noise[: self._environment.legs].clamp_(min=np.log(lesson.leg_noise))
         if lesson.neck_noise:
             noise[self._environment.legs :].clamp_(min=np.log(lesson.neck_noise))
         with torch.no_grad():

@@ -25,6 +25,7 @@ class Run(Document):
     provenance: Provenance
     weights: dict[str, float]  # of the rewards
     budget: Budget
+    hardest_push: float | None = None  # of the last lesson
 
     @property
     def progress(self) -> float:
@@ -33,10 +34,11 @@ class Run(Document):
         done = float(getattr(self.provenance, budget.unit)) - budget.start
         return min(done / (budget.end - budget.start), 1.0)
 
-    def after(self, minutes: float, steps: int) -> "Run":
+    def after(self, minutes: float, steps: int, hardest_push: float | None = None) -> "Run":
         made = self.provenance
         totals = {"minutes": round(made.minutes + minutes, 3), "steps": made.steps + steps}
-        return self.model_copy(update={"provenance": made.model_copy(update=totals)})
+        made = made.model_copy(update=totals)
+        return self.model_copy(update={"provenance": made, "hardest_push": hardest_push})
 
 
 def plan(
@@ -75,4 +77,5 @@ def plan(
         provenance=made.model_copy(update={"commands": (*made.commands, command), "seed": seed}),
         weights=weights | options.weight,
         budget=budget or Budget(unit="minutes", start=made.minutes, end=end),
+        hardest_push=previous.hardest_push if previous else None,
     )

@@ -68,7 +68,7 @@ def train(
         walk,
     )
     polished = any(map(run.weights.get, ("temperature", "uncapped_temperature", "landing")))
-    teacher = Teacher(kind, before.steps, paced=not polished)
+    teacher = Teacher(kind, before.steps, not polished, run.hardest_push)
     columns = TextColumn(kind), BarColumn(), TimeRemainingColumn(), TextColumn("{task.description}")
     began = saved = clock()
     with (
@@ -89,7 +89,7 @@ def train(
             teacher.observe(figures["tracking/falls_per_minute"], learner.steps_per_iteration)
             figures["lesson/hardest_push"] = push = robots.lesson.hardest_push
             now, steps = clock(), steps + learner.steps_per_iteration
-            run = start.after((now - began) / 60, steps)
+            run = start.after((now - began) / 60, steps, push)
             made = run.provenance
             for name, value in figures.items():
                 curves.add_scalar(name, value, made.steps)

@@ -44,6 +44,7 @@ def test_an_interrupted_run_resumes_where_it_was_and_exports_a_policy(tmp_path):
     assert train(resumed, "second", clock())
     later, later_state = load_checkpoint(tmp_path / "walk.checkpoint.npz")
     assert later.weights["landing"] == 7
+    assert later.hardest_push == pytest.approx(0.105)
     updates = [s["optimizer_state_dict"]["state"][0]["step"] for s in (state, later_state)]
     assert updates[1] == 1.5 * updates[0]
     made = Policy(tmp_path / "walk.onnx", load_character(OLAF), "walk").metadata.provenance

@@ -19,7 +19,7 @@ def plot_sweep(path: Path, sweep: Sweep, simulated: Array | None, title: str) ->
     panels = figure.subplot_mosaic("ww;ee;sf", height_ratios=(3, 2, 3))
     figure.suptitle(title, fontsize=10, parse_math=False, wrap=True)
     time, measured = sweep.time, np.degrees(sweep.position)
-    curves = np.empty(0) if simulated is None else np.degrees(simulated)
+    curves: list[Array] = [] if simulated is None else list(np.degrees(simulated))
     styles = (("simulated before", "C0"), ("simulated after", "C3"))
     turn = time[sweep.target[: len(time) // 8 + 1].argmax()]
     bends = np.convolve(np.abs(np.diff(sweep.position, 2)), np.ones(len(time) // 16 + 1), "same")
