@@ -13,6 +13,7 @@ from rclpy.executors import Executor, SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
 from olaf_core.errors import OlafError
+from olaf_core.stopping import stop_handler
 from olaf_ros.lifecycle import IDLE, OlafNode
 
 
@@ -32,8 +33,9 @@ def ros_session(arguments: list[str] | None = None) -> Iterator[Event]:
     rclpy's own handlers would close the context at once, and leave no way to end in order.
     """
     stop = Event()
+    handler = stop_handler(stop)
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stop.set())
+        signal.signal(number, handler)
     rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
     try:
         yield stop

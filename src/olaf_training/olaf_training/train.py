@@ -15,6 +15,7 @@ from torch.utils.tensorboard import SummaryWriter
 
 from olaf_core.character import Character, load_character
 from olaf_core.errors import OlafError
+from olaf_core.stopping import stop_handler
 from olaf_policy.policy import Policy, policy_path
 from olaf_policy.reference import Motions
 from olaf_training.checkpoint import checkpoint_path, load_checkpoint, save_checkpoint
@@ -174,11 +175,12 @@ def _summary(steps: int, figures: dict[str, float]) -> str:
 def _stop_requests() -> Iterator[threading.Event]:
     """Ctrl-C, SIGTERM and a closed terminal end the run between updates, never inside one."""
     stop = threading.Event()
+    ask = stop_handler(stop)
     signals = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
     handlers = {number: signal.getsignal(number) for number in signals}
     for number, handler in handlers.items():
         if number != signal.SIGHUP or handler != signal.SIG_IGN:  # nohup means carry on
-            signal.signal(number, lambda *_: stop.set())
+            signal.signal(number, ask)
     try:
         yield stop
     finally:
