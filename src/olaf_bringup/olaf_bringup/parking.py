@@ -9,6 +9,7 @@ from threading import Event
 from rclpy.node import Node
 from std_srvs.srv import Trigger
 
+from olaf_core.stopping import stop_handler
 from olaf_msgs.msg import RobotStatus
 from olaf_ros import qos
 
@@ -21,7 +22,7 @@ class Parking:
     """Takes over SIGINT, SIGTERM and SIGHUP, which must reach no other node. They set `stop`."""
 
     def __init__(self, node: Node, stop: Event, patience: float, echo: float = ECHO) -> None:
-        self._log, self._stop = node.get_logger(), stop
+        self._log, self._set_stop = node.get_logger(), stop_handler(stop)
         self._patience, self._echo = patience, echo
         self._first = math.inf  # s, steady time of the first signal
         self._urgent = False
@@ -83,4 +84,4 @@ class Parking:
         # A terminal that closes may hang up twice, and nobody meant that as an emergency.
         self._urgent |= number != signal.SIGHUP and now - self._first > self._echo
         self._first = min(self._first, now)
-        self._stop.set()
+        self._set_stop()
