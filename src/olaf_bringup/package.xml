@@ -43,6 +43,7 @@
   <exec_depend>olaf_unitree</exec_depend>
   <exec_depend>olaf_voice</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
+  <exec_depend>python3-mujoco-pip</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-scipy</exec_depend>

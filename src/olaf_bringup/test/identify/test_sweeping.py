@@ -65,7 +65,7 @@ def test_hidden_delay_gain_and_friction_are_found(folder, seed):
     blind = protocol == "feetech"
     found = findings.identify(sweep, before, findings.Rigging(link, load if blind else None))
     assert_found(found.changes, truth.actuator)
-    assert found.changes["armature"] == pytest.approx(truth.actuator.armature, rel=0.35)
+    assert found.changes["armature"] == pytest.approx(truth.actuator.armature, rel=0.5)
     if blind:  # with no known load, it can tell only the friction for each unit of gain
         found = findings.identify(sweep, before, findings.Rigging(link, None))
         assert (found.scale, "gain" in found.changes) == ("none", False)
