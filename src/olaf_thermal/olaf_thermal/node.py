@@ -1,7 +1,9 @@
 """The thermal monitor node: `temperatures/<actuator>`, and each actuator in `diagnostics`."""
 
 import math
+import re
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
@@ -9,12 +11,10 @@ from typing import Any
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.clock import Clock, ClockType
-from rclpy.exceptions import InvalidTopicNameException
 from rclpy.publisher import Publisher
 from sensor_msgs.msg import Temperature
 
 from olaf_core.character import JointGroup
-from olaf_core.errors import OlafError
 from olaf_msgs.msg import ActuatorStates
 from olaf_ros import qos
 from olaf_ros.cdr import Reader
@@ -47,17 +47,32 @@ class Watch:
     heard: float = -math.inf  # s, steady time
 
 
+def temperature_topics(joints: Sequence[str]) -> dict[str, str]:
+    """By joint. CAD gives names such as `Revolute 3`, which no topic may have."""
+    words = {joint: joint for joint in joints if re.fullmatch(r"[A-Za-z_]\w*", joint, re.ASCII)}
+    for joint in (joint for joint in joints if joint not in words):
+        stem = re.sub(r"[^A-Za-z0-9]+", "_", joint).strip("_")
+        word = stem = stem if stem[:1].isalpha() else f"joint_{stem}".rstrip("_")
+        number = 1
+        while word in words.values():
+            number += 1
+            word = f"{stem}_{number}"
+        words[joint] = word
+    return {joint: f"temperatures/{words[joint]}" for joint in joints}
+
+
 class MonitorNode(OlafNode):
     def __init__(self, **options: Any) -> None:
         super().__init__("thermal_monitor", **options)
 
     def configure(self) -> None:
         groups = {"body/states": self.character.body, "show/states": self.character.show}
+        topics = temperature_topics(self.character.joints.names)
         self._watches = [
             Watch(
                 topic,
                 joints,
-                [self._temperature_topic(name) for name in joints.names],
+                [self.publisher(Temperature, topics[name]) for name in joints.names],
                 self.polled(ActuatorStates, topic, BACKLOG, qos.SENSOR),
                 Reader(ActuatorStates),
             )
@@ -80,15 +95,6 @@ class MonitorNode(OlafNode):
             report.header.stamp = self.get_clock().now().to_msg()
             self._reports.publish(report)
         return self._due - now
-
-    def _temperature_topic(self, joint: str) -> Publisher:
-        try:
-            return self.publisher(Temperature, f"temperatures/{joint}")
-        except InvalidTopicNameException:
-            raise OlafError(
-                f"joint '{joint}' cannot name a topic: use letters, digits and underscores, "
-                "and start with a letter"
-            ) from None
 
     def _read(self) -> None:
         for watch in self._watches:

@@ -3,11 +3,12 @@ import time
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from rclpy.validate_full_topic_name import validate_full_topic_name
 from sensor_msgs.msg import Temperature
 
 from olaf_msgs.msg import ActuatorStates
 from olaf_ros.stamps import SECOND, header_at
-from olaf_thermal.node import MonitorNode
+from olaf_thermal.node import MonitorNode, temperature_topics
 
 
 class Driver:
@@ -93,3 +94,17 @@ def test_a_broken_state_is_dropped_and_named(driver, value):
     driver.probe.until(named)
     assert driver.last == []
     assert driver.send(50.0).temperature == 50
+
+
+def test_joints_named_in_cad_get_valid_topics_of_their_own():
+    expected = {
+        "Revolute 3": "Revolute_3_2",
+        "Revolute_3": "Revolute_3",
+        "L-hip.z": "L_hip_z",
+        "07": "joint_07",
+        "膝": "joint",
+        "肘": "joint_2",
+    }
+    topics = temperature_topics(list(expected))
+    assert topics == {joint: f"temperatures/{word}" for joint, word in expected.items()}
+    assert all(validate_full_topic_name(f"/{topic}") for topic in topics.values())
