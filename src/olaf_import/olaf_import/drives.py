@@ -14,6 +14,7 @@ from olaf_import.tree import Joint, Tree, lump
 _STEP = 0.005  # s, the longest physics step, at which friction and damping must be stable
 _FRICTION_SPEED = 0.1  # rad/s, within which the simulator's dry friction acts as damping
 _CONTINUOUS = 0.6  # share of the peak torque that is taken to settle at `hold_below`
+_LIKELY = (0.1, 10.0)  # the legs' greatest torque, over the weight times the hips' height
 _THERMAL = {"cooling": 0.005, "ambient": 35, "hold_below": 70, "rest_at": 75, "cut_off": 80}
 
 
@@ -45,6 +46,7 @@ def choose_drives(tree: Tree, order: Chain, legs: int, height: float, notes: Not
         by_joints["every joint" if len(names) == len(order) else listed(names)].append(guess)
     for joints, keys in by_joints.items():
         notes.unknown.append(f"{', '.join(keys)} of {joints}. Scaled to the robot's size.")
+    _doubt_torques(tree, order[:legs], height, notes)
     stated = {key for joint in order for key, value in vars(joint.drive).items() if value}
     if stated:
         notes.found.append(f"Actuator values in the model: {', '.join(sorted(stated))}.")
@@ -53,6 +55,20 @@ def choose_drives(tree: Tree, order: Chain, legs: int, height: float, notes: Not
         " `olaf thermal fit` finds the heating from a log."
     )
     return drives
+
+
+def _doubt_torques(tree: Tree, legs: Chain, height: float, notes: Notes) -> None:
+    """Exporters fill in a torque that nobody gave them, such as 1 or 1000 N·m."""
+    if not all(torques := [joint.drive.torque or 0.0 for joint in legs]):
+        return
+    most, moment = max(torques), tree.mass * GRAVITY * height
+    if not _LIKELY[0] * moment < most < _LIKELY[1] * moment:
+        amiss = "too little to walk on" if most < moment else "far more than such a robot has"
+        notes.unknown.append(
+            f"Whether the legs' torque, of at most {most:g} N·m, is real or an exporter's default."
+            f" It is {amiss}; about {_rounded(moment / 2):g} would suit. Correct it in the model,"
+            " and import again."
+        )
 
 
 def _choose(

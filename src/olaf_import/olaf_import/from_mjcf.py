@@ -57,7 +57,8 @@ def read_mjcf(path: Path, text: str, notes: Notes) -> Tree:
     tree.imu = model.site(sites[0]).name if len(sites) else None
     floors = model.geom_friction[model.geom_type == Geom.mjGEOM_PLANE, 0]
     tree.floor_friction = float(floors[0]) if len(floors) else None
-    if springs := [j.name for j in map(model.joint, range(model.njnt)) if j.stiffness[0]]:
+    sprung = np.flatnonzero(model.jnt_stiffness)
+    if springs := [model.joint(index).name or f"joint_{index}" for index in sprung]:
         notes.changed.append(f"Left out the springs of {listed(springs)}.")
     return tree
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -103,6 +104,15 @@ def _number(element: Element | None, key: str, place: str) -> float:
     return float(_numbers(element, key, [0], place)[0])
 
 
+def _limit(joint: Element, key: str, place: str) -> float:
+    """Infinite where the file means none: Gazebo writes 1e16, and others inf."""
+    limit = joint.find("limit")
+    with suppress(ValueError):
+        if limit is not None and abs(value := float(limit.get(key, ""))) >= _LARGEST:
+            return value * np.inf
+    return _number(limit, key, place)
+
+
 def _origin(element: Element, place: str) -> Array:
     origin = element.find("origin")
     position, angles = (_numbers(origin, key, [0, 0, 0], place) for key in ("xyz", "rpy"))
@@ -141,18 +151,19 @@ def _joint(element: Element, parent: str, child: str, pose: Array) -> Joint:
         """Exporters write zero for what nobody filled in."""
         return abs(_number(element.find(tag), key, place)) or None
 
+    torque, speed = (abs(_limit(element, key, place)) for key in ("effort", "velocity"))
     drive = Drive(
-        torque=stated("limit", "effort"),
-        speed=stated("limit", "velocity"),
+        torque=torque if 0 < torque < np.inf else None,
+        speed=speed if 0 < speed < np.inf else None,
         damping=stated("dynamics", "damping"),
         friction=stated("dynamics", "friction") or stated("joint_properties", "friction"),
         armature=stated("dynamics", "armature"),
     )
     joint = Joint(name, "hinge", parent, child, pose[:3, 3], axis, drive=drive)
-    lower, upper = (_number(element.find("limit"), key, place) for key in ("lower", "upper"))
+    lower, upper = (_limit(element, key, place) for key in ("lower", "upper"))
     if kind == "revolute" and lower > upper:
         raise OlafError(f"{place}: its lower limit {lower:g} is above its upper limit {upper:g}")
-    if kind == "revolute" and lower < upper:
+    if kind == "revolute" and -np.inf < lower < upper < np.inf:
         joint.range = lower, upper
     if (mimic := element.find("mimic")) is not None:
         joint.driven, joint.coupling = False, f"mimics {mimic.get('joint')}"

@@ -53,10 +53,9 @@ def find_legs(tree: Tree, feet: tuple[str, str] | None, notes: Notes) -> tuple[C
 
 
 def _no_legs(problem: str, notes: Notes) -> str:
-    welded = "".join(f" {note}" for note in notes.changed if note.startswith("Welded"))
     return (
         f"{problem}, but a character needs two legs of five or six driven hinges."
-        f" If it has them, name their last links with --feet LEFT RIGHT.{welded}"
+        f" If it has them, name their last links with --feet LEFT RIGHT.{notes.welded()}"
     )
 
 

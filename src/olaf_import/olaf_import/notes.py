@@ -13,6 +13,10 @@ class Notes:
     changed: list[str] = field(default_factory=list)  # where the character differs from the model
     unknown: list[str] = field(default_factory=list)  # placeholders, for the builder to replace
 
+    def welded(self) -> str:
+        """Sentences to follow a refusal, since a joint that it misses may be among these."""
+        return "".join(f" {note}" for note in self.changed if note.startswith("Welded"))
+
 
 def listed(names: Iterable[str]) -> str:
     unique = list(dict.fromkeys(names))

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from olaf_import.notes import Notes
+from olaf_import.notes import Notes, listed
 from olaf_motion.feasibility import Report
 
 _HEADINGS = {
@@ -53,6 +53,12 @@ def print_verdict(report: Report) -> None:
     tried = f"{report.walking.commands} velocities and {report.standing.commands} poses"
     if report.passed:
         print(f"Within range, speed and torque at {tried}.")
+    elif report.trainable and (weak := _far_too_weak(report)):
+        print(
+            f"Within range at {tried}, but training is unlikely to make it walk.\n"
+            f"Far too weak: {listed(weak)}.\n"
+            "Check `peak_torque`, `max_torque` and the links' masses."
+        )
     elif report.trainable:
         print(
             f"Within range at {tried}, but the motors are too slow or weak for some.\n"
@@ -64,3 +70,12 @@ def print_verdict(report: Report) -> None:
             "The legs cannot reach all that may be commanded, so mend this before training:\n"
             "narrow `commands` or change `stance` in character.yaml, or shorten the gait's cycle."
         )
+
+
+def _far_too_weak(report: Report) -> list[str]:
+    """Joints that need over twice what they have at rest, and that as the RMS of a cycle."""
+    return [
+        walking.name
+        for walking, standing in zip(report.walking.joints, report.standing.joints, strict=True)
+        if walking.rms_torque > 2 * standing.torque_available
+    ]

@@ -43,7 +43,10 @@ def find_stance(
     legs: tuple[Chain, Chain], soles: list[Array], knees: Knees | None, notes: Notes
 ) -> Stance:
     """`soles` are the frames of their lower faces at zero angles."""
-    both = [_Leg(leg, sole) for leg, sole in zip(legs, soles, strict=True)]
+    try:
+        both = [_Leg(leg, sole) for leg, sole in zip(legs, soles, strict=True)]
+    except OlafError as error:
+        raise OlafError(f"{error}.{notes.welded()}") from None
     stretch = min(leg.stretch for leg in both)
     posed = -float(np.mean([leg.sole(leg.home)[2, 3] for leg in both]))
     keep = _CROUCHES[0] * stretch < posed < _CROUCHES[1] * stretch

@@ -37,6 +37,10 @@ def mend_units(tree: Tree, notes: Notes) -> None:
         raise OlafError(
             f"has {len(tree.joints)} driven joints, more than the limit of {MAX_JOINTS}"
         )
+    spellings: dict[str, str] = {}
+    for name in (joint.name for joint in tree.joints):
+        if (other := spellings.setdefault(name.lower(), name)) != name:
+            raise OlafError(f"joints '{other}' and '{name}' differ only in case; rename one")
     size = float(np.linalg.norm(np.ptp([joint.anchor for joint in tree.joints], axis=0)))
     if size > MAX_SIZE:
         raise OlafError(f"its joints span {size:.4g} m, over {MAX_SIZE:g}; export it in metres")
@@ -57,6 +61,8 @@ def mend_units(tree: Tree, notes: Notes) -> None:
 
 def mend_inertias(tree: Tree, notes: Notes) -> None:
     weighed, mended = [], []
+    centres = [link.centre for link in tree.links.values()]
+    size = np.linalg.norm(np.ptp(centres + [joint.anchor for joint in tree.joints], axis=0))
     for link in tree.links.values():
         box = bounding_box(outline(link.shapes)) if link.shapes else None
         if link.mass < NO_MASS and box:
@@ -64,7 +70,9 @@ def mend_inertias(tree: Tree, notes: Notes) -> None:
             link.inertia = np.zeros((3, 3))
             weighed.append(link.name)
         low, middle, high = np.linalg.eigvalsh(link.inertia)
-        if link.mass < NO_MASS or (low > 1e-9 * link.mass and low + middle >= high * (1 - 1e-6)):
+        possible = low > 1e-9 * link.mass and low + middle >= high * (1 - 1e-6)
+        # A file that is written by hand often has 1 kg·m² for every link.
+        if link.mass < NO_MASS or (possible and high < link.mass * (2 * size) ** 2):
             continue
         half, axes = (box.size, box.pose[:3, :3]) if box else (np.full(3, 0.02), np.eye(3))
         link.inertia = axes * (link.mass / 3 * (half @ half - half**2)) @ axes.T

@@ -112,3 +112,9 @@ def test_a_refused_model_leaves_no_folder(tmp_path, capsys):
     assert main(["import", str(model), "--out", str(tmp_path / "out")]) == 2
     assert "five or six" in capsys.readouterr().err
     assert list(tmp_path.iterdir()) == [model]
+
+
+def test_motors_that_cannot_carry_him_are_not_said_to_lag(folder, tmp_path, capsys):
+    weak = edited(folder, tmp_path, "character.yaml", "max_torque: 1.65", "max_torque: 0.1")
+    assert main(["check", str(weak)]) == 1
+    assert "unlikely to make it walk" in capsys.readouterr().out

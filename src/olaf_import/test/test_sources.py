@@ -121,6 +121,25 @@ def test_what_an_exporter_left_at_zero_is_scaled_to_the_robot_and_named(load):
     assert 0.3 * hold < character.legs.max_torque[3] < hold
 
 
+def test_limits_that_stand_for_none_are_taken_as_missing(load):
+    text = re.sub(r'lower="[^"]*" upper="[^"]*"', 'lower="-1e+16" upper="1e+16"', URDF)
+    _, said = load(text.replace('velocity="20"', 'velocity="inf"'))
+    assert "unknown: The range of left_hip_yaw" in said
+    assert "top_speed of every joint" in said
+
+
+@pytest.mark.parametrize(("effort", "words"), [("0.5", "too little"), ("1000", "far more")])
+def test_an_exporter_s_default_torque_is_doubted(load, effort, words):
+    assert words in load(re.sub(r'effort="[^"]*"', f'effort="{effort}"', URDF))[1]
+    assert "exporter's default" not in load(URDF)[1]
+
+
+def test_an_inertia_larger_than_the_whole_robot_could_hold_is_mended(load):
+    character, said = load(re.sub(r'(ixx|iyy|izz)="[^"]*"', r'\1="10"', URDF))
+    assert "Inertia, missing or impossible, from the shape of torso" in said
+    assert character.model.body_inertia.max() < 0.1
+
+
 @pytest.mark.parametrize("text", [URDF, MJCF], ids=["urdf", "mjcf"])
 def test_a_file_saved_on_windows_reads_the_same(load, text):
     saved = f'<?xml version="1.0" encoding="UTF-16"?>\n<!-- a -- b -->{text}'.replace("\n", "\r\n")
@@ -149,6 +168,8 @@ def test_a_file_saved_on_windows_reads_the_same(load, text):
         (URDF.replace('xyz="0 0 -0.15"', 'xyz="0 0 -150"'), "metres"),
         (URDF.replace('"revolute"', '"fixed"'), "no driven hinge"),
         (URDF.replace('upper="2.4"', 'upper="-2.4"'), "above its upper limit"),
+        (URDF.replace('"neck_yaw"', '"Neck_Pitch"'), "differ only in case"),
+        (re.sub(r'<motor joint="\w+_ankle_pitch"[^>]*>', "", MJCF), "passive joints: left_ankle"),
     ],
     ids=lambda value: str(len(value)),
 )
