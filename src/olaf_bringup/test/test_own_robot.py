@@ -15,9 +15,11 @@ from olaf_hardware.conformance.trial import MemoryPort
 from olaf_hardware.protocol import Motor
 from olaf_hardware.wiring import load_wiring
 from olaf_import.bipeds import Biped
+from olaf_motion.standing import neutral_pose
 from olaf_policy.contract import METADATA_KEY, Metadata, Provenance, contract_for
 from olaf_policy.controller import Controller
 from olaf_sim.emulation.devices import Devices
+from olaf_sim.robot import SimulatedRobot
 
 
 def write_idle_policies(folder):
@@ -111,3 +113,26 @@ def test_he_stands_up_from_his_stand_and_rests_on_it(tmp_path, capsys):
         torso = stage.robot.torso()
         assert torso.rotation[0, 2, 2] > 0.99
         assert stage.robot.stand.wrench(torso)[2] > 0.3 * 9.81 * character.mass
+
+
+@pytest.fixture(scope="module")
+def small(tmp_path_factory):
+    """With arms of a few grams, and joints that are named as in CAD."""
+    model = tmp_path_factory.mktemp("small") / "small.urdf"
+    model.write_text(Biped(leg=0.15, arm=1).urdf().replace("left_arm_0_pitch", "Revolute 3"))
+    assert cli.main(["import", str(model), "--out", str(model.with_suffix(""))]) == 0
+    return load_character(model.with_suffix(""))
+
+
+def test_the_noise_of_a_small_drive_s_torque_is_small_too(small):
+    robot = SimulatedRobot(small)
+    robot.reset(neutral_pose(small))
+    noise = np.std([robot.measure().torque[0] for _ in range(50)], axis=0)
+    assert (noise < 0.1 * small.joints.max_torque).all()
+
+
+def test_a_fault_reaches_a_joint_with_a_space_in_its_name(small, tmp_path):
+    assert cli.main(["wire", "--character", str(small.folder), "--protocol", "feetech"]) == 0
+    devices = Devices(small, load_wiring(small), tmp_path)
+    with devices.rig, pytest.raises(OlafError, match="unknown fault 'melt'"):
+        devices.inject("Revolute 3 melt")

@@ -18,7 +18,7 @@ from olaf_sim.engine import Engine
 from olaf_sim.gazebo.physics import GazeboPhysics
 from olaf_sim.imu import Imu
 from olaf_sim.physics import Physics
-from olaf_sim.variation import Variation
+from olaf_sim.variation import SMALL_DRIVE, Variation
 from olaf_thermal.housing import Housing
 from olaf_thermal.model import ThermalModel
 
@@ -61,6 +61,9 @@ class SimulatedRobot:
         self.drivetrain = drivetrain(character, joints, self.engine)
         self.gate = Gate(self.drivetrain.actuators, count)
         self.actuators = Actuators(joints, count, variation, random)
+        # A large drive's noise would be all of a small one's torque, and so pass for heat.
+        peaks = np.array([actuator.peak_torque for actuator in joints.actuators], np.float32)
+        self._torque_noise = variation.torque_noise * np.minimum(peaks / SMALL_DRIVE, 1)
         self._imu = Imu(character, self.engine.gravity, timestep, variation, random)
         self._wire = DelayLine(count, len(joints), variation.target_delay[1] + timestep, timestep)
         self.delay = np.zeros(count)  # s, of the wire
@@ -126,7 +129,7 @@ class SimulatedRobot:
         return Measurement(
             position=self.actuators.encoder(position) + variation.position_noise * noise[0],
             velocity=velocity + variation.velocity_noise * noise[1],
-            torque=self.actuators.torque + variation.torque_noise * noise[2],
+            torque=self.actuators.torque + self._torque_noise * noise[2],
             temperature=np.round(self.temperature),  # drives report whole degrees
             orientation=imu.orientation.copy(),
             gyro=imu.gyro.copy(),

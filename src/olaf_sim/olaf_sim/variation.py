@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+SMALL_DRIVE = 2.0  # N·m of peak torque
+
 
 @dataclass(frozen=True)
 class Variation:
@@ -18,7 +20,7 @@ class Variation:
     joint_friction: float = 0.2  # share
     position_noise: float = 2e-4  # rad, deviation
     velocity_noise: float = 0.05  # rad/s, deviation
-    torque_noise: float = 0.1  # N·m, deviation
+    torque_noise: float = 0.1  # N·m, deviation; in proportion below a peak of SMALL_DRIVE
     # IMU
     imu_delay: tuple[float, float] = (0.0, 0.01)  # s
     imu_mounting: float = 0.01  # rad about each axis

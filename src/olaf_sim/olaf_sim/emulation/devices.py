@@ -67,7 +67,10 @@ class Devices:
 
     def inject(self, text: str) -> None:
         """`TARGET FAULT [VALUE]`, whose target is a joint, a bus, imu, all, battery or torso."""
-        words = text.split()
+        # A joint's name may have spaces in it.
+        joints = [name for name in self.bench.shafts if text.startswith(f"{name} ")]
+        joint = max(joints, key=len, default="")
+        words = [joint, *text.removeprefix(joint).split()] if joint else text.split()
         try:
             target, fault, *rest = words
             (value,) = map(float, rest or ["0"])

@@ -36,8 +36,8 @@ class ShaftDrivenRobot(SimulatedRobot):
         mounts = [bench.mounts.get(name, Mount(0.0, 1)) for name in names]
         self._zero, self._direction = np.array(mounts).T
         variation = self._variation
-        noise = (variation.position_noise, variation.velocity_noise, variation.torque_noise)
-        self._noise = np.array(noise)[:, None]
+        noise = (variation.position_noise, variation.velocity_noise, self._torque_noise)
+        self._noise = np.array(np.broadcast_arrays(*noise))
         self._hand: Hand | None = None
         self._squared, self._steps = np.zeros_like(self.rms_torque), 0
         self._quiet = 0.0  # s without power or motion
