@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from threading import Event
 from typing import Any, Literal
 
@@ -35,6 +36,14 @@ class RobotOptions:
     """Where to look for the robot."""
     wait: float = 15.0
     """Seconds to wait for the robot to answer."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnyRobotOptions(RobotOptions):
+    """The base of those of a command that reads no character."""
+
+    character: Path | None = None
+    """Not needed, since the robot that is running has its own."""
 
 
 class Goal:

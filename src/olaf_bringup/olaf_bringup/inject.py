@@ -6,12 +6,12 @@ import tyro
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 
-from olaf_bringup.client import RobotOptions, connect
+from olaf_bringup.client import AnyRobotOptions, connect
 from olaf_core.errors import OlafError
 
 
 @dataclass(frozen=True)
-class Options(RobotOptions):
+class Options(AnyRobotOptions):
     """Begin a fault in a running `olaf robot --emulate`. The fault `heal` ends them."""
 
     target: tyro.conf.Positional[str]

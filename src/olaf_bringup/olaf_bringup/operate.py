@@ -11,7 +11,7 @@ import tyro
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
-from olaf_bringup.client import Client, RobotOptions, connect
+from olaf_bringup.client import AnyRobotOptions, Client, connect
 from olaf_core.errors import OlafError
 from olaf_msgs.msg import RobotStatus
 from olaf_ros import qos
@@ -20,7 +20,7 @@ _SETTLE = 1.0  # s to gather the parts of joint_states
 
 
 @dataclass(frozen=True, kw_only=True)
-class ArmOptions(RobotOptions):
+class ArmOptions(AnyRobotOptions):
     """Stand him up, and wait until he balances. Ctrl-C sits him down again."""
 
     confirm_pose: bool = False
@@ -78,8 +78,8 @@ estop: Callable[[list[str]], int] = partial(
 )
 
 
-def _options(argv: list[str], name: str, about: str) -> RobotOptions:
-    return tyro.cli(RobotOptions, args=argv, prog=f"olaf {name}", description=about)
+def _options(argv: list[str], name: str, about: str) -> AnyRobotOptions:
+    return tyro.cli(AnyRobotOptions, args=argv, prog=f"olaf {name}", description=about)
 
 
 def _request(client: Client, name: str) -> str:

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import tyro
 
-from olaf_bringup.client import RobotOptions, connect
+from olaf_bringup.client import AnyRobotOptions, connect
 from olaf_core.errors import OlafError
 from olaf_msgs.action import PlayAnimation
 
 
 @dataclass(frozen=True)
-class Options(RobotOptions):
+class Options(AnyRobotOptions):
     """Play a clip on a running robot, and wait for its end. Ctrl-C cancels it."""
 
     name: tyro.conf.Positional[str]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import tyro
 
-from olaf_bringup.client import RobotOptions, connect
+from olaf_bringup.client import AnyRobotOptions, connect
 from olaf_core import Array
 from olaf_core.errors import OlafError
 from olaf_msgs.action import Say
@@ -22,7 +22,7 @@ _LONGEST_PATH = 4096
 
 
 @dataclass(frozen=True)
-class Options(RobotOptions):
+class Options(AnyRobotOptions):
     """Have a running robot say a sound file or a text. Ctrl-C cuts him off."""
 
     line: tyro.conf.Positional[tuple[str, ...]] = ()

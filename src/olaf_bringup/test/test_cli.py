@@ -80,3 +80,8 @@ def test_the_real_robot_names_each_missing_port_and_the_calibration(refusal, tmp
     line = refusal("robot", "--wiring", wiring)
     assert f"no port {tmp_path}/left_leg for bus left_leg" in line and "bus neck" not in line
     assert f"no calibration in {tmp_path}/calibration.yaml" in line and "`olaf doctor`" in line
+
+
+@pytest.mark.parametrize("words", ["play yes", "say hello", "arm", "rest", "inject imu silent"])
+def test_a_command_for_a_running_robot_takes_a_character_too(refusal, words):
+    assert "wait" in refusal(*words.split(), "--character", "mine", "--wait", "-1")

@@ -3,6 +3,7 @@
 import os
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 import tyro
@@ -20,6 +21,8 @@ class Options:
     """The robot's ROS namespace."""
     discovery: Literal["localhost", "subnet"] = "localhost"
     """Where to look for the robot."""
+    character: Path | None = None
+    """Not needed, since the robot that is running has its own."""
 
 
 def main(argv: list[str]) -> int:

@@ -130,7 +130,7 @@ def test_the_command_explains_a_missing_display(monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
         monkeypatch.delenv(name, raising=False)
     with pytest.raises(OlafError, match="needs a display"):
-        main([])
+        main(["--character", "mine"])
 
 
 def test_the_command_joins_its_namespace_and_ends_on_a_signal(probe):
