@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from olaf_bringup.identify.sweep import Sweep, Unclear
+from olaf_bringup.identify.sweep import DECIMALS, Sweep, Unclear
 from olaf_core import Array
 from olaf_core.errors import OlafError, unknown_name
 from olaf_core.files import write_atomic
@@ -44,10 +44,10 @@ def save_sweep(path: Path, sweep: Sweep) -> None:
     if sweep.torque is not None:
         columns["torque_nm"] = sweep.torque
     columns |= {"kp": sweep.kp, "kd": sweep.kd}
-    constants = f"{sweep.torque_limit:g},{sweep.bus_delay:.6f},{FORMAT}"
+    constants = f"{sweep.torque_limit:g},{sweep.bus_delay:.{DECIMALS}f},{FORMAT}"
     rows = np.column_stack(list(columns.values())).tolist()
     lines = [",".join([*columns, *_CONSTANTS])]
-    lines += [",".join([*(f"{value:.6f}" for value in row), constants]) for row in rows]
+    lines += [",".join([*(f"{value:.{DECIMALS}f}" for value in row), constants]) for row in rows]
     write_atomic(path, "\n".join([*lines, ""]).encode())
 
 

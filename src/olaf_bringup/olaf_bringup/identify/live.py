@@ -9,7 +9,7 @@ import numpy as np
 
 from olaf_bringup.first_day.encoders import open_encoders
 from olaf_bringup.identify.plan import GAINS, PASS, Plan
-from olaf_bringup.identify.sweep import Sweep, Unclear, check_travel
+from olaf_bringup.identify.sweep import DECIMALS, Sweep, Unclear, check_travel
 from olaf_core import TICK
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
@@ -89,12 +89,14 @@ def sweep_joint(
     with BusProcess(spec, clock_path, clock) as process:
         run = _Run(process, character.file.joints[joint].kp, path)
         rows = run.sweep(plan, start, centre, actuator.static_friction)
-    time, target, position, kp, kd, measured = rows.T
+    # Sticking and knocks make the fit rough, so it gets the very numbers that a saved sweep holds.
+    time, target, position, kp, kd, measured = rows.round(DECIMALS).T.copy()
     # A set point is held for a cycle. With no pause between cycles, an order also misses one.
     cycles = 0.5 if run.report.rate > 0.9 * rate else 1.5
     torques = measured if bus.protocol.measures_torque else None
-    bus_delay = cycles / run.report.rate
-    return Sweep(time - time[0], target, position, kp, kd, torques, True, bus_delay, torque)
+    bus_delay = round(cycles / run.report.rate, DECIMALS)
+    time = (time - time[0]).round(DECIMALS)
+    return Sweep(time, target, position, kp, kd, torques, True, bus_delay, torque)
 
 
 def _place(axis: Axis, wanted: float, asked: float | None) -> tuple[float, float]:
@@ -119,6 +121,7 @@ class _Run:
         self._process, self._kp, self._path = process, kp, path
         (self._axis,) = process.spec.axes
         self.report = process.wait_until_ready()
+        self._origin = self.report.time
         if reason := self.report.fault or "; ".join(self.report.unready):
             raise OlafError(reason)
 
@@ -163,5 +166,6 @@ class _Run:
                 away = state.position - axis.reference
                 reason = f"it strayed {away:+.2f} rad and was let go; take its weight"
                 raise Unclear("overloaded", f"{reason}, or raise --torque")
-            rows.append((report.time / SECOND, target, state.position, kp, kd, state.torque))
+            time = (report.time - self._origin) / SECOND
+            rows.append((time, target, state.position, kp, kd, state.torque))
         return np.array(rows)

@@ -57,7 +57,7 @@ class Plant:
         self._state = (0.0, 0.0, 0.0, 0.0)  # the rotor's angle and speed, then the link's
         self._powered = 0.0  # s
         self._laws = deque([self._law()] * (round(truth.actuator.delay / _STEP) + 1))
-        self._noise = random.Random(0).gauss
+        self._random = random.Random(0)
 
     def _law(self) -> tuple[float, ...]:
         shaft = self._shaft
@@ -90,8 +90,10 @@ class Plant:
                 link, link_speed = min(max(link, low), high), 0.0
         self._state = rotor, speed, link, link_speed
         read, shaft.velocity = (link, link_speed) if truth.encoder_at_output else (rotor, speed)
-        shaft.position = self._zero + read + self._noise(0, _POSITION_NOISE)
-        shaft.torque = torque + self._noise(0, _TORQUE_NOISE * actuator.peak_torque)
+        # Noise begins with the power, so that it owes nothing to how long the host took to start.
+        noise = self._random.gauss if self._powered else lambda mean, _: mean
+        shaft.position = self._zero + read + noise(0, _POSITION_NOISE)
+        shaft.torque = torque + noise(0, _TORQUE_NOISE * actuator.peak_torque)
 
 
 def _slid(speed: float, torque: float, friction: float, inertia: float) -> float:

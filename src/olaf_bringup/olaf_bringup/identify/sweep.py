@@ -13,6 +13,7 @@ from olaf_hardware.gate import Gate
 
 LEAST_TRAVEL = 0.03  # rad of the target; 20 steps of a 12-bit encoder
 LEAST_SHARE = 0.6  # of the target's travel, that a free joint makes
+DECIMALS = 6  # of a saved sweep
 
 _PARTS = 4  # of a row's time, at which the gate is read
 

@@ -123,8 +123,7 @@ def test_a_sweep_keeps_off_the_stop_and_its_values_reach_the_character(knee, fol
     assert error["after"] < error["before"] / 4
 
     again = identify("left_knee", "--recording", report["sweep"], "--dry-run").report
-    for key in ("delay", "gain", "static_friction"):
-        assert again["values"][key] == pytest.approx(report["values"][key], rel=0.03)
+    assert again["values"] == report["values"]
     assert (again["written"], again["plot"] != report["plot"]) == (None, True)
 
 
