@@ -24,10 +24,12 @@ LONGEST_GAP = 0.07  # s between rows; at 50 Hz, two may be missing
 SLOWEST = 0.04  # s between rows, as a rule
 
 _MOST_ANGLE = 2 * math.tau  # rad
+_MOST_TRAVEL = math.tau + 0.01  # rad; more is a few degrees each way, with no unit
 _OURS = "gate_target_rad"
 _TARGET = {"target", "goal", "command", "cmd", "setpoint", "desired", "reference", "ref"}
 _OTHER = {"error", "limit", "max", "speed", "velocity", "vel", "kp", "kd"}
 _TORQUE = {"torque", "tau", "effort"}
+_OTHER_TORQUES = {"kg", "kgf", "kgcm", "kgfcm", "cm", "mm", "nmm", "mn", "oz", "lb", "percent"}
 # For each role: the words that mark its column, the surest first, and those that rule one out.
 _ROLES = {
     "target": ([_TARGET], _OTHER | _TORQUE | {"current"}),
@@ -73,7 +75,7 @@ def read_table(
     if (version := constants.get("format", FORMAT)) != FORMAT:
         raise OlafError(f"{path}: format {version:g}, and this version reads {FORMAT}")
     for role in ("target", "position"):
-        values[role] = _radians(path, columns[role], values[role])
+        values[role] = _radians(table, columns[role], values[role])
     for role in ("kp", "kd"):
         values.setdefault(role, np.full(len(values["time"]), getattr(joint, role)))
     values["time"] -= np.nanmin(values["time"])
@@ -126,7 +128,7 @@ def _columns(table: Table, names: tuple[str, ...]) -> dict[str, Column]:
             marks, against = _ROLES[role]
             left = [column for column in every if not column.words & against]
             found = next(filter(None, ([c for c in left if c.words & m] for m in marks)), [])
-            found = [column for column in found if role != "torque" or column.is_torque]
+            found = [c for c in found if role != "torque" or _in_newton_metres(table, c)]
         if len(found) == 1:
             columns[role] = found[0]
         elif found or role in ("time", "target", "position"):
@@ -135,16 +137,34 @@ def _columns(table: Table, names: tuple[str, ...]) -> dict[str, Column]:
                 f"{table.path}: {problem} the {role}; give --columns TIME TARGET POSITION, from: "
                 + ", ".join(column.name for column in every)
             )
+    if (torque := columns.get("torque")) and not _in_newton_metres(table, torque):
+        raise OlafError(
+            f"{table.path}: column '{torque.name}' is not in N·m; convert and rename it, or leave "
+            "it out of --columns"
+        )
     if len({column.index for column in columns.values()}) < len(columns):
         chosen = ", ".join(f"{role}: {column.name}" for role, column in columns.items())
         raise OlafError(f"{table.path}: one column cannot hold two things ({chosen})")
     return columns
 
 
-def _radians(path: Path, column: Column, values: Array) -> Array:
-    if column.words & {"deg", "degree", "degrees"}:
+def _heading(table: Table, column: Column) -> str:
+    """With the signs that its words leave out."""
+    return f"{column.name} {table.units[column.index]}"
+
+
+def _in_newton_metres(table: Table, column: Column) -> bool:
+    other = column.words & _OTHER_TORQUES or "%" in _heading(table, column)
+    return column.is_torque and not other
+
+
+def _radians(table: Table, column: Column, values: Array) -> Array:
+    if column.words & {"deg", "degree", "degrees"} or set(_heading(table, column)) & set("°º"):
         values = np.radians(values)
-    if (most := np.abs(values[np.isfinite(values)]).max()) > _MOST_ANGLE:
+    elif column.words & {"rev", "revs", "revolutions", "turns"}:
+        values = math.tau * values
+    path, known = table.path, values[np.isfinite(values)]
+    if (most := np.abs(known).max()) > _MOST_ANGLE or np.ptp(known) > _MOST_TRAVEL:
         raise OlafError(
             f"{path}: column '{column.name}' reaches {most:g}, which is no angle in rad; "
             "convert counts, or put 'deg' in the name of a column of degrees"

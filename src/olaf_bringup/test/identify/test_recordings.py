@@ -81,11 +81,26 @@ def test_a_spreadsheet_s_copy_in_ms_and_degrees_reads_the_same(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("angle", "scale", "torque"),
+    [("°", 180 / np.pi, "kg·cm"), ("rev", 0.5 / np.pi, "%"), ("rad", 1, "mN·m")],
+)
+def test_other_units_are_not_taken_for_rad_or_newton_metres(tmp_path, angle, scale, torque):
+    names = ("Time", f"Goal ({angle})", f"Position ({angle})", f"Torque ({torque})")
+    path = saved(tmp_path, ROWS * [1, scale, scale, 10], ",".join(names))
+    sweep = read_table(path, JOINT, (), WHOLE)
+    np.testing.assert_allclose(sweep.position, ROWS[:, 2], atol=1e-5)
+    assert sweep.torque is None
+    with pytest.raises(OlafError, match="is not in N·m"):
+        read_table(path, JOINT, names, WHOLE)
+
+
+@pytest.mark.parametrize(
     ("header", "scale", "complaint"),
     [
         ("time,a,position,torque", 1, "no column is obviously the target; give --columns"),
         ("time,goal,pos_1,pos_2", 1, "several columns could be the position"),
         ("time,goal,position,torque", [1, 652, 652, 1], "no angle in rad"),
+        ("time,goal,position,torque", [1, 57, 57, 1], "no angle in rad"),
         ("time,goal,position,torque", [1000, 1, 1, 1], "put 'ms' in"),
         ("time,gate_target,position,format", 1, "this version reads 1"),
     ],
