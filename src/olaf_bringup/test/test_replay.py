@@ -69,7 +69,8 @@ def edited(source, path, edit):
     recording, tick, origin = Recording(source), 0, None
     with path.open("wb") as file:
         bag = Bag(file, ALWAYS + ON_REQUEST, recording.run)
-        for entry in recording.entries(TYPES):
+        # An answer may reach the recorder before the state that it answers.
+        for entry in sorted(recording.entries(TYPES), key=lambda entry: entry.published):
             if entry.topic == "body/states":
                 origin = origin or read_stamp(entry.data)
                 tick = (read_stamp(entry.data) - origin) // TICK
@@ -171,6 +172,16 @@ def test_a_missing_input_does_not_pass_for_the_same(folder, capsys, tmp_path):
     status, report = replay(capsys, edited(folder / "run.mcap", tmp_path / "a.mcap", edit))
     assert (status, report["lost_messages"]) == (1, {"body/states": 1})
     assert "body/targets of tick 5 could not be replayed" in " ".join(report["notes"])
+
+
+@pytest.mark.parametrize(("last", "status"), [(8, 0), (20, 1)])
+def test_only_the_very_end_may_lack_its_inputs(folder, capsys, tmp_path, last, status):
+    def edit(tick, entry):
+        return tick <= (7 if entry.topic == "body/states" else last) and entry
+
+    found, report = replay(capsys, edited(folder / "run.mcap", tmp_path / "a.mcap", edit))
+    assert found == status and report["targets"]["body/targets"]["compared"] >= 8
+    assert ("ends before the inputs" in " ".join(report["notes"])) == (status == 0)
 
 
 def test_rosbags_reads_every_topic_by_the_definitions_in_the_file(folder):

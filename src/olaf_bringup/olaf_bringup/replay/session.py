@@ -26,6 +26,8 @@ _ANSWERS = ("animation_calls", "policy_command", "show_pose", "body/targets", "s
 _TOPICS = ("body/states", *_READ_BY_STAMP, *_ANSWERS)
 _DISORDER = 10_000  # messages, within which the file's order may differ from that of publication
 _MOST_NOTES = 10
+# Messages reach the recorder out of order, so a file may end between an answer and its inputs.
+_RAGGED_END = 6  # messages: three ticks of the body's and the show's targets
 
 
 class Replay:
@@ -43,6 +45,7 @@ class Replay:
         self._origin: int | None = None  # ns, the first tick's stamp
         self._pose: Any = None  # as last replayed
         self._counted: dict[str, int] = {}  # each topic's last sequence number
+        self._orphans: list[tuple[str, str]] = []  # topic and note, since the last body state
         self.comparisons = {topic: Comparison() for topic in self._names}
         self.ticks = self.animated = 0
         self.lost: Counter[str] = Counter()  # messages that never reached the recorder
@@ -60,6 +63,10 @@ class Replay:
                 self._compare(entry.topic, message, first)
             else:
                 self._feed(entry.topic, message)
+        if 0 < len(self._orphans) <= _RAGGED_END:
+            self._note("the recording ends before the inputs of its last targets arrived")
+        else:
+            self._report_orphans()
         if "body/targets" in self._counted and "odom" not in self._counted:
             problem = "it has no odom, so no policy made its targets, as under ros2_control"
             raise OlafError(f"{self._recording.path}: {problem}")
@@ -88,6 +95,7 @@ class Replay:
             replayed = self._pose and stamp_of(self._pose.header) == stamp_of(message.header)
             self._show.pose(self._pose if replayed else message)
         elif tick := self._sequence.next(message):
+            self._report_orphans()
             self._origin = tick.stamp if self._origin is None else self._origin
             self.ticks += not tick.repeated
             self._animation.tick(tick, self._inboxes)
@@ -113,6 +121,7 @@ class Replay:
                 f"{self._recording.path}: {topic} has other joints than the character ({odd}); "
                 "give its own with --character DIR"
             )
+        recorded = None
         try:
             recorded = read_targets(message, names)
             if topic == "body/targets":
@@ -124,8 +133,20 @@ class Replay:
             else:
                 comparison.add(when, names, recorded, replayed)
         except BadMessage as error:
-            comparison.unusable += 1
-            self._note(f"{topic} of tick {when[0]} could not be replayed: {error}")
+            note = f"{topic} of tick {when[0]} could not be replayed: {error}"
+            if recorded is None:
+                self._unusable(topic, note)
+            else:
+                self._orphans.append((topic, note))
+
+    def _report_orphans(self) -> None:
+        for topic, note in self._orphans:
+            self._unusable(topic, note)
+        self._orphans.clear()
+
+    def _unusable(self, topic: str, note: str) -> None:
+        self.comparisons[topic].unusable += 1
+        self._note(note)
 
     def _when(self, stamp: int) -> tuple[int, float]:
         seconds = 0.0 if self._origin is None else (stamp - self._origin) / SECOND
