@@ -36,6 +36,14 @@ def test_a_sound_robot_with_a_new_imu_passes_and_gets_no_torque(robot):
     }
 
 
+def test_the_policy_that_is_checked_is_the_one_that_would_run(robot):
+    olaf = robot()
+    unplug(olaf, "left_leg", "right_leg", "neck", "show")  # which saves time
+    flat = OLAF / "policies/flat_feet"
+    for options, status in [(["--gait", "flat_feet"], "ok"), (["--policies", flat], "failed")]:
+        assert ("policy", "olaf") in findings(olaf.run("doctor", *options, "--json"), status)
+
+
 def test_every_fault_of_ports_actuators_and_files_is_named_in_one_run(robot, tmp_path, monkeypatch):
     olaf = robot()
     left, access = olaf.ports["left_leg"], os.access

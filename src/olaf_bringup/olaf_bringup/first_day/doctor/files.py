@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Generator, Iterator
+from pathlib import Path
 
 from olaf_bringup.first_day.doctor.finding import Finding
 from olaf_core.character import Character
@@ -102,9 +103,9 @@ def check_rest(character: Character) -> Iterator[Finding]:
         yield Finding("warning", "rest", character.name, detail, remedy)
 
 
-def check_policies(character: Character) -> Finding:
+def check_policies(character: Character, policies: Path | None) -> Finding:
     try:
-        kinds = " and ".join(load_policies(character))
+        kinds = " and ".join(load_policies(character, policies))
     except OlafError as error:
         detail, found, remedy = str(error).rpartition("; make ")
         if not found:
