@@ -93,8 +93,8 @@ class Reference:
     def _advance(self, command: Command, calm: Array | bool) -> None:
         # He stands upright before he walks, and slows to nothing before he stands.
         self.command.follow(
-            command.velocity * (command.walk & self.walking)[:, None],
-            command.torso * (~command.walk & ~self.walking)[:, None],
+            np.where((command.walk & self.walking)[:, None], command.velocity, 0.0),
+            np.where((~command.walk & ~self.walking)[:, None], command.torso, 0.0),
             command.neck,
         )
         self._switch(command, calm)
