@@ -20,6 +20,7 @@ LEAD = 0.03
 LEFT_FIRST, RIGHT_FIRST = 0.0, 0.5  # the double supports before each foot's swing
 
 _STOP_SPEED = 0.35  # m/s; any faster he is catching himself, and had better keep stepping
+_OVER_SWAY = 1.25  # the same, over the gait's own speed: a tall or lively one sways faster than that
 
 
 class Motions:
@@ -75,7 +76,7 @@ class Reference:
         if foreseen and foreseen[0] == _key(command):
             vars(self).update(vars(foreseen[1]))
         else:
-            self._advance(command, np.linalg.norm(torso.velocity[:, :2], axis=-1) < _STOP_SPEED)
+            self._advance(command, self._calm(torso))
         smooth, fresh = self.command, self._fresh
         planar = np.column_stack([torso.position[:, :2], heading(torso.rotation)])
         walking = self.walking[:, None]
@@ -89,6 +90,10 @@ class Reference:
             path[fresh] = np.where(walking, under_torso, feet)[fresh]
         self.path = path_frame.keep_near(path, planar)
         fresh[:] = False
+
+    def _calm(self, torso: TorsoState) -> Array:
+        speed, sway = np.hypot(*torso.velocity[:, :2].T), np.hypot(*self.rate.position[:, :2].T)
+        return np.asarray(speed < np.maximum(_STOP_SPEED, _OVER_SWAY * sway))
 
     def _advance(self, command: Command, calm: Array | bool) -> None:
         # He stands upright before he walks, and slows to nothing before he stands.

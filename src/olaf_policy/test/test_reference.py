@@ -56,6 +56,13 @@ def test_he_keeps_stepping_while_he_is_catching_himself(motions):
     assert run(reference, asking(motions), 2, speed=0.6)[0].all()
 
 
+@pytest.mark.parametrize(("speed", "stops"), [(0.4, True), (0.6, False)])
+def test_a_lively_gait_s_own_sway_does_not_keep_him_walking(motions, speed, stops):
+    reference = Reference(Motions(motions.character.with_gait("bouncy")))
+    run(reference, asking(motions, (0.1, 0, 0)), 1)
+    assert run(reference, asking(motions), 2, speed=speed)[0][-1] != stops
+
+
 def test_he_straightens_up_before_he_walks(motions):
     reference, command = Reference(motions), asking(motions)
     command.torso[:] = 0.15, 0, 0, -0.03
