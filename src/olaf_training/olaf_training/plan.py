@@ -64,6 +64,8 @@ def plan(
             found = found.model_copy(update={"gait_hash": contract.gait_hash})
         if problem := mismatch(found, contract):
             source = options.start_from or options.out
+            if problem.startswith("gait_hash"):
+                problem += "; give the --gait that it began with, or fine-tune it with --from"
             raise OlafError(f"{source}: the checkpoint does not fit {character.name}: {problem}")
         if budget and previous.progress >= 1:
             raise OlafError(f"the run in {options.out} is finished; add --minutes to train longer")
