@@ -5,12 +5,13 @@ import pytest
 
 from olaf_core.character import load_character
 from olaf_description import OLAF
+from olaf_policy.gaits import choose_gait
 from olaf_policy.reference import Motions
 from olaf_training.evaluation.bars import Bar, show
 from olaf_training.evaluation.following import follow_random_commands
 from olaf_training.evaluation.quiet import audible_power, landing_energy
 from olaf_training.evaluation.steps import find_steps
-from olaf_training.evaluation.tracking import BARS, stride
+from olaf_training.evaluation.tracking import BARS, stride, switch
 from olaf_training.evaluation.trial import Bench
 
 
@@ -25,6 +26,12 @@ def test_the_shipped_policies_track_their_references_and_step_heel_first():
     assert BARS["foot_lift_m"].met_by(lift)
     assert BARS["heel_first"].met_by(heel_first)
     assert falls == 0
+
+
+@pytest.mark.parametrize("gait", ["sneaky", "bouncy"])
+def test_each_style_s_own_policy_starts_walks_and_stops(gait):
+    character, policies = choose_gait(load_character(OLAF), gait)
+    assert switch(Bench(Motions(character), policies), count=3, times=1) == 0
 
 
 def test_a_missed_or_undefined_figure_fails(capsys):
