@@ -20,7 +20,9 @@ LEAD = 0.03
 LEFT_FIRST, RIGHT_FIRST = 0.0, 0.5  # the double supports before each foot's swing
 
 _STOP_SPEED = 0.35  # m/s; any faster he is catching himself, and had better keep stepping
-_OVER_SWAY = 1.25  # the same, over the gait's own speed: a tall or lively one sways faster than that
+_OVER_SWAY = (
+    1.25  # the same, over the gait's own speed: a tall or lively one sways faster than that
+)
 
 
 class Motions:

@@ -98,7 +98,7 @@ def test_fine_tuning_may_change_the_gait_and_keeps_the_history(tmp_path):
     flat = load_character(OLAF).with_gait("flat_feet")
     made = Policy(tmp_path / "walk.onnx", flat, "walk").metadata.provenance
     assert (made.commands, made.steps) == (("base", "tuned"), 2 * 128)
-    with pytest.raises(OlafError, match="does not fit olaf: gait_hash.*give the --gait"):
+    with pytest.raises(OlafError, match=r"does not fit olaf: gait_hash.*give the --gait"):
         train(replace(tuned, start_from=None, gait=None, resume=True), "resumed")
 
 

@@ -14,6 +14,7 @@ from olaf_core.schema import MAX_DELAY, MAX_GAIN, Actuator
 
 _LEAST_WINDOWS = 8
 _PLAY_RANGE = 0.3  # share each way, over which training draws the backlash
+_RATTLES = 0.008  # rad of fitted play before the encoder, from which the fit is biased
 _MOST_LEFT = 0.2  # of the tracking error, that the fit may leave unexplained
 # Standard errors above which a value is not told: in s, and then as shares.
 _DELAY_ERROR, _GAIN_ERROR, _FRICTION_ERROR, _OTHER_ERROR = 0.0015, 0.08, 0.1, 0.2
@@ -83,6 +84,11 @@ def identify(sweep: Sweep, before: Actuator, rigging: Rigging) -> Findings:
         )
     if values["loose"]:
         found.cautions.append("The limb gave way, which makes the delay less sure; clamp it")
+    if values["at_output"] and values["play"] > _RATTLES:
+        found.cautions.append(
+            "It rattles in its play, which can pass for some ms of delay; sweep it again "
+            "with a weight on a level lever, and --load"
+        )
     if scale == "none":
         found.untold["gain"] = why
     else:

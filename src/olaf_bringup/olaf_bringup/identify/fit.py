@@ -19,6 +19,7 @@ _PLAYS = (0.002, 0.004, 0.007, 0.012, 0.02, 0.035)  # rad, likewise
 _BEARINGS = (0.04, 0.2)  # likewise
 _MOST_PLAY = 0.1  # rad
 _HELPS = 0.8  # of the rigid fit's squared error
+_HELPS_AT_OUTPUT = 0.9  # for play that the encoder sees, whose rattle no fit follows well
 _MOST_CREEP = 0.2  # rad/s
 _RIGID = ("delay", "damping", "viscous", "friction", "creep", "inertia", "load", "slope")
 _TORQUES = ("gain", "damping", "viscous", "friction", "inertia", "loose", "load", "slope")
@@ -78,7 +79,7 @@ def fit_fully(windows: Windows, rigid: Fit, link: float, load_is_known: bool) ->
     # Play, or a limb that gives way, is believed only if it explains the motion much better.
     others = [*_with_play(windows, rigid, link), _with_loose_limb(windows, rigid, link)]
     fit = min(others, key=lambda fit: fit.rms)
-    if fit.rms**2 > _HELPS * rigid.rms**2:
+    if fit.rms**2 > (_HELPS_AT_OUTPUT if fit.values["at_output"] else _HELPS) * rigid.rms**2:
         fit = rigid
     for _ in range(2):
         fit = _refine(windows, fit.values, fit.free, link, _trust(windows, fit, link))
@@ -106,16 +107,20 @@ def _starts(windows: Windows, gain: float) -> Iterator[Values]:
 
 
 def _with_play(windows: Windows, rigid: Fit, link: float) -> list[Fit]:
-    """One with the encoder before the play, and one with it beyond."""
+    """With the encoder before the play, and with it beyond."""
     fits = []
-    for at_output in (0.0, 1.0):
-        # Play before the encoder makes a joint late, which the rigid fit has put down to its delay.
-        earlier = (0, 0.002, 0.004) if at_output else (0,)
+    # Play before the encoder makes a joint late, which the rigid fit has put down to its delay.
+    # Much play rattles, and the error is then so rough that it needs a start of its own.
+    for at_output, plays, earlier in (
+        (0.0, _PLAYS, (0,)),
+        (1.0, _PLAYS, (0, 0.002, 0.004)),
+        (1.0, _PLAYS[3:], (0.005, 0.007)),
+    ):
         starts = [
             rigid.values
             | {"play": play, "bearing": bearing, "at_output": at_output}
             | {"delay": rigid.values["delay"] - seconds}
-            for play, bearing, seconds in product(_PLAYS, _BEARINGS, earlier)
+            for play, bearing, seconds in product(plays, _BEARINGS, earlier)
         ]
         trials = {name: np.array([start[name] for start in starts]) for name in rigid.values}
         start = starts[np.square(windows.errors(trials, link)).sum(axis=1).argmin()]

@@ -50,6 +50,16 @@ def assert_found(values, truth):
     assert values["static_friction"] == pytest.approx(truth.static_friction, rel=0.15)
 
 
+def test_a_joint_that_rattles_in_its_play_is_warned_of(folder):
+    character, joint = load_character(folder), "left_arm_swing"
+    wiring, before = rewired(character, joint, "dynamixel"), character.file.actuator_of(joint)
+    request = Request(joint, None, None, link_inertia(character, joint))
+    truth = draw_truth(character, wiring, request, 0.0, 115)
+    assert truth.actuator.backlash[0] > 0.015
+    sweep, link = rehearse(character, wiring, request, truth), Estimate(request.link, 0.0)
+    assert "rattles" in findings.identify(sweep, before, findings.Rigging(link, None)).cautions[0]
+
+
 @pytest.mark.parametrize("seed", range(DRAWS))
 def test_hidden_delay_gain_and_friction_are_found(folder, seed):
     protocol, joint, load = BENCHES[seed % len(BENCHES)]
