@@ -39,7 +39,8 @@ def start(probe, tmp_path):
         probe.until(change.service_is_ready)
         change.call_async(ChangeState.Request(transition=Transition(label="configure")))
         probe.until(lambda: states.get_subscription_count() and status.get_subscription_count())
-        change.call_async(ChangeState.Request(transition=Transition(label="activate")))
+        active = change.call_async(ChangeState.Request(transition=Transition(label="activate")))
+        probe.until(active.done)
         return processes[-1], states, status
 
     yield started
@@ -97,3 +98,6 @@ def test_the_flight_recorder_alone_is_light(start, probe):
     probe.until(lambda: probe.node.count_subscribers("robot_description"))  # its last
     for topic in ("joint_states", "sim/ground_truth", "cmd_vel", "joy"):
         assert not probe.node.count_subscribers(topic)
+    # Fast DDS can crash if the probe is destroyed just after a peer was killed in mid-discovery.
+    process.terminate()
+    assert process.wait() == 0
