@@ -150,7 +150,17 @@ def test_a_gait_is_edited_undone_and_saved_in_the_browser(editor, browser):
     click("Save")
     expect(page.locator("dialog")).to_contain_text("stale")
     page.keyboard.press("Escape")
-    click("Save as…")
+    expect(page.locator("dialog")).to_be_hidden()
+    # The browser reports a closed dialog a frame later, when the next one may be open already.
+    page.evaluate(
+        """async () => {
+            const dialog = document.getElementById("dialog");
+            document.getElementById("save-as").click();
+            dialog.querySelector("[value='']").click();
+            document.getElementById("save-as").click();
+            await new Promise((resolve) => dialog.addEventListener("close", resolve));
+        }"""
+    )
     enter("Name", "mine")
     expect(page.locator("#message code").first).to_contain_text("--gait mine --from")
     expect(page.locator("#sweep .fine")).to_be_visible()

@@ -58,11 +58,12 @@ export function ask({ title, reasons = [], name = null, yes }) {
   dialog.querySelector("[value=yes]").textContent = yes;
   input.hidden = name === null;
   input.value = name ?? "";
-  dialog.returnValue = "";
   dialog.showModal();
   input.select();
   return new Promise((resolve) => {
-    dialog.onclose = () => resolve(dialog.returnValue ? input.hidden || input.value.trim() : null);
+    // Not `close`: it comes a frame late, and would answer a question that was asked meanwhile.
+    dialog.onsubmit = ({ submitter }) => resolve(submitter.value ? input.hidden || input.value.trim() : null);
+    dialog.oncancel = () => resolve(null);
   });
 }
 
