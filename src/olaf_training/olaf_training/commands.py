@@ -42,6 +42,10 @@ def train(argv: list[str]) -> int:
         raise OlafError("--steps and --from apply to one policy: train walk, or train stand")
     if options.kind != "all" and (options.all_time or options.json):
         raise OlafError(f"--all-time and --json apply only to train all, not to {options.kind}")
+    if options.rewards == "quiet" and (
+        options.kind != "walk" or not (options.start_from or options.resume)
+    ):
+        raise OlafError("--rewards quiet needs a policy that walks: train walk --from POLICY")
     require_pytorch()
     command = shlex.join(["olaf", "train", *argv])
     if options.kind == "all":

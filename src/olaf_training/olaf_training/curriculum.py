@@ -21,6 +21,10 @@ class Lesson:
     epochs: float  # over each rollout, rounded; small steps need few
     push_rate: float = 1.0  # times the usual number of pushes
     leg_noise: float = 0.0  # least deviation for the legs, which must stray far to catch a kick
+    recovery_noise: float = 0.0  # times the noise that is added again just after a push
+    straight_share: float = 0.0  # of the commands, which are straight ahead
+    discount: float = 0.97  # γ
+    boldness: float = 1.0  # times the usual step between policies
 
 
 # Steps, then the fields of `Lesson`; linear in between.
@@ -47,11 +51,36 @@ _FALLS = (6.0, 15.0)  # a minute
 _PUSH_RATE = (1.0, 1.6)
 _LEG_NOISE = (0.0, 0.45)
 _GROWTH = 0.5e-6  # m/s a step, while nobody falls
+_QUIET_NOISE = (0.13, 0.06)  # at the start of a run, and near its end
+_RECOVERY_NOISE = 0.3
 
 
 def lesson(kind: Kind, steps: int) -> Lesson:
     ages, *columns = zip(*_STAGES[kind], strict=True)
     return Lesson(*(float(np.interp(steps, ages, column)) for column in columns))
+
+
+def quiet_lesson(progress: float, heat: bool) -> Lesson:
+    """For `--rewards quiet`, by the share of the run that is done.
+
+    Noise shakes the feet as hard as a soft landing does, so it falls. Only a robot that was just
+    pushed strays far, and with a reward for `heat`, for a while the neck.
+    """
+    noise = float(np.interp(progress, (0.1, 0.8), _QUIET_NOISE))
+    neck = float(np.interp(progress, (0.3, 0.6), (0.35, 0))) if heat else 0.0
+    return Lesson(
+        hardest_push=0.7,
+        noise_ceiling=noise,
+        neck_noise=neck,
+        calm_share=0.75,
+        trace_decay=0.8,
+        epochs=3,
+        leg_noise=noise,
+        recovery_noise=_RECOVERY_NOISE / noise - 1,
+        straight_share=0.3,
+        discount=0.95,
+        boldness=1.5,
+    )
 
 
 class Teacher:

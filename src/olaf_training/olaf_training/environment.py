@@ -9,6 +9,7 @@ from olaf_core import TICK, Array
 from olaf_core.rotations import from_euler, inverse, to_euler, to_rotation_vector, turn, unrotate
 from olaf_core.signals import Command, TorsoState
 from olaf_motion.kinematics import Kinematics
+from olaf_motion.phase import foot_phase
 from olaf_policy.observation import TEMPERATURE_WINDOW, Kind, torso_error
 from olaf_policy.policy import Policy
 from olaf_policy.reference import Motions
@@ -16,14 +17,14 @@ from olaf_policy.tracker import ACTION_SCALE, Tracker
 from olaf_sim.robot import SimulatedRobot
 from olaf_sim.variation import Variation
 from olaf_training.curriculum import lesson
-from olaf_training.disturbances import Disturbances
+from olaf_training.disturbances import RECOVERY_TIME, Disturbances
 from olaf_training.falls import fallen
-from olaf_training.footfalls import Footfalls
+from olaf_training.footfalls import Footfalls, edge_heights
 from olaf_training.hand_overs import collect_hand_overs
 from olaf_training.heat import Heat
 from olaf_training.rewards import RELAXED_AFTER_PUSH, TERMS, Outcome
 from olaf_training.rollout import Actor, Rollout
-from olaf_training.sampling import assign, training_commands
+from olaf_training.sampling import assign, straighten, training_commands
 from olaf_training.scale import Scale
 from olaf_training.starts import on_reference
 
@@ -99,7 +100,7 @@ class Environment:
         self.tracker = Tracker(motions, count)
         self._disturbances = Disturbances(character, robot, random)
         self._footfalls = Footfalls(robot.physics, TIMESTEP)
-        self._listening = not self._weights.keys().isdisjoint(("impact", "landing"))
+        self._listening = not self._weights.keys().isdisjoint(("impact", "landing", "touch_down"))
         self._heat = Heat(character, robot, random)
         self._command = Command.still(character, count)
         self._age = np.zeros(count, dtype=int)  # ticks
@@ -159,8 +160,11 @@ class Environment:
         observations, rows, sums = [self.critic], [], Counter[str]()
         for _ in range(ticks):
             action = actor(self.actor)
-            action += actor.noise * self._random.standard_normal(action.shape, dtype=np.float32)
-            step = self.step(action.astype(float))
+            noise = actor.noise * self._random.standard_normal(action.shape, dtype=np.float32)
+            action += noise
+            # PPO is told of the plain noise. More of the same teaches in the same direction.
+            shaken = np.minimum(2 * self._disturbances.recovering / RECOVERY_TIME, 1)
+            step = self.step(action + self.lesson.recovery_noise * shaken[:, None] * noise)
             observations.append(self.critic)
             rows.append((action, step.reward, step.fell, step.timed_out, self.pushed))
             sums.update(step.figures)
@@ -187,6 +191,8 @@ class Environment:
 
     def _redraw_commands(self, ids: Array) -> None:
         drawn = training_commands(self._character, self._walk, len(ids), self._random)
+        if share := self.lesson.straight_share:
+            straighten(drawn, self._character, share, self._random)
         assign(self._command, ids, drawn)
         self._strain(ids)
 
@@ -234,6 +240,7 @@ class Environment:
         spin = to_rotation_vector(inverse(before.rotation) @ torso.rotation) / TICK
         lift = self._kinematics.corner_heights(reference.pose).min(-1)
         impact, landing = self._footfalls.collect()
+        edges = edge_heights(robot.physics.corner_heights)
         scale = self._scale
         velocity -= reference.rate.position + path_velocity * [1, 1, 0]
         spin -= reference.rate.attitude + path_velocity * [0, 0, 1]
@@ -251,7 +258,7 @@ class Environment:
             above_lower_limit=joints - body.lower,
             below_upper_limit=body.upper - joints,
             contact_agrees=robot.physics.feet_down == reference.contact,
-            swing_height_error=(robot.physics.corner_heights.min(-1) - lift) / scale.length,
+            swing_height_error=(edges.min(-1) - lift) / scale.length,
             legs_touch=robot.physics.legs_touch,
             torque=robot.rms_torque / scale.torque,
             actions=actions,
@@ -261,4 +268,7 @@ class Environment:
             thermal_gain=self._heat.gain,
             impact=impact / scale.speed**2,
             landing=landing / scale.speed**2,
+            touch_down=self._footfalls.collect_touch_downs() / scale.speed**2,
+            sole_tilt=(edges[..., 0] - edges[..., 1]) / scale.length,
+            foot_phase=foot_phase(reference.phase),
         )

@@ -9,6 +9,8 @@ _MAX_SPEED_CHANGE = 1.0  # m/s; the paper's cap is unpublished, so this is ours
 _NEAR_FLOOR = 0.004  # m
 # An edge counts this much as soon as the other is down. Otherwise he learns to walk on his heels.
 _ROLL_SHARE = 0.2
+_LAST_STRETCH = 0.0015  # m over which a touch-down is spread, so that a near miss counts too
+_MAX_TOUCH_DOWN = 0.7  # m/s
 
 
 class Footfalls:
@@ -20,6 +22,7 @@ class Footfalls:
         self._speeds = np.zeros_like(self._heights)
         self._impact = np.zeros(len(self._heights))
         self._landing = np.zeros(len(self._heights))
+        self._touch_down = np.zeros(len(self._heights))
 
     def reset(self, ids: Array) -> None:
         self._heights[ids] = self._physics.corner_heights[ids]
@@ -34,6 +37,10 @@ class Footfalls:
         nearness += _ROLL_SHARE * (nearness.max(-1, keepdims=True) - nearness)
         falling = np.clip(speeds, -_MAX_SPEED_CHANGE, 0)
         self._landing += np.einsum("nfc,nfc->n", falling**2, nearness) / 2  # two corners an edge
+        before, now = edge_heights(self._heights), edge_heights(heights)
+        covered = np.maximum(_arrived(now) - _arrived(before), 0)
+        descent = np.clip((before - now) / self._timestep, 0, _MAX_TOUCH_DOWN)
+        self._touch_down += np.einsum("nfe,nfe->n", descent**2, covered)
         self._heights, self._speeds = heights, speeds
 
     def collect(self) -> tuple[Array, Array]:
@@ -45,3 +52,21 @@ class Footfalls:
         sums = self._impact, self._landing
         self._impact, self._landing = np.zeros_like(self._impact), np.zeros_like(self._landing)
         return sums
+
+    def collect_touch_downs(self) -> Array:
+        """m²/s² over the tick: the squared speed of heel and toe, once for each time they land.
+
+        Landing is a sum over time, in which half the speed counts for twice as long. This is a
+        sum over distance, so half the speed costs a quarter.
+        """
+        sums, self._touch_down = self._touch_down, np.zeros_like(self._touch_down)
+        return sums
+
+
+def edge_heights(corners: Array) -> Array:
+    """From the soles' corners [..., 4] to toe and heel [..., 2], each by its lower corner."""
+    return np.minimum(corners[..., ::2], corners[..., 1::2])
+
+
+def _arrived(heights: Array) -> Array:
+    return np.exp(-np.maximum(heights, 0) / _LAST_STRETCH)

@@ -11,11 +11,11 @@ from tensordict import TensorDict
 
 from olaf_core import Array
 from olaf_training.rollout import Actor, Playground, Rollout
+from olaf_training.soap import Soap
 
 _HIDDEN = (256, 128)
 _HORIZON = 16  # ticks
 _MINI_BATCHES = 4
-_GAMMA = 0.97
 _REWARD_SCALE = 0.004  # puts values near a few units
 _FIRST_NOISE = 0.22
 _KL = (0.02, 0.008)  # step size between policies, at the start and at the end of a run
@@ -27,7 +27,7 @@ _ANNEAL_FROM = 0.7  # share of the run
 
 
 class Learner:
-    def __init__(self, environment: Playground, seed: int) -> None:
+    def __init__(self, environment: Playground, seed: int, soap: bool = False) -> None:
         torch.manual_seed(seed)
         self._environment = environment
         observation, actions = self._observation(environment.critic), environment.actions
@@ -47,18 +47,19 @@ class Learner:
             MLPModel(observation, groups, "critic", 1, **shape),
             RolloutStorage("rl", count, _HORIZON, observation, [actions], "cpu"),
             num_mini_batches=_MINI_BATCHES,
-            gamma=_GAMMA,
+            gamma=environment.lesson.discount,
             entropy_coef=_ENTROPY,
             use_clipped_value_loss=False,
         )
-        self._ppo.optimizer = _optimiser(self.actor, self._ppo.critic)
+        self._ppo.optimizer = _optimiser(self.actor, self._ppo.critic, soap)
         self.steps_per_iteration = _HORIZON * count
 
     def iterate(self, progress: float) -> dict[str, float]:
         """One rollout and update, `progress` of the way through the run. Returns mean figures."""
         ppo = self._ppo
-        ppo.desired_kl = float(np.interp(progress, (_ANNEAL_FROM, 1), _KL))
         lesson = self._environment.lesson
+        ppo.desired_kl = lesson.boldness * float(np.interp(progress, (_ANNEAL_FROM, 1), _KL))
+        ppo.gamma = lesson.discount
         ppo.lam, ppo.num_learning_epochs = lesson.trace_decay, round(lesson.epochs)
         noise = self.actor.distribution.log_std_param.data
         noise.clamp_(max=np.log(lesson.noise_ceiling))
@@ -91,7 +92,7 @@ class Learner:
         seen = self._observation(np.vstack(list(rollout.critic)))
         self.actor.update_normalization(seen)
         self._ppo.critic.update_normalization(seen)
-        level = rollout.reward.mean() * _REWARD_SCALE / (1 - _GAMMA)
+        level = rollout.reward.mean() * _REWARD_SCALE / (1 - self._environment.lesson.discount)
         self._ppo.critic.mlp[-1].bias.data.fill_(level)
 
     def state(self) -> dict[str, Any]:
@@ -102,7 +103,9 @@ class Learner:
         stored = state["optimizer_state_dict"]
         groups = self._ppo.optimizer.state_dict()["param_groups"]
         groups[0]["lr"] = stored["param_groups"][0]["lr"]
-        optimiser = stored | {"param_groups": groups}
+        # Adam and SOAP cannot use each other's moments.
+        same = ("refresh" in groups[0]) == ("refresh" in stored["param_groups"][0])
+        optimiser = {"state": stored["state"] if same else {}, "param_groups": groups}
         self._ppo.load(state | {"optimizer_state_dict": optimiser}, None, strict=True)
 
     def _store(self, rollout: Rollout) -> None:
@@ -114,7 +117,7 @@ class Learner:
             transition.actions = action
             transition.actions_log_prob = self.actor.get_output_log_prob(action)
             # A timed-out tick has no reward, so undo the discount on its bootstrapped value.
-            extras = {"time_outs": torch.from_numpy(rollout.timed_out[tick] / _GAMMA).float()}
+            extras = {"time_outs": torch.from_numpy(rollout.timed_out[tick] / ppo.gamma).float()}
             reward = torch.from_numpy(rollout.reward[tick] * _REWARD_SCALE).float()
             ended = torch.from_numpy(rollout.fell[tick] | rollout.timed_out[tick])
             ppo.process_env_step(observation, reward, ended, extras)
@@ -125,10 +128,10 @@ class Learner:
         return TensorDict(tensors, batch_size=[len(critic)])
 
 
-def _optimiser(actor: MLPModel, critic: MLPModel) -> torch.optim.Optimizer:
+def _optimiser(actor: MLPModel, critic: MLPModel, soap: bool) -> torch.optim.Optimizer:
     """PPO slows all learning to keep the actor's steps small, and the critic need not wait."""
     groups = [{"params": model.parameters()} for model in (actor, critic)]
-    optimiser = torch.optim.Adam(groups, fused=True)
+    optimiser = Soap(groups) if soap else torch.optim.Adam(groups, fused=True)
     optimiser.register_step_pre_hook(lambda *_: optimiser.param_groups[1].update(lr=_CRITIC_RATE))
     return optimiser
 

@@ -40,7 +40,8 @@ class Train:
     seed: int | None = None
     """From 0 to 999999; 0 by default, or that of the resumed run."""
     rewards: Preset | None = None
-    """Our reward weights, or the paper's; ours by default, or those of the resumed run."""
+    """Our reward weights, the paper's, or quiet, which softens the steps of a policy that already
+    walks. By default ours, or those of the resumed run."""
     weight: dict[str, float] = field(default_factory=dict)
     """Single reward weights, as NAME VALUE pairs."""
     robots: int = 512

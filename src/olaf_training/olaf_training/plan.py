@@ -26,6 +26,7 @@ class Run(Document):
     weights: dict[str, float]  # of the rewards
     budget: Budget
     hardest_push: float | None = None  # of the last lesson
+    quiet: bool = False  # whether it has the lessons and the optimiser of `--rewards quiet`
 
     @property
     def progress(self) -> float:
@@ -54,11 +55,13 @@ def plan(
         if name not in TERMS:
             raise OlafError(f"--weight: {unknown_name('reward', name, TERMS)}")
     weights = weights_for(options.single_kind, options.rewards or "default")
+    quiet = options.rewards == "quiet"
     made, budget = history or Provenance(commands=(), seed=0, minutes=0, steps=0), None
     if previous:
         made, found = previous.provenance, previous.contract
         if options.resume:
             weights = weights if options.rewards else previous.weights
+            quiet = quiet if options.rewards else previous.quiet
             budget = None if options.minutes or options.steps else previous.budget
         else:
             found = found.model_copy(update={"gait_hash": contract.gait_hash})
@@ -80,4 +83,5 @@ def plan(
         weights=weights | options.weight,
         budget=budget or Budget(unit="minutes", start=made.minutes, end=end),
         hardest_push=previous.hardest_push if previous else None,
+        quiet=quiet,
     )

@@ -14,8 +14,10 @@ from olaf_training.barrier import excess
 LIMIT_MARGIN = 0.1  # rad
 LIMIT_GAIN = 20.0  # 1/s
 MAX_EXCESS_HEATING = 2.5  # °C/s; the torque spikes above it would drown the lesson
+FREE_TILT = 0.008  # m between the heights of heel and toe, which still shows a heel strike
+FLAT_FROM, FLAT_UNTIL = 0.85, 0.4  # of a foot's own phase: from late swing until the heel rises
 
-Preset = Literal["default", "paper"]
+Preset = Literal["default", "paper", "quiet"]
 
 
 @dataclass
@@ -45,6 +47,9 @@ class Outcome:
     thermal_gain: Array  # 1/s, neck
     impact: Array  # see `Footfalls`
     landing: Array
+    touch_down: Array | float = 0.0
+    sole_tilt: Array | float = 0.0  # [n, 2] m, toe above heel
+    foot_phase: Array | float = 0.0  # [n, 2], since each foot's planned touch-down
 
 
 def _squared(values: Array) -> Array:
@@ -77,6 +82,12 @@ def _path(o: Outcome) -> Array:
     return -away - np.abs(o.orientation_error[:, 2]) / MAX_ANGLE
 
 
+def _sole_tilt(o: Outcome) -> Array:
+    """A high toe slaps down. And with `touch_down` alone, he learns never to lower it."""
+    due = (o.foot_phase > FLAT_FROM) | (o.foot_phase < FLAT_UNTIL)
+    return -(np.maximum(np.abs(o.sole_tilt) - FREE_TILT, 0) * due).sum(1)
+
+
 TERMS: dict[str, Callable[[Outcome], Array]] = {
     "torso_position": lambda o: _close(o.position_error[:, :2], 200),
     "torso_orientation": lambda o: _close(o.orientation_error, 20),
@@ -107,6 +118,8 @@ TERMS: dict[str, Callable[[Outcome], Array]] = {
     "impact": lambda o: -o.impact,
     # Ours
     "landing": lambda o: -o.landing,
+    "touch_down": lambda o: -np.asarray(o.touch_down),
+    "sole_tilt": _sole_tilt,
     "temperature": _temperature,
     "path": _path,
     "swing_height": lambda o: _close(o.swing_height_error, 4000),
@@ -138,6 +151,8 @@ _PAPER = {
     "legs_touch": (10, 10),
     "impact": (2.5e-3, 2.5e-3),
     "landing": (0, 0),
+    "touch_down": (0, 0),
+    "sole_tilt": (0, 0),
     "temperature": (0, 0),
     "path": (0, 0),
     "swing_height": (0, 0),
@@ -157,6 +172,17 @@ _DEFAULT = _PAPER | {
     "landing": (0, 140),
     "swing_height": (0, 1.5),
 }
+# For a policy that already walks. Next to so large a `touch_down`, the rest must count for more.
+_QUIET_WALK = {
+    "landing": 0.0,
+    "touch_down": 2000.0,
+    "sole_tilt": 800.0,
+    "survival": 90.0,
+    "torso_position": 18.0,
+    "swing_height": 8.0,
+    "temperature": 60.0,
+    "neck_position": 120.0,
+}
 
 # Catching himself after a push means leaving the reference, and need not be quiet.
 RELAXED_AFTER_PUSH = {
@@ -165,10 +191,13 @@ RELAXED_AFTER_PUSH = {
     "contact": 0.5,
     "path": 0.25,
     "landing": 0.0,
+    "touch_down": 0.0,
+    "sole_tilt": 0.0,
     "temperature": 0.5,
 }
 
 
 def weights_for(kind: Kind, preset: Preset) -> dict[str, float]:
     table = _PAPER if preset == "paper" else _DEFAULT
-    return {name: float(pair[kind == "walk"]) for name, pair in table.items()}
+    weights = {name: float(pair[kind == "walk"]) for name, pair in table.items()}
+    return weights | _QUIET_WALK if (preset, kind) == ("quiet", "walk") else weights

@@ -19,7 +19,7 @@ from olaf_core.stopping import stop_handler
 from olaf_policy.policy import Policy, policy_path
 from olaf_policy.reference import Motions
 from olaf_training.checkpoint import checkpoint_path, load_checkpoint, save_checkpoint
-from olaf_training.curriculum import Teacher
+from olaf_training.curriculum import Teacher, quiet_lesson
 from olaf_training.exam import Exam
 from olaf_training.export import export
 from olaf_training.head_start import head_start, worthwhile
@@ -32,6 +32,7 @@ from olaf_training.workers import Recipe, playground
 SAVE_EVERY = 60.0  # s
 
 _CALIBRATION_TICKS = 30
+_SMALL_REWARDS = ("temperature", "uncapped_temperature", "landing", "touch_down")
 
 
 def train(
@@ -68,7 +69,7 @@ def train(
         cores(options),
         walk,
     )
-    polished = any(map(run.weights.get, ("temperature", "uncapped_temperature", "landing")))
+    polished = any(map(run.weights.get, _SMALL_REWARDS))
     teacher = Teacher(kind, before.steps, not polished, run.hardest_push)
     columns = TextColumn(kind), BarColumn(), TimeRemainingColumn(), TextColumn("{task.description}")
     began = saved = clock()
@@ -78,14 +79,15 @@ def train(
         _stop_requests() as stop,
         Progress(*columns, console=console) as bar,
     ):
-        learner = Learner(robots, seed % 2**63)
+        learner = Learner(robots, seed % 2**63, soap=run.quiet)
         start_learner(learner)
         task = bar.add_task("", total=1)
         start, steps, done = run, 0, False
         if not before.steps and worthwhile(run.budget, options.robots):
             steps = head_start(learner, motions, kind, options.robots)
         while not done:
-            robots.lesson = teacher.lesson()
+            heat = bool(run.weights.get("temperature"))
+            robots.lesson = quiet_lesson(run.progress, heat) if run.quiet else teacher.lesson()
             figures = learner.iterate(run.progress)
             teacher.observe(figures["tracking/falls_per_minute"], learner.steps_per_iteration)
             figures["lesson/hardest_push"] = push = robots.lesson.hardest_push

@@ -63,5 +63,5 @@ def test_a_barrier_allows_less_speed_the_nearer_the_limit():
 
 
 def test_every_term_has_a_weight_in_every_preset():
-    for preset in ("default", "paper"):
+    for preset in ("default", "paper", "quiet"):
         assert weights_for("walk", preset).keys() == TERMS.keys()

@@ -69,6 +69,7 @@ def test_standing_trains_from_the_command_line_with_the_papers_rewards(tmp_path)
     [
         (["--minutes", "nan"], "--minutes must be from"),
         (["--weight", "landng", "1"], "did you mean 'landing'"),
+        (["--rewards", "quiet"], "needs a policy that walks"),
         (["--resume"], "walk.checkpoint.npz: no such file"),
         (["--character", "nowhere"], "nowhere: no such folder"),
     ],
@@ -100,6 +101,23 @@ def test_fine_tuning_may_change_the_gait_and_keeps_the_history(tmp_path):
     assert (made.commands, made.steps) == (("base", "tuned"), 2 * 128)
     with pytest.raises(OlafError, match=r"does not fit olaf: gait_hash.*give the --gait"):
         train(replace(tuned, start_from=None, gait=None, resume=True), "resumed")
+
+
+def test_a_quiet_fine_tune_resumes_as_one_and_can_be_tuned_back(tmp_path):
+    def after(options):
+        assert train(options, "command")
+        run, state = load_checkpoint(options.out / "walk.checkpoint.npz")
+        first = state["optimizer_state_dict"]["state"][0]
+        return run.quiet, run.weights["touch_down"] > 0, first.get("age"), "exp_avg" in first
+
+    base = Train("walk", steps=100, out=tmp_path / "base", robots=8, threads=1)
+    assert after(base) == (False, False, None, True)
+    quiet = replace(base, out=tmp_path / "quiet")
+    tuned = replace(quiet, start_from=base.out / "walk.onnx", rewards="quiet")
+    assert after(tuned) == (True, True, 12, False)  # 3 epochs of 4 batches
+    assert after(replace(quiet, resume=True)) == (True, True, 24, False)
+    back = replace(base, out=tmp_path / "back", start_from=quiet.out / "walk.onnx")
+    assert after(back) == (False, False, None, True)
 
 
 def test_a_policy_with_no_checkpoint_is_fine_tuned_from_its_own_weights(tmp_path):

@@ -14,6 +14,7 @@ from olaf_training.evaluation.ablations import ablation
 from olaf_training.evaluation.bars import Bar
 from olaf_training.evaluation.steps import Strides, record_strides
 from olaf_training.evaluation.trial import Bench
+from olaf_training.footfalls import edge_heights
 
 BARS = {
     "landing_reduction_db": Bar("≥", 13.5),
@@ -35,7 +36,7 @@ def landing_energy(heights: Array, timestep: float) -> float:
 
     `heights` are the soles' corners, [time, ..., 4]. An edge lands with its lower corner.
     """
-    edges = heights.reshape(*heights.shape[:-1], 2, 2).min(-1)
+    edges = edge_heights(heights)
     meets = (edges[:-1] > 0) & (edges[1:] <= 0)
     return float(np.square(np.diff(edges, axis=0)[meets] / timestep).sum())
 
