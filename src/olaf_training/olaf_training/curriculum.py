@@ -51,7 +51,8 @@ _FALLS = (6.0, 15.0)  # a minute
 _PUSH_RATE = (1.0, 1.6)
 _LEG_NOISE = (0.0, 0.45)
 _GROWTH = 0.5e-6  # m/s a step, while nobody falls
-_QUIET_NOISE = (0.13, 0.06)  # at the start of a run, and near its end
+_QUIETENING = (8.4e6, 18.2e6)  # steps, between which the next changes
+_QUIET_NOISE = (0.13, 0.06)
 _RECOVERY_NOISE = 0.3
 
 
@@ -60,13 +61,13 @@ def lesson(kind: Kind, steps: int) -> Lesson:
     return Lesson(*(float(np.interp(steps, ages, column)) for column in columns))
 
 
-def quiet_lesson(progress: float, heat: bool) -> Lesson:
-    """For `--rewards quiet`, by the share of the run that is done.
+def quiet_lesson(steps: int, progress: float, heat: bool) -> Lesson:
+    """For `--rewards quiet`, by total steps and the share of the run that is done.
 
     Noise shakes the feet as hard as a soft landing does, so it falls. Only a robot that was just
     pushed strays far, and with a reward for `heat`, for a while the neck.
     """
-    noise = float(np.interp(progress, (0.1, 0.8), _QUIET_NOISE))
+    noise = float(np.interp(steps, _QUIETENING, _QUIET_NOISE))
     neck = float(np.interp(progress, (0.3, 0.6), (0.35, 0))) if heat else 0.0
     return Lesson(
         hardest_push=0.7,

@@ -19,7 +19,7 @@ from olaf_core.stopping import stop_handler
 from olaf_policy.policy import Policy, policy_path
 from olaf_policy.reference import Motions
 from olaf_training.checkpoint import checkpoint_path, load_checkpoint, save_checkpoint
-from olaf_training.curriculum import Teacher, quiet_lesson
+from olaf_training.curriculum import Lesson, Teacher, quiet_lesson
 from olaf_training.exam import Exam
 from olaf_training.export import export
 from olaf_training.head_start import head_start, worthwhile
@@ -86,8 +86,7 @@ def train(
         if not before.steps and worthwhile(run.budget, options.robots):
             steps = head_start(learner, motions, kind, options.robots)
         while not done:
-            heat = bool(run.weights.get("temperature"))
-            robots.lesson = quiet_lesson(run.progress, heat) if run.quiet else teacher.lesson()
+            robots.lesson = _lesson(run, teacher)
             figures = learner.iterate(run.progress)
             teacher.observe(figures["tracking/falls_per_minute"], learner.steps_per_iteration)
             figures["lesson/hardest_push"] = push = robots.lesson.hardest_push
@@ -129,6 +128,12 @@ def refuse_to_overwrite(policy: Path) -> None:
     for taken in (checkpoint_path(policy), policy):
         if taken.exists():
             raise OlafError(f"{taken} exists; add --resume to carry on, or choose another --out")
+
+
+def _lesson(run: Run, teacher: Teacher) -> Lesson:
+    if not run.quiet:
+        return teacher.lesson()
+    return quiet_lesson(run.provenance.steps, run.progress, bool(run.weights.get("temperature")))
 
 
 def _starting_point(
