@@ -11,7 +11,7 @@ import numpy as np
 
 from olaf_core import GRAVITY, TICK, Array
 from olaf_core.character import Character
-from olaf_core.rotations import cross, heading, inverse, rotate, unrotate
+from olaf_core.rotations import cross, heading, inverse, rotate, turn, unrotate, wrap
 from olaf_core.signals import Measurement, TorsoState
 from olaf_motion.kinematics import Kinematics
 
@@ -21,6 +21,7 @@ FULL_TRUST_LOAD = 0.5  # of the weight; below it the feet may be in the air
 VELOCITY_GAIN = 0.15  # share of the disagreement with the legs that a tick removes
 BIAS_GAIN = 0.2  # m/s² of accelerometer bias learnt a tick, per m/s of disagreement
 MAX_DISAGREEMENT = 0.25  # m/s; more is a slipping or scuffing foot
+MAX_TURN = 0.5  # rad a tick; more is the IMU finding a new north
 
 
 class Memory(NamedTuple):
@@ -32,6 +33,7 @@ class Memory(NamedTuple):
     corners: list[list[float]]
     contact: list[float]
     edge_heights: list[float]
+    heading: float = 0.0
 
 
 class Estimator:
@@ -71,11 +73,13 @@ class Estimator:
             self._corners[robot].tolist(),
             self._contact[robot].tolist(),
             self.edge_heights[robot, 0].ravel().tolist(),
+            float(heading(self.state.rotation[robot])),
         )
 
     def update(self, measured: Measurement) -> TorsoState:
         kinematics, count = self._kinematics, len(self._fresh)
         rotation = measured.orientation @ kinematics.imu_rotation.T
+        self._follow_north(rotation)
         spin = measured.gyro @ kinematics.imu_rotation.T
         lever = rotation @ kinematics.imu_position
         soles, jacobian = kinematics.soles_and_jacobian(measured.position)
@@ -121,3 +125,10 @@ class Estimator:
         self.edge_heights = np.stack([edges, before], axis=1)
         self._fresh[:] = False
         return self.state
+
+    def _follow_north(self, rotation: Array) -> None:
+        """Turn what is remembered with a jump of the heading, or it would read as a kick."""
+        jump = wrap(heading(rotation) - heading(self.state.rotation))
+        for robot in np.flatnonzero((np.abs(jump) > MAX_TURN) & ~self._fresh):
+            self._imu_velocity[robot] = turn(self._imu_velocity[robot], jump[robot])
+            self._corners[robot] = turn(self._corners[robot], jump[robot])

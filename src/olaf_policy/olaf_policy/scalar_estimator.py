@@ -4,7 +4,7 @@ It changes nothing, and starts from the estimator's own memory. Read that one fi
 """
 
 from collections.abc import Sequence
-from math import atan2, cos, exp, sin, sqrt
+from math import atan2, cos, exp, remainder, sin, sqrt, tau
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +54,7 @@ class ScalarEstimator:
 
     def estimate(self, memory: tuning.Memory, sensed: Sensed) -> Estimate:
         rotation = _product(_matrix(*sensed.quaternion), self._from_torso)
+        memory = _follow_north(memory, rotation)
         wx, wy, wz = spin = _rotate(self._to_torso, *sensed.gyro)
         ix, iy, iz = self._imu
         lx, ly, lz = _rotate(rotation, ix, iy, iz)
@@ -130,6 +131,17 @@ class ScalarEstimator:
             x, y, _ = _rotate(link, *ahead)
             ahead_x, ahead_y = ahead_x + x, ahead_y + y
         return corners, loads, atan2(ahead_y, ahead_x)
+
+
+def _follow_north(memory: tuning.Memory, rotation: Floats) -> tuning.Memory:
+    jump = remainder(atan2(rotation[3], rotation[0]) - memory.heading, tau)
+    if abs(jump) <= tuning.MAX_TURN:
+        return memory
+    turn = _matrix(0, 0, sin(jump / 2), cos(jump / 2))
+    return memory._replace(
+        imu_velocity=list(_rotate(turn, *memory.imu_velocity)),
+        corners=[list(_rotate(turn, *corner)) for corner in memory.corners],
+    )
 
 
 def _matrix(x: float, y: float, z: float, w: float) -> tuple[float, ...]:

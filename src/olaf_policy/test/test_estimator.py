@@ -17,7 +17,7 @@ from olaf_policy.estimator import Estimator
 CHARACTER = load_character(OLAF)
 
 
-def estimate(pose, torque, bias):
+def estimate(pose, torque, bias, north=0.0):
     """Feed a motion through ideal sensors. Returns estimated positions and velocities."""
     rotation = from_euler(pose.attitude)
     imu = pose.position + rotation @ Kinematics(CHARACTER).imu_position
@@ -29,7 +29,7 @@ def estimate(pose, torque, bias):
         0 * torque,
         torque,
         0 * torque,
-        rotation,
+        from_euler(pose.attitude + np.outer(north, [0, 0, 1])),
         spin,
         unrotate(rotation, force) + bias,
     )
@@ -58,6 +58,9 @@ def test_a_curved_heel_toe_walk_is_followed_despite_accelerometer_bias():
     true_speeds = np.gradient(position, TICK, axis=0)[:-1]
     assert np.sqrt(np.square(speeds - true_speeds)[100:].sum(1).mean()) < 0.025
     assert places[-1] - places[100] == pytest.approx(position[-2] - position[100], abs=0.02)
+    north = 2.5 * (ticks >= 150)
+    _, turned = estimate(pose, cycle.torque[0, rows], bias=[0.2, -0.2, 0.2], north=north)
+    np.testing.assert_allclose(turned, turn(speeds, north[:-1]), atol=0.02)
     assert np.abs(places[:, 2] - position[:-1, 2]).max() < 0.003
 
 
