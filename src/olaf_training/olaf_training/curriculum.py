@@ -53,6 +53,7 @@ _LEG_NOISE = (0.0, 0.45)
 _GROWTH = 0.5e-6  # m/s a step, while nobody falls
 _QUIETENING = (8.4e6, 18.2e6)  # steps, between which the next changes
 _QUIET_NOISE = (0.13, 0.06)
+_NECK_TAUGHT = 25e6  # steps; later, a straying neck would only unsettle the feet
 _RECOVERY_NOISE = 0.3
 
 
@@ -68,7 +69,8 @@ def quiet_lesson(steps: int, progress: float, heat: bool) -> Lesson:
     pushed strays far, and with a reward for `heat`, for a while the neck.
     """
     noise = float(np.interp(steps, _QUIETENING, _QUIET_NOISE))
-    neck = float(np.interp(progress, (0.3, 0.6), (0.35, 0))) if heat else 0.0
+    straying = heat and steps < _NECK_TAUGHT
+    neck = float(np.interp(progress, (0.3, 0.6), (0.35, 0))) if straying else 0.0
     return Lesson(
         hardest_push=0.7,
         noise_ceiling=noise,

@@ -12,7 +12,7 @@ from olaf_import.bipeds import Biped
 from olaf_policy.policy import load_policies
 from olaf_policy.reference import Motions
 from olaf_training import course, exam
-from olaf_training.curriculum import Teacher, lesson
+from olaf_training.curriculum import Teacher, lesson, quiet_lesson
 from olaf_training.evaluation import tracking
 from olaf_training.evaluation.bars import Bar
 from olaf_training.evaluation.trial import Bench
@@ -140,3 +140,10 @@ def test_evaluation_scales_to_the_character(tmp_path):
         lowest, highest = small.commands.velocity[axis]
         assert 0.9 * lowest < value < 0.9 * highest
     assert tracking.bars_for(small)["foot_lift_m"].bound < 0.015
+
+
+def test_quiet_stages_continue_one_fall_of_noise_and_only_a_young_hot_neck_strays():
+    noises = [quiet_lesson(steps, 0, heat=False).leg_noise for steps in (9e6, 15e6, 22e6)]
+    assert noises[0] > noises[1] > noises[2] == quiet_lesson(22e6, 1, heat=False).leg_noise
+    cases = [(22e6, 0, True), (22e6, 0.7, True), (22e6, 0, False), (26e6, 0, True)]
+    assert [bool(quiet_lesson(*case).neck_noise) for case in cases] == [True, False, False, False]

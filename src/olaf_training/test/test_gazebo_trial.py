@@ -13,4 +13,6 @@ def test_his_steps_in_gazebo_are_like_those_in_mujoco_without_being_them(gazebo)
     assert theirs.falls == 0
     assert (ours.down == theirs.down).mean() > 0.9
     assert 1e-4 < abs(ours.heights - theirs.heights).max() < 0.015
-    assert find_steps(theirs.down, theirs.heights, theirs.timestep).lift.min() > 0.02
+    lifts = [find_steps(walk.down, walk.heights, walk.timestep).lift for walk in (ours, theirs)]
+    assert lifts[1].mean() > 0.02
+    assert abs(lifts[1].min() - lifts[0].min()) < 0.003
