@@ -17,9 +17,15 @@ SEATED, UPRIGHT = 0.17, 0.295  # m
 OPTIONS = ("--corrupt", "0.01", "--bus-rate", "100")  # the cost of the test grows with the rate
 
 
-def inject(robot, text):
+def inject(robot, text, each_tick=lambda: None):
+    """A new client may take seconds to be found, and he stands if `cmd_vel` is silent meanwhile."""
+    client = robot.probe.node.create_client(SetParameters, "emulator/set_parameters")
+    assert robot.reaches(client.service_is_ready, 30, each_tick)
     fault = Parameter("fault", value=text).to_parameter_msg()
-    return robot.probe.call(SetParameters, "emulator/set_parameters", parameters=[fault]).results[0]
+    answer = client.call_async(SetParameters.Request(parameters=[fault]))
+    assert robot.reaches(answer.done, 30, each_tick)
+    robot.probe.node.destroy_client(client)
+    return answer.result().results[0]
 
 
 def angles(robot, joints, seconds, each_tick=lambda: None):
@@ -50,7 +56,7 @@ def stand_up(robot):
 def lose_reads(robot, walking):
     """One and then three of each motor in a leg. Noise is off there, or it could add a fourth."""
     for fault in ("corrupt 0", "drop 6", "drop 18", "corrupt 0.01"):
-        assert inject(robot, f"left_leg {fault}").successful
+        assert inject(robot, f"left_leg {fault}", walking).successful
         robot.spend(0.16, walking)
 
 
@@ -66,13 +72,13 @@ def walk_two_metres(robot):
 
 def be_picked_up_while_walking(robot):
     walking = robot.holding(forward=0.3)
-    assert inject(robot, "torso lift").successful
+    assert inject(robot, "torso lift", walking).successful
     assert robot.becomes("standing", within=2.5, each_tick=walking)
     assert robot.status.reason.startswith("lifted")
     robot.spend(0.6, walking)
     assert robot.position.z > UPRIGHT + 0.1
     assert max(spans(robot, ("left_knee", "right_knee"), 0.7, walking)) < 0.05
-    assert inject(robot, "torso heal").successful
+    assert inject(robot, "torso heal", walking).successful
     assert robot.reaches(lambda: not robot.status.reason, 3, robot.holding()), robot.status
     robot.spend(0.5)
     assert is_at(robot, UPRIGHT)
