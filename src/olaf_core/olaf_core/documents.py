@@ -9,7 +9,7 @@ import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from olaf_core.errors import OlafError, unknown_name
-from olaf_core.files import read_text, write_atomic
+from olaf_core.files import read_text, replace_file
 
 MAX_BYTES = 1_000_000
 MAX_VALUES = 200_000  # counted with aliases expanded, which a small file can multiply
@@ -129,13 +129,13 @@ def read_document(path: Path, kind: type[S]) -> S:
     return validate(data, kind, str(path))
 
 
-def write_document(path: Path, document: Document, heading: str) -> None:
-    """Store a document atomically, under a comment that says what it is."""
+def write_document(path: Path, document: Document, heading: str) -> Path | None:
+    """Store a document under a comment that says what it is, with `replace_file`."""
     comment = "".join(f"# {line}\n" for line in heading.splitlines())
     data = document.model_dump(mode="json")
     flat = not any(isinstance(value, dict | list) for value in data.values())
     body = yaml.safe_dump(data, sort_keys=False, default_flow_style=False if flat else None)
-    write_atomic(path, (comment + body).encode())
+    return replace_file(path, (comment + body).encode())
 
 
 def validate(data: object, kind: type[S], source: str) -> S:

@@ -2,9 +2,15 @@
 
 import codecs
 import os
+import shutil
+from importlib.util import find_spec
+from itertools import count
 from pathlib import Path
 
 from olaf_core.errors import OlafError
+
+BACKUPS = "backups"  # the folder, beside a replaced file, that keeps what it held
+COPY_CHARACTER = "make your own with `cp -rL {olaf} my_olaf`, and give --character my_olaf"
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -44,8 +50,58 @@ def write_atomic(path: Path, data: bytes) -> None:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
+            if path.is_file():
+                shutil.copymode(path, partial)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise OlafError(f"{path}: cannot write it: {error.strerror}") from None
+
+
+def replace_file(path: Path, data: bytes, remedy: str = COPY_CHARACTER) -> Path | None:
+    """Write a file of the user's, and return where its old contents are kept.
+
+    `gaits/a.yaml` is kept as `gaits/backups/a.1.yaml`, then `a.2.yaml`, and so on. Returns None if
+    nothing was replaced. Both writes are atomic, a symbolic link stays one, and a path in an
+    installed package is refused with `remedy`, as by `refuse_installed`.
+    """
+    refuse_installed(path, remedy)
+    backup = None
+    try:
+        if path.exists():
+            if (old := path.read_bytes()) == data:
+                return None
+            names = (f"{path.stem}.{number}{path.suffix}" for number in count(1))
+            backup = next(p for name in names if not (p := path.parent / BACKUPS / name).exists())
+            write_atomic(backup, old)
+    except OSError as error:
+        raise OlafError(f"{path}: cannot write it: {error.strerror}") from None
+    write_atomic(Path(os.path.realpath(path)), data)
+    return backup
+
+
+def is_installed(path: Path) -> bool:
+    """Whether `path` is in the shipped Olaf, in a Python package folder or in colcon's install/."""
+    places = {Path(os.path.realpath(path)), Path(os.path.realpath(path.parent), path.name)}
+    return any(
+        folder in _description_folders()
+        or folder.name in ("site-packages", "dist-packages")
+        or os.path.lexists(folder / ".colcon_install_layout")
+        for place in places
+        for folder in (place, *place.parents)
+    )
+
+
+def refuse_installed(path: Path, remedy: str = COPY_CHARACTER) -> None:
+    """Raise an `OlafError` if `path` is installed. Call it before work whose result goes there."""
+    if is_installed(path):
+        folders = (path.absolute(), *path.absolute().parents)
+        characters = [folder for folder in folders if os.path.lexists(folder / "character.yaml")]
+        remedy = remedy.replace("{olaf}", str((characters or folders[1:])[0]))
+        raise OlafError(f"{path} is part of an installed package, which is never changed: {remedy}")
+
+
+def _description_folders() -> list[Path]:
+    spec = find_spec("olaf_description")
+    return [Path(folder).resolve() for folder in (spec and spec.submodule_search_locations) or ()]
