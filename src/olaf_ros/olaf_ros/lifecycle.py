@@ -158,6 +158,7 @@ class OlafNode(LifecycleNode):
         return self._attempt(self._configured.close)
 
     def on_shutdown(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self.finished = True  # no transition leads out of the finalized state
         if self.active:
             self.on_deactivate(state)
         return self.on_cleanup(state)

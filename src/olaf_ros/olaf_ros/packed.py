@@ -1,8 +1,7 @@
 """The messages of every tick, as bytes for `Publisher.publish`. Stamps are in ns."""
 
-import math
-from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -12,23 +11,17 @@ from sensor_msgs.msg import Imu
 from olaf_core import Array
 from olaf_core.signals import Command, Measurement, Targets, TorsoState
 from olaf_msgs import msg
-from olaf_ros.cdr import Layout
+from olaf_ros.cdr import encode
+from olaf_ros.positional import Layout
 from olaf_ros.stamps import SECOND, header_at
 
 Names = tuple[str, ...]
-_UNKNOWN = (0.0,) * 36  # a covariance
 
 
 @lru_cache(maxsize=64)
-def layout(kind: type, frame: str = "", **fields: str | Names | int) -> Layout:
-    """For a stamped type, given its strings and the length of each sequence of numbers."""
+def layout(kind: type, frame: str = "", **fields: Any) -> Layout:
     values = {k: [0.0] * value if isinstance(value, int) else value for k, value in fields.items()}
     return Layout(kind(header=header_at(0, frame), **values))
-
-
-def pack(kind: type, stamp: int, *numbers: float, **fields: str | Names | int) -> bytes:
-    """`numbers` are all those after the header, in order, and `fields` are as for `layout`."""
-    return layout(kind, **fields).write(*divmod(stamp, SECOND), *numbers)
 
 
 def targets_layout(joints: Names) -> Layout:
@@ -36,42 +29,85 @@ def targets_layout(joints: Names) -> Layout:
     return layout(msg.JointTargets, name=joints, position=count, kp=count, kd=count)
 
 
+def pack(kind: type, stamp: int, /, *numbers: float, frame: str = "", **fields: Any) -> bytes:
+    """A message whose first field is its header. The other fields are as for `cdr.encode`."""
+    if numbers:
+        return layout(kind, **fields).write(*divmod(stamp, SECOND), *numbers)
+    seconds, nanoseconds = divmod(stamp, SECOND)
+    fields["header"] = {"stamp": {"sec": seconds, "nanosec": nanoseconds}, "frame_id": frame}
+    return encode(kind, fields)
+
+
 def pack_targets(stamp: int, targets: Targets, joints: Names) -> bytes:
-    numbers = _flat(targets.position, targets.kp, targets.kd)
-    return targets_layout(joints).write(*divmod(stamp, SECOND), *numbers)
+    return pack(
+        msg.JointTargets,
+        stamp,
+        name=joints,
+        position=targets.position,
+        kp=targets.kp,
+        kd=targets.kd,
+    )
 
 
 def pack_command(stamp: int, command: Command, neck: Names) -> bytes:
-    numbers = _flat(command.walk, command.velocity, command.torso, command.neck)
-    return pack(msg.PolicyCommand, stamp, *numbers, neck_name=neck, neck_position=len(neck))
+    return pack(
+        msg.PolicyCommand,
+        stamp,
+        walk=command.walk[0],
+        velocity=command.velocity,
+        torso=command.torso,
+        neck_name=neck,
+        neck_position=command.neck,
+    )
 
 
 def pack_states(stamp: int, epoch: int, measured: Measurement, joints: Names) -> bytes:
-    numbers = _flat(measured.position, measured.velocity, measured.torque, measured.temperature)
-    lengths = dict.fromkeys(("position", "velocity", "effort", "temperature"), len(joints))
-    return pack(msg.ActuatorStates, stamp, epoch, *numbers, name=joints, **lengths)
+    return pack(
+        msg.ActuatorStates,
+        stamp,
+        epoch=epoch,
+        name=joints,
+        position=measured.position,
+        velocity=measured.velocity,
+        effort=measured.torque,
+        temperature=measured.temperature,
+    )
 
 
 def pack_imu(stamp: int, measured: Measurement) -> bytes:
-    parts = (_quaternion(measured.orientation), _flat(measured.gyro), _flat(measured.acceleration))
-    numbers = [number for part in parts for number in (*part, *_UNKNOWN[:9])]
-    return pack(Imu, stamp, *numbers, frame="imu_link")
+    return pack(
+        Imu,
+        stamp,
+        frame="imu_link",
+        orientation=_quaternion(measured.orientation),
+        angular_velocity=_vector(measured.gyro),
+        linear_acceleration=_vector(measured.acceleration),
+    )
 
 
 def pack_odometry(stamp: int, frame: str, torso: TorsoState) -> bytes:
-    pose = (*_flat(torso.position), *_quaternion(torso.rotation), *_UNKNOWN)
-    twist = (*_flat(torso.velocity @ torso.rotation[0], torso.angular_velocity), *_UNKNOWN)
-    return pack(Odometry, stamp, *pose, *twist, frame=frame, child_frame_id="base_link")
+    """The pose is in `frame`, and the twist in the torso's own frame."""
+    pose = {"position": _vector(torso.position), "orientation": _quaternion(torso.rotation)}
+    linear = _vector(torso.velocity @ torso.rotation[0])
+    twist = {"linear": linear, "angular": _vector(torso.angular_velocity)}
+    return pack(
+        Odometry,
+        stamp,
+        frame=frame,
+        child_frame_id="base_link",
+        pose={"pose": pose},
+        twist={"twist": twist},
+    )
 
 
-def _flat(*arrays: Array) -> Sequence[float]:
-    return [number for array in arrays for number in array.ravel().tolist()]
+def _vector(values: Array) -> dict[str, float]:
+    x, y, z = values[0].tolist()
+    return {"x": x, "y": y, "z": z}
 
 
-def _quaternion(rotation: Array) -> Sequence[float]:
-    """x, y, z and w."""
+def _quaternion(rotation: Array) -> dict[str, float]:
     quaternion = np.empty(4)
+    # For a single rotation, this is far quicker than `rotations.to_quaternion`.
     mujoco.mju_mat2Quat(quaternion, np.array(rotation[0], dtype=float).ravel())
-    w, x, y, z = quaternion.tolist()
-    sign = math.copysign(1, w)
-    return sign * x, sign * y, sign * z, sign * w
+    w, x, y, z = (-quaternion if quaternion[0] < 0 else quaternion).tolist()
+    return {"x": x, "y": y, "z": z, "w": w}

@@ -1,6 +1,5 @@
 """The base of the nodes on the 50 Hz path."""
 
-import time
 from typing import Any
 
 from rclpy.qos import QoSProfile
@@ -14,15 +13,11 @@ from olaf_ros.lifecycle import OlafNode
 from olaf_ros.polling import Polled
 from olaf_ros.ticks import KEPT, Inbox, Tick, TickSequence
 
-# s. One state wakes every node, and on few cores the policy would queue behind those in no hurry.
-HEAD_START = 0.0015
-
 
 class TickNode(OlafNode):
     """A node that answers each body state, with the same stamp, and runs no timer of its own."""
 
     quick = False  # states and inboxes give a `Reader`'s results, and not messages
-    gives_way = False  # it leaves the first `HEAD_START` of each tick to the policy
 
     def __init__(self, name: str, **options: Any) -> None:
         super().__init__(name, **options)
@@ -55,8 +50,6 @@ class TickNode(OlafNode):
         return inbox
 
     def _on_states(self, states: ActuatorStates) -> None:
-        if self.gives_way:
-            time.sleep(HEAD_START)
         tick = self._ticks.next(states)
         if tick is None:
             self.complain("body/states", "dropped a state older than the last one")

@@ -27,7 +27,7 @@ SERVICES = {
 
 
 class TeleopNode(TickNode):
-    quick = gives_way = True
+    quick = True
 
     def __init__(self, **options: Any) -> None:
         super().__init__("teleop", **options)
