@@ -15,11 +15,11 @@ class Options(AnyRobotOptions):
     """Begin a fault in a running `olaf robot --emulate`. The fault `heal` ends them."""
 
     target: tyro.conf.Positional[str]
-    """A joint, a bus, imu, all, battery or torso."""
+    """A joint, a bus, imu, all, battery or torso; for a pause, computer or a node."""
     fault: tyro.conf.Positional[str]
-    """Such as silent, overload, corrupt, volts or lift."""
+    """Such as silent, overload, corrupt, volts, lift or pause."""
     value: tyro.conf.Positional[float] = 0.0
-    """For a fault that takes one."""
+    """For a fault that takes one, such as the seconds of a pause."""
 
 
 def main(argv: list[str]) -> int:

@@ -6,7 +6,7 @@ from olaf_hardware.clock import SECOND, Clock
 from olaf_hardware.protocol import Bus, SetPoint
 from olaf_hardware.rate_meter import RateMeter
 from olaf_hardware.tracker import Tracker
-from olaf_hardware.watchdog import PATIENCE
+from olaf_hardware.watchdog import TIMEOUT
 
 CHECK_AGAIN = SECOND  # ns, between checks of a motor that is missing or wrong
 
@@ -39,6 +39,7 @@ class BusLoop:
         return self._sent_torque or self.powered
 
     def obey(self, order: Follow | Keep | Damp, now: int) -> None:
+        """Act on a message from the owner. The next report says if targets were refused."""
         if isinstance(order, Follow):
             self._refused = self._follow(order, now)
         elif isinstance(order, Keep):
@@ -60,7 +61,7 @@ class BusLoop:
             if channel.powered and channel.watchdog.expired(now):
                 channel.damp()
                 if body:
-                    self.fail(f"no fresh targets and permit for {PATIENCE / SECOND:g} s", now)
+                    self.fail(f"no fresh targets and permit for {TIMEOUT / SECOND:g} s", now)
             if channel.powered:
                 channel.fill(set_points, now)
         readings = self._bus.exchange(set_points)
@@ -98,7 +99,7 @@ class BusLoop:
     def _follow(self, order: Follow, now: int) -> str:
         if reason := self._fault or "; ".join(self._unready()):
             return reason
-        if now - order.since >= PATIENCE:
+        if now - order.since >= TIMEOUT:
             return f"they are {(now - order.since) / SECOND:g} s old"
         try:
             self._channels[order.body].follow(order, now)

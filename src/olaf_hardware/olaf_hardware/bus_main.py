@@ -14,7 +14,7 @@ from olaf_hardware.clock import SECOND
 from olaf_hardware.emulation.stepped_clock import open_clock
 from olaf_hardware.guardian import Brake, Guardian
 from olaf_hardware.port import Port
-from olaf_hardware.protocol import Motor, load_protocol
+from olaf_hardware.protocol import load_protocol
 
 
 class BusProgram:
@@ -23,8 +23,7 @@ class BusProgram:
         self._clock = open_clock(clock_path)
         protocol = load_protocol(spec.protocol)
         self._port = Port(spec.port, spec.baud, self._clock)
-        motors = [Motor(axis.id, axis.model, axis.max_torque, axis.kd) for axis in spec.axes]
-        bus = protocol.open_bus(self._port, motors)
+        bus = protocol.open(self._port, spec)
         self._brake = Brake(bus.stop_frames(), protocol.reply_time, bus.busy_time())
         self._loop = BusLoop(spec, bus, protocol.sector, self._clock)
         gc.freeze()  # a full collection of what is loaded would take many cycles
@@ -63,7 +62,7 @@ class BusProgram:
             if -now % STEP < 2 * max(period, now - start) or now - reported >= STEP:
                 reported, report = now, loop.report(now)
                 if guardian.replaced:
-                    warning = f"the guardian of {self._spec.port} died and was replaced"
+                    warning = f"the guardian of {self._spec.port} was lost, and was replaced"
                     report = report._replace(warnings=(*report.warnings, warning))
                 send(owner, report)
             due = max(due + period, now - period)  # one late cycle is made up, and no more

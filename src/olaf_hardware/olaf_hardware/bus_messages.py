@@ -7,10 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from olaf_core import TICK
-from olaf_hardware.clock import SECOND
-
-STEP = round(TICK * SECOND)  # ns; a driver's ticks are at its multiples on the clock
+from olaf_core.deadlines import STEP as STEP  # a driver ticks at its multiples on the clock
 
 _MAX_BYTES = 65536  # of a message; a report takes about 100 for each actuator
 
@@ -31,6 +28,7 @@ class Axis:
     direction: int = 1
     reference: float = 0.0  # rad, its position in the reference pose
     angle: float | None = None  # rad that it read there; None if it is not calibrated
+    encoder_settings: int | None = 0  # what `Bus.encoder_settings` gave then; None if not known
 
 
 @dataclass(frozen=True)
@@ -42,6 +40,7 @@ class BusSpec:
     rate: float  # Hz
     min_rate: float  # Hz
     axes: tuple[Axis, ...]
+    read_only: bool = False  # for a check: nothing is stored in the actuators
 
     def place(self, axis: Axis) -> str:
         return f"{axis.joint} (id {axis.id} on {self.port})"
@@ -96,7 +95,7 @@ class Report(NamedTuple):
 
 
 class Ended(NamedTuple):
-    """The last word of a bus's process or its guardian, once the stop frames are out."""
+    """The last message from a bus's process or its guardian, once the stop frames are out."""
 
     reason: str
 

@@ -18,12 +18,12 @@ from olaf_hardware.guardian import Brake
 from olaf_hardware.port import Port
 
 START_PATIENCE = 60.0  # s of real time, for Python to start on a busy computer
-REPORT_PATIENCE = 10 * SECOND  # ns; checking servos can include rebooting them
-END_PATIENCE = SECOND // 2  # ns
+REPORT_TIMEOUT = 10 * SECOND  # ns; checking servos can include rebooting them
+END_TIMEOUT = SECOND // 2  # ns
 
 
 class BusProcess:
-    """The motors damp until `command`, 90 ms after the last one, and however any process ends.
+    """The motors damp until `command`, by 0.3 s after the last one, and however a process ends.
 
     With an emulator's `clock_path`, the buses of one thread must share one `clock`.
     """
@@ -121,7 +121,7 @@ class BusProcess:
         fresh = until - min(round(seconds * SECOND), SECOND // 50)
         while True:
             report, now = self.poll(), self.clock.now()
-            if self.ended or now > until + REPORT_PATIENCE:
+            if self.ended or now > until + REPORT_TIMEOUT:
                 raise OlafError(f"bus {self.spec.name}: {self.ended or 'it does not report'}")
             if report and now >= until and report.time >= fresh:
                 return report
@@ -152,7 +152,7 @@ class BusProcess:
         self._line.close()
 
     def _wait_for_end(self) -> bool:
-        deadline = self.clock.now() + END_PATIENCE
+        deadline = self.clock.now() + END_TIMEOUT
         while not self._hung_up and self.clock.now() < deadline:
             self.clock.wait(deadline, (self._line.fileno(),))
             self.poll()

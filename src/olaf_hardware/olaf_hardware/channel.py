@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from olaf_core import TICK, Array
+from olaf_core.deadlines import LATE_AFTER, SECOND
 from olaf_core.signals import Targets
 from olaf_hardware.bus_messages import Axis, Follow
-from olaf_hardware.clock import SECOND
 from olaf_hardware.gate import Gate
 from olaf_hardware.protocol import SetPoint
 from olaf_hardware.tracker import Tracker
@@ -30,6 +30,8 @@ class _Limits:
 
 
 class Channel:
+    """Either the body's axes or the show's, out of all the `trackers` of a bus."""
+
     def __init__(self, trackers: Sequence[Tracker], body: bool) -> None:
         self.powered = False
         self.watchdog = Watchdog()
@@ -60,14 +62,14 @@ class Channel:
         self._gate.kp[:] = 0
 
     def fill(self, set_points: list[SetPoint | None], now: int) -> None:
-        """Put in those of its axes that have no trouble, each in its actuator's own terms."""
-        trackers = self._trackers
-        frame = self._gate.flat_frame(
-            (now - self._time) / SECOND,
-            [tracker.position for tracker in trackers],
-            [tracker.velocity for tracker in trackers],
-        )
-        self._time = now
-        for at, tracker, (position, kp, kd) in zip(self._slots, trackers, frame, strict=True):
+        """Write this cycle's set point for each healthy axis, as an angle of its actuator."""
+        trackers, gate = self._trackers, self._gate
+        elapsed, self._time = now - self._time, now
+        # The gate's time stands still in a pause, so the set point goes on from the last one sent.
+        set_point = gate.advance(elapsed / SECOND if elapsed <= LATE_AFTER else 0.0)
+        position, velocity = np.array([(each.position, each.velocity) for each in trackers]).T
+        sent = gate.limit(set_point, position, velocity)
+        rows = sent.position[0].tolist(), sent.kp[0].tolist(), sent.kd[0].tolist()
+        for at, tracker, target, kp, kd in zip(self._slots, trackers, *rows, strict=True):
             if not tracker.trouble:
-                set_points[at] = SetPoint(tracker.to_angle(position), kp, kd)
+                set_points[at] = SetPoint(tracker.to_angle(target), kp, kd)

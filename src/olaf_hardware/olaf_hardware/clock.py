@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from typing import Protocol
 
-SECOND = 1_000_000_000  # ns
+from olaf_core.deadlines import SECOND as SECOND
 
 
 class Clock(Protocol):

@@ -5,25 +5,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from olaf_core.deadlines import LATE_AFTER, SECOND, STALE_AFTER
 from olaf_core.signals import Targets
-from olaf_hardware.bus_messages import STEP, ActuatorReport, Axis, BusSpec, Follow, Keep, Report
+from olaf_hardware.bus_messages import ActuatorReport, Axis, BusSpec, Follow, Keep, Report
 from olaf_hardware.bus_process import BusProcess
-from olaf_hardware.clock import SECOND, Clock
-from olaf_hardware.watchdog import PATIENCE
-
-REPORT_LASTS = SECOND // 10  # ns
-# The last tick before the buses' watchdogs act. A fault here lets other drivers damp within 0.1 s.
-TARGETS_LAST = PATIENCE - PATIENCE % STEP  # ns
+from olaf_hardware.clock import Clock
 
 
 class Known(NamedTuple):
+    """An actuator whose position is known."""
+
     axis: Axis
     state: ActuatorReport
 
 
 @dataclass(frozen=True)
 class Survey:
-    known: list[Known]  # the actuators whose positions are
+    """The state of all of a driver's buses at one tick."""
+
+    known: list[Known]
+    late: bool  # a powered body bus has paused, so `known` is too old to act on
     powered: bool
     unready: list[str]
     fault: str
@@ -34,9 +35,15 @@ class Survey:
 
 
 class Driver:
-    """It is armed only by a permit that it sees begin, so a restart never brings torque back."""
+    """It is armed only by a permit that it sees begin, so a restart never brings torque back.
 
-    def __init__(self, specs: Sequence[BusSpec], clock_path: str, clock: Clock) -> None:
+    An `objection` is a reason, known from the start, why it may never be armed.
+    """
+
+    def __init__(
+        self, specs: Sequence[BusSpec], clock_path: str, clock: Clock, objection: str = ""
+    ) -> None:
+        self._objections = [objection] if objection else []
         self.carries_body = any(axis.body for spec in specs for axis in spec.axes)
         self.armed = False
         self.fault = ""
@@ -44,7 +51,7 @@ class Driver:
         self._drive: bool | None = None
         self._resets: int | None = None
         self._sent: dict[bool, Targets] = {}
-        self._since = 0  # of the body's last targets
+        self._since: dict[bool, int] = {}  # ns, of the last targets: the body's, and the show's
         self._recounts = dict.fromkeys((spec.name for spec in specs), 0)
         self._restarts = 0
         self.buses = [BusProcess(spec, clock_path, clock) for spec in specs]
@@ -62,7 +69,10 @@ class Driver:
             bus.close()
 
     def permit(self, drive: bool, resets: int, arm: bool = True) -> None:
-        """One that begins without `arm` is a simulator's, whose robot starts on its feet."""
+        """Arm when `drive` begins, damp when it ends, and clear a fault when `resets` goes up.
+
+        A permit that begins without `arm` is a simulator's, and is refused.
+        """
         if self._resets is not None and resets > self._resets and not drive:
             self._reset()
         if drive and not self._drive:
@@ -76,12 +86,15 @@ class Driver:
             self._damp()
         self._drive, self._resets = drive, resets
 
-    def follow(self, body: bool, names: Sequence[str], targets: Targets, since: int) -> None:
-        """The body's targets or the show's. The same ones again only feed the watchdogs."""
+    def follow(self, body: bool, names: Sequence[str], targets: Targets, since: int) -> float:
+        """Send on the body's targets or the show's. The same ones again only feed the watchdogs.
+
+        `since` is the older of their stamp and the permit's, in ns. Returns the seconds of a pause
+        that they end and that was ridden out, or else zero.
+        """
         if not self.armed:
-            return
-        if body:
-            self._since = since
+            return 0.0
+        gap, self._since[body] = since - self._since.get(body, since), since
         again, self._sent[body] = self._sent.get(body) is targets, targets
         for bus in self.buses:
             at = [names.index(axis.joint) for axis in bus.spec.axes if axis.body == body]
@@ -90,21 +103,23 @@ class Driver:
             elif at:
                 position, kp, kd = (row[0, at].tolist() for row in vars(targets).values())
                 bus.order(Follow(body, position, kp, kd, since))
+        return gap / SECOND if LATE_AFTER < gap < STALE_AFTER else 0.0
 
     def survey(self) -> Survey:
-        """Hear the buses, and act on what they say."""
-        now = self._clock.now()
+        """Read the buses' reports, and damp them all if one has a fault or targets are stale."""
+        now, late = self._clock.now(), False
         reports: list[Report] = []
         known: list[Known] = []
-        unready: list[str] = []
+        unready = list(self._objections)
         for bus in self.buses:
             report, spec = bus.poll(), bus.spec
             if bus.ended:
                 self._fail(f"bus {spec.name}: {bus.ended}")
-            elif report is None or now - report.time > REPORT_LASTS:
+            elif report is None or now - report.time >= STALE_AFTER:
                 unready.append(f"bus {spec.name} is not reporting")
             else:
                 reports.append(report)
+                late |= now - report.time > LATE_AFTER and any(axis.body for axis in spec.axes)
                 pairs = map(Known, spec.axes, report.actuators)
                 known += [each for each in pairs if math.isfinite(each.state.position)]
                 unready += report.unready
@@ -113,12 +128,14 @@ class Driver:
                     self._fail(report.fault)
         if self.armed and unready and self.carries_body:  # one leg must not go on alone
             self._fail("; ".join(unready))
-        if True in self._sent and now - self._since >= TARGETS_LAST:
-            self._fail(f"no fresh targets and permit for {TARGETS_LAST / SECOND:g} s")
+        # A tick before the buses' own watchdogs, so that the other drivers hear of it in time.
+        if now - self._since.get(True, now) >= STALE_AFTER:
+            self._fail(f"no fresh targets and permit for {STALE_AFTER / SECOND:g} s")
         volts = [each.voltage for report in reports for each in report.actuators]
         refusals = [f"refused targets: {r.refused}" for r in reports if r.refused and self.armed]
         return Survey(
             known,
+            late=late and self.armed,
             powered=any(report.powered for report in reports),
             unready=unready,
             fault=self.fault,
@@ -136,6 +153,7 @@ class Driver:
     def _damp(self) -> None:
         self.armed = False
         self._sent.clear()
+        self._since.clear()
         for bus in self.buses:
             bus.damp()
 

@@ -1,8 +1,14 @@
-"""The one gate to the motors: it holds, filters and limits the 50 Hz targets."""
+"""The one gate to the motors, shared by the drivers, the simulator and training.
+
+Targets arrive at 50 Hz, and set points leave at any faster rate, in three stages:
+
+1. `accept` clips each target to its joint's range, and starts a ramp to it (a first-order hold)
+   that lasts one tick and keeps to the joint's speed limit.
+2. `advance` passes that ramp through a first-order low-pass filter.
+3. `limit` keeps the drive's PD torque within the joint's torque limit.
+"""
 
 import math
-from collections.abc import Iterable
-from itertools import cycle
 from typing import Protocol
 
 import numpy as np
@@ -12,7 +18,7 @@ from olaf_core.signals import Targets
 
 CUT_OFF = 37.5  # Hz, of the paper's low-pass
 
-_LAG = 1 / (2 * math.pi * CUT_OFF)  # s
+_LAG = 1 / (2 * math.pi * CUT_OFF)  # s, the filter's time constant
 
 
 class Limits(Protocol):
@@ -28,7 +34,10 @@ class Limits(Protocol):
 
 
 class Gate:
-    """Turns targets into set points at any faster rate. It starts in damping."""
+    """Turns targets into set points for `count` robots. It starts in damping.
+
+    Arrays are [robot, joint], in rad, rad/s, N·m/rad (`kp`) and N·m·s/rad (`kd`).
+    """
 
     def __init__(self, joints: Limits, count: int = 1) -> None:
         self._joints = joints
@@ -60,7 +69,12 @@ class Gate:
         self.kp[:], self.kd[:] = targets.kp, targets.kd
 
     def advance(self, seconds: float) -> Array:
-        """The set point some time later. The filter is solved exactly, so any rate agrees."""
+        """The filtered set point, `seconds` after the last call. Without new targets it holds.
+
+        The filter y' = (u - y) / T is solved exactly, so that every rate gives the same curve.
+        While the input u ramps at slope s, the lag e = u - y follows
+        e(t) = e(0) exp(-t/T) + s T (1 - exp(-t/T)). After the ramp it only decays.
+        """
         ramp = min(seconds, self._ramp_left)
         self._ramp_left -= ramp
         behind = (self._held - self._filtered) * math.exp(-ramp / _LAG)
@@ -69,36 +83,17 @@ class Gate:
         self._filtered = self._held - behind * math.exp((ramp - seconds) / _LAG)
         return self._filtered
 
-    def limit(self, set_point: Array, position: Array, velocity: Array) -> Array:
-        """The nearest set point whose PD torque is within the limit; drives enforce none."""
-        compliance = 1 / np.maximum(self.kp, 1e-9)
-        no_torque = position + self.kd * velocity * compliance
-        reach = self._joints.max_torque * compliance
-        limited = np.minimum(np.maximum(set_point, no_torque - reach), no_torque + reach)
-        return np.where(self.kp > 0, limited, position)
+    def limit(self, set_point: Array, position: Array, velocity: Array) -> Targets:
+        """What to send to a drive so that its torque keeps to `max_torque`, which it cannot do.
 
-    def frame(self, seconds: float, position: Array, velocity: Array) -> Targets:
-        """`advance` and `limit` for a real drive, where even damping alone could pass the limit."""
-        shape = self.kp.shape
-        measured = (np.broadcast_to(each, shape).ravel().tolist() for each in (position, velocity))
-        return Targets(*np.array(self.flat_frame(seconds, *measured)).T.reshape(3, *shape))
-
-    def flat_frame(
-        self, seconds: float, position: Iterable[float], velocity: Iterable[float]
-    ) -> list[tuple[float, float, float]]:
-        """`frame` in plain floats, which a bus waits less for: each joint's position, kp and kd."""
-        wanted = self.advance(seconds).ravel().tolist()
-        gains = self.kp.ravel().tolist(), self.kd.ravel().tolist()
-        limits = cycle(self._joints.max_torque.tolist())
-        return list(map(_within_limit, wanted, *gains, position, velocity, limits))
-
-
-def _within_limit(
-    set_point: float, kp: float, kd: float, position: float, velocity: float, max_torque: float
-) -> tuple[float, float, float]:
-    kd = min(kd, max_torque / max(abs(velocity), 1e-9))
-    compliance = 1 / max(kp, 1e-9)
-    no_torque, reach = position + kd * velocity * compliance, max_torque * compliance
-    # In this order, a reading of NaN gives NaN, which no driver sends, and not the set point.
-    limited = min(max(no_torque - reach, set_point), no_torque + reach)
-    return limited if kp > 0 else position, kp, kd
+        A drive applies τ = kp (set_point - position) - kd velocity. The result makes that
+        clip(τ, ±max_torque), by moving the set point towards the measured position. Where damping
+        alone would pass the limit, kd is lowered as well, since a set point that made up for it
+        would lie far away at a small kp. A measurement of NaN gives NaN, which no driver sends.
+        """
+        max_torque, compliance = self._joints.max_torque, 1 / np.maximum(self.kp, 1e-9)
+        kd = np.minimum(self.kd, max_torque / np.maximum(np.abs(velocity), 1e-9))
+        same_torque = set_point - (self.kd - kd) * velocity * compliance
+        no_torque, reach = position + kd * velocity * compliance, max_torque * compliance
+        limited = np.minimum(np.maximum(same_torque, no_torque - reach), no_torque + reach)
+        return Targets(np.where(self.kp > 0, limited, position), self.kp, kd)

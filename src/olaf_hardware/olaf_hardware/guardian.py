@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from olaf_core.deadlines import STALE_AFTER
 from olaf_hardware.bus_messages import Ended, send
 from olaf_hardware.clock import SECOND, Clock
 from olaf_hardware.port import Port
 
-HUNG_AFTER = SECOND * 8 // 100  # ns from the start of a powered cycle
+HUNG_AFTER = STALE_AFTER  # ns from the start of a powered cycle; a death is acted on at once
 BEAT_EVERY = SECOND // 100  # ns
 MAX_REPLACED = 3  # guardians; if more die, something is wrong with the computer
 ROUNDS = 3  # of stop frames, since no reply is read and noise or half a frame can spoil one
@@ -49,7 +50,7 @@ class Guardian:
     """
 
     def __init__(self, port: Port, brake: Brake, clock: Clock, owner: socket.socket) -> None:
-        self.replaced = 0
+        self.replaced = self._deaths = 0
         self._pid = self._pipe = self._next_beat = 0
         self._powered = False
         self._port, self._brake, self._clock, self._owner = port, brake, clock, owner
@@ -57,7 +58,7 @@ class Guardian:
 
     @property
     def failing(self) -> bool:
-        return self.replaced > MAX_REPLACED
+        return self._deaths > MAX_REPLACED
 
     def beat(self, now: int, powered: bool) -> None:
         """Call before each cycle. `powered` if any motor has torque, or is about to."""
@@ -77,11 +78,13 @@ class Guardian:
         if pid and os.WIFSTOPPED(status):
             os.kill(pid, signal.SIGKILL)
             os.waitpid(pid, 0)
+        elif pid:  # one that was only stopped may have been paused along with this process
+            self._deaths += 1
         return bool(pid)
 
     def _start(self) -> None:
         self._next_beat, self._powered = 0, False
-        ward = os.getpid()
+        bus_pid = os.getpid()
         beats, self._pipe = os.pipe2(os.O_NONBLOCK)
         self._pid = os.fork()
         if self._pid:
@@ -91,18 +94,18 @@ class Guardian:
             os.setsid()  # a signal to the bus process's group must not take both
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
             _close_all_but(beats, self._port.descriptor, self._owner.fileno())
-            self._guard(ward, beats)
+            self._guard(bus_pid, beats)
         finally:
             os._exit(0)
 
-    def _guard(self, ward: int, beats: int) -> None:
+    def _guard(self, bus_pid: int, beats: int) -> None:
         reason = "its guardian failed"
         try:
             reason = _watch(beats, self._clock)
         finally:
-            if os.getppid() == ward:  # were it to wake, it would send torque after our damping
+            if os.getppid() == bus_pid:  # were it to wake, it would send torque after our damping
                 with suppress(ProcessLookupError):
-                    os.kill(ward, signal.SIGKILL)
+                    os.kill(bus_pid, signal.SIGKILL)
             self._brake.apply(self._port, self._clock)
             send(self._owner, Ended(reason))
 

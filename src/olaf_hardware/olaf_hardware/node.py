@@ -11,7 +11,7 @@ from std_msgs.msg import Header, String
 from olaf_core.urdf import to_urdf
 from olaf_hardware.bus_messages import STEP
 from olaf_hardware.bus_spec import bus_spec
-from olaf_hardware.calibration import load_calibration
+from olaf_hardware.calibration import load_calibration, unverified
 from olaf_hardware.clock import SECOND, stamp_offset
 from olaf_hardware.driver import Driver, Known, Survey
 from olaf_hardware.emulation.stepped_clock import SteppedClock, open_clock
@@ -32,6 +32,7 @@ from olaf_ros import qos
 from olaf_ros.intake import TargetIntake
 from olaf_ros.joints import BadMessage
 from olaf_ros.lifecycle import OlafNode
+from olaf_ros.liveness import BodyDriverLiveness
 from olaf_ros.spinning import run
 from olaf_ros.stamps import STALE_AFTER, header_at, stamp_of
 
@@ -49,7 +50,7 @@ class DriverNode(OlafNode):
             "buses", "", "Names with commas; by default those of body_driver or show_driver, or all"
         )
         self._clock_path = self.parameter("clock", "", "An emulator's clock; empty for real time")
-        self._patience = self.seconds_parameter(
+        self._answer_timeout = self.seconds_parameter(
             "patience", 5.0, "On an emulator's clock, how long a silent node is waited for"
         )
         self._follows = self.parameter(
@@ -66,6 +67,7 @@ class DriverNode(OlafNode):
             bus_spec(character, wiring.bus(n), calibration) for n in dict.fromkeys(names)
         ]
         kinds = sorted({axis.body for spec in self._specs for axis in spec.axes})
+        self._objection = unverified(wiring, calibration) if True in kinds else ""
         self._groups = {body: character.body if body else character.show for body in kinds}
         self._joint_side = JointSide(character)
 
@@ -91,18 +93,22 @@ class DriverNode(OlafNode):
         self._time = open_clock(self._clock_path)
         self._offset = stamp_offset(self._time)
         try:
-            self._driver = Driver(self._specs, self._clock_path, self._time)
+            self._driver = Driver(self._specs, self._clock_path, self._time, self._objection)
         finally:
             self._let_time_pass()
         self._epoch = time.time_ns() // 1_000_000 % 2**31  # unlike that of any earlier process
         self._follower = StampFollower()
         self._forget_targets()
-        self._lockstep = Lockstep(self._patience)
+        self._lockstep = Lockstep(self._answer_timeout)
         self._due = self._armed_until = self._time.now()
         self._started = self._due + self._offset
         self._fault = ""
+        self._liveness = BodyDriverLiveness(self)
+        if self._driver.carries_body:
+            self._liveness.announce()
 
     def deactivate(self) -> None:
+        self._liveness.close()
         self._driver.close()
         self._let_time_pass()
 
@@ -122,10 +128,12 @@ class DriverNode(OlafNode):
                 return hold
             self._time.wait(self._due)
         if (moment := self._time.now()) >= self._due:
-            moment -= moment % STEP
+            moment -= moment % STEP  # ticks that were missed in a pause are not made up
             self._due = moment + STEP
-            self._tick(moment)
-            self._lockstep.ask(moment + self._offset, time.monotonic())
+            survey = self._driver.survey()
+            self._tick(moment, survey)
+            if isinstance(self._time, SteppedClock) and not survey.late:
+                self._lockstep.ask(moment + self._offset, time.monotonic(), self._time.pause_end)
         return 0.0 if self._clock_path else max(self._due - self._time.now(), 0) / SECOND
 
     def figures(self) -> dict[str, str]:
@@ -137,8 +145,8 @@ class DriverNode(OlafNode):
                     figures[f"{axis.joint} errors"] = str(state.errors)
         return figures
 
-    def _tick(self, moment: int) -> None:
-        survey, header = self._driver.survey(), header_at(moment + self._offset)
+    def _tick(self, moment: int, survey: Survey) -> None:
+        header = header_at(moment + self._offset)
         status = DriverStatus(
             header=header,
             name=self.get_name(),
@@ -150,6 +158,8 @@ class DriverNode(OlafNode):
             voltage=survey.voltage,
         )
         self._status.publish(status)
+        if survey.late:  # with no state there is no tick, so the policy waits and the motors hold
+            return
         # The body's state starts the tick, so it goes after what the tick reads.
         for body, publisher in self._states.items():
             known = [each for each in survey.known if each.axis.body == body]
@@ -214,7 +224,9 @@ class DriverNode(OlafNode):
         targets = intake.targets(self._time.now() + self._offset)
         if intake.permitted and not intake.lost:
             since = intake.fresh_since - self._offset
-            self._driver.follow(body, self._groups[body].names, targets, since)
+            if gap := self._driver.follow(body, self._groups[body].names, targets, since):
+                lack = f"{gap:.2f} s between fresh {PARTS[body]} targets and permits"
+                self.complain("rode out a pause", lack)
 
 
 def _states(header: Header, epoch: int, known: list[Known]) -> ActuatorStates:

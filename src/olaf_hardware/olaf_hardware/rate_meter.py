@@ -1,7 +1,7 @@
 """The rate that a bus really reaches."""
 
+from olaf_core.deadlines import LATE_AFTER, SECOND
 from olaf_hardware.bus_messages import BusSpec
-from olaf_hardware.clock import SECOND
 from olaf_hardware.port import latency_timer, latency_timer_path
 
 WINDOW = SECOND // 4  # ns
@@ -9,6 +9,8 @@ SLOW = 0.8  # of the rate that is asked for
 
 
 class RateMeter:
+    """Counts cycles over windows. One pause in a window is left out: it is no slow bus."""
+
     def __init__(self, spec: BusSpec) -> None:
         self.rate = 0.0  # Hz, over the last whole window
         self.cycles = 0
@@ -18,11 +20,16 @@ class RateMeter:
 
     def restart(self, now: int) -> None:
         self._start, self._cycles_then = now, self.cycles
+        self._last, self._longest = now, 0  # ns: the last cycle's end, and the longest cycle
 
     def count(self, now: int) -> None:
         self.cycles += 1
-        if now - self._start >= WINDOW:
-            self.rate = (self.cycles - self._cycles_then) * SECOND / (now - self._start)
+        self._last, self._longest = now, max(self._longest, now - self._last)
+        cycles, span = self.cycles - self._cycles_then, now - self._start
+        if self._longest > LATE_AFTER:
+            cycles, span = cycles - 1, span - self._longest
+        if span >= WINDOW:
+            self.rate = cycles * SECOND / span
             self.restart(now)
 
     @property
@@ -40,13 +47,13 @@ class RateMeter:
         if self._latency > 1:
             return (
                 f"the adapter of {spec.port} holds replies back for {self._latency} ms; "
-                f"write 1 to {latency_timer_path(spec.port)}"
+                f"write 0 to {latency_timer_path(spec.port)}"
             )
         return self._slow(f"not {spec.rate:g} Hz") if 0 < self.rate < SLOW * spec.rate else ""
 
     def _slow(self, measure: str) -> str:
         return (
             f"{self._spec.port} runs at {self.rate:.0f} Hz, {measure}; "
-            "check that its adapter's latency_timer is 1 ms, and the computer's load, "
+            "check that its adapter's latency_timer is 0, and the computer's load, "
             "or lower the bus's rate in the wiring file"
         )

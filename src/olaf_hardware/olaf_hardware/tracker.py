@@ -2,8 +2,8 @@
 
 import math
 
+from olaf_core.deadlines import LATE_AFTER, SECOND, STEP
 from olaf_hardware.bus_messages import ActuatorReport, Axis
-from olaf_hardware.clock import SECOND
 from olaf_hardware.protocol import Reading
 
 BRIDGED_READS = 3  # so many lost in a row are always bridged
@@ -33,19 +33,22 @@ class Tracker:
         self._astray = 0.0  # rad from the reference pose, while that is too far
         self._last = _NOTHING
         self._heard = self._time = 0
-        self._missed = 0
+        self._interval = 0  # ns between the last two readings
+        self._missed = self._gap = 0  # reads lost in a row, and the ns that they took
 
     def read(self, reading: Reading | None, now: int) -> None:
+        """Take one cycle's reply, or None if it was lost. `now` is in ns."""
         if reading is None or not math.isfinite(sum(reading[:4])):
             self._miss(now)
             return
-        last, seconds = self._last, min((now - self._heard) / SECOND, _MAX_COAST)
-        jump = reading.position - last.position - (reading.velocity + last.velocity) / 2 * seconds
+        jump = self._unexplained_motion(reading, now - self._heard)
         if reading.error:
             self._latch(reading.error)
         if abs(jump) > self._sector / 2:
             self._lose_turns(f"lost its turn count, as in a brown-out: it jumped {jump:+.2f} rad")
-        self._last, self._heard, self._time, self._missed = reading, now, now, 0
+        self._last, self._interval = reading, now - self._heard
+        self._heard = self._time = now
+        self._missed = self._gap = 0
         if math.isnan(self._offset) and not (self.trouble or self.problem):
             self._count_turns(reading.position)
         self.position = self.axis.direction * reading.position + self._offset
@@ -95,14 +98,27 @@ class Tracker:
             last.position, self.position, self.velocity, torque, *last[3:5], self.errors
         )
 
+    def _unexplained_motion(self, reading: Reading, interval: int) -> float:
+        """rad moved since the last reading, beyond what the mean of the two speeds accounts for."""
+        moved = reading.position - self._last.position
+        speed = (reading.velocity + self._last.velocity) / 2
+        # A pause in mid-cycle dates the reply before it too late, so it shows in the next one too.
+        if max(interval, self._interval) <= LATE_AFTER:
+            return moved - speed * interval / SECOND
+        # The drive held its set point in the pause, so the joint may have stopped anywhere.
+        least, most = sorted((0.0, speed * _MAX_COAST))
+        return moved - min(max(moved, least), most)
+
     def _miss(self, now: int) -> None:
         self.errors += 1
         if self._last is _NOTHING:
             return
         self._missed += 1
-        self.position += self.velocity * min((now - self._time) / SECOND, _MAX_COAST)
-        self._time = now
-        long = self._missed > BRIDGED_READS and now - self._heard > LONG_GAP
+        elapsed, self._time = now - self._time, now
+        if elapsed <= LATE_AFTER:
+            self.position += self.velocity * elapsed / SECOND
+        self._gap += min(elapsed, STEP)  # a pause of ours is not the motor's silence
+        long = self._missed > BRIDGED_READS and self._gap > LONG_GAP
         if long or self._missed >= LONG_GAP_READS:
             # It may have lost power meanwhile, and been turned.
             self._lose_turns(f"no reply to {self._missed} reads in a row")

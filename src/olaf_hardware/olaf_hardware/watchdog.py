@@ -1,19 +1,19 @@
-"""How long targets may be followed with no word from their sender."""
+"""How long a bus follows its last targets when no new ones come."""
 
-from olaf_hardware.clock import SECOND
+from olaf_core.deadlines import DAMP_WITHIN, SECOND
 
-PATIENCE = SECOND * 9 // 100  # ns; it leaves a bus 10 ms to have damping on the wire by 0.1 s
+TIMEOUT = DAMP_WITHIN - SECOND // 100  # ns; it leaves a bus 10 ms to get damping on the wire
 
 
 class Watchdog:
-    """It runs in the bus's own loop, and so needs no other process."""
+    """It runs in the bus's own loop, and so needs no other process. Times are ns."""
 
     def __init__(self) -> None:
         self._deadline = 0
 
     def feed(self, since: int, now: int) -> None:
-        """Word from the future buys no extra time, and old word takes none away."""
-        self._deadline = max(self._deadline, min(since, now) + PATIENCE)
+        """A timestamp in the future does not extend the deadline, nor an old one shorten it."""
+        self._deadline = max(self._deadline, min(since, now) + TIMEOUT)
 
     def expired(self, now: int) -> bool:
         return now >= self._deadline

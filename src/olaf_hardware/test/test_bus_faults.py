@@ -99,12 +99,12 @@ def test_ctrl_c_does_not_reach_a_bus_and_silence_from_its_owner_damps_it(host):
     os.killpg(bus.pid, signal.SIGINT)
     assert host.hold(bus, 0.1).powered
     last_command = host.clock.now() - 20_000_000
-    host.sleep(0.1)
-    assert 80 < host.lab.reaction(NECK, last_command) <= 100
+    host.sleep(0.3)
+    assert 280 < host.lab.reaction(NECK, last_command) <= 300
 
     report = host.hold(bus, 0.1)
-    assert report.refused == report.fault == "no fresh targets and permit for 0.09 s"
-    assert host.lab.reaction(NECK, last_command) <= 100
+    assert report.refused == report.fault == "no fresh targets and permit for 0.29 s"
+    assert host.lab.reaction(NECK, last_command) <= 300
 
 
 FAULTY = """
@@ -148,8 +148,22 @@ def test_a_lost_guardian_is_replaced_without_a_stop(host, number):
     host.processes.guardian(bus.pid)
     at = host.clock.now()
     host.processes.signal(bus.pid, signal.SIGSTOP)
-    host.hold(bus, 0.2)
-    assert host.lab.reaction(NECK, at) <= 100
+    host.hold(bus, 0.32)
+    assert 260 < host.lab.reaction(NECK, at) <= 300
+
+
+def test_a_bus_and_its_guardian_that_are_stopped_together_carry_on_every_time(host):
+    bus = host.armed()
+    began = host.clock.now()
+    for _ in range(MAX_REPLACED + 1):
+        host.processes.signal(host.processes.guardian(bus.pid), signal.SIGSTOP)
+        host.processes.signal(bus.pid, signal.SIGSTOP)
+        host.hold(bus, 0.2)
+        host.processes.signal(bus.pid, signal.SIGCONT)  # it wakes first, and finds no guardian
+        host.processes.wait_for(bus.pid, "S")
+        report = host.hold(bus, 0.06)
+    assert (report.powered, report.fault, bus.ended) == (True, "", "")
+    assert all(frame.torque for frame in host.lab.frames("neck_yaw", began))
 
 
 def test_guardians_that_keep_dying_end_the_bus(host):
@@ -244,7 +258,7 @@ def test_slow_servos_delay_no_leg_and_slow_motors_are_not_armed(make_host):
     neck = host.open()
     neck.wait(0.6)
     refused = host.hold(neck, 0.2).refused
-    assert "below its min_rate of 300 Hz" in refused
+    assert "below its min_rate of 100 Hz" in refused
     assert "latency_timer" in refused
     assert not any(frame.torque for frame in host.lab.frames("neck_yaw"))
 

@@ -76,7 +76,7 @@ def test_nothing_is_armed_before_the_check_and_the_rate():
 
 
 def test_stale_show_targets_damp_only_the_show_until_they_return(table):
-    assert not table.run(10, body=0.0).fault
+    assert not table.run(30, body=0.0).fault
     assert table.torque == [False, True, False]
     table.change(0, position=0.3)
     table.run(1, body=0.0)
@@ -86,13 +86,30 @@ def test_stale_show_targets_damp_only_the_show_until_they_return(table):
 
 def test_stale_body_targets_damp_everything_until_a_reset(table):
     table.loop.obey(Keep(True, table.time), table.time)
-    assert table.run(9, show=0.0).powered
+    assert table.run(29, show=0.0).powered
     assert "no fresh targets" in table.run(1, show=0.0).fault
     assert table.torque == [False] * 3
     table.loop.obey(Damp(), table.time)
     assert not table.run(150, body=0.0).powered
     table.loop.obey(Damp(reset=True), table.time)
     assert table.run(2, body=0.0).powered
+
+
+def test_after_a_pause_of_its_own_it_goes_on_from_the_last_set_point(table):
+    table.run(60, body=0.0, show=0.0)
+    table.time += 200 * MS
+    table.run(1, body=0.3, show=0.0)
+    assert table.sent[1] == (0.0, 10.0, 1.0)
+    for _ in range(60):
+        report = table.run(1, body=0.3, show=0.0)
+        assert (report.powered, report.fault, report.warnings) == (True, "", ())
+    assert table.sent[1].position == pytest.approx(0.3)
+
+
+def test_after_a_longer_pause_its_first_frame_damps(table):
+    table.time += 280 * MS
+    assert "no fresh targets" in table.run().fault
+    assert table.torque == [False] * 3
 
 
 def test_a_reset_damps_before_it_checks(table):
@@ -106,14 +123,14 @@ def test_a_reset_damps_before_it_checks(table):
 @pytest.mark.parametrize(
     ("fields", "age", "reason"),
     [
-        (([0.5], [10], [1]), 90, "they are 0.09 s old"),
+        (([0.5], [10], [1]), 290, "they are 0.29 s old"),
         (([0.5, 0.5], [10], [1]), 0, "they are not for 1 joints"),
         (([0.5], [math.inf], [1]), 0, "kp of knee is inf"),
         (([0.5], [10], [-1]), 0, "kd of knee is -1.0"),
     ],
 )
 def test_bad_targets_are_refused_and_do_not_feed_the_watchdog(table, fields, age, reason):
-    for _ in range(8):
+    for _ in range(28):
         table.loop.obey(Follow(True, *fields, table.time - age * MS), table.time)
         assert table.run().refused == reason
         assert table.sent[1].position == 0
@@ -147,6 +164,6 @@ def test_an_adapter_s_latency_timer_is_read_and_named(tmp_path, monkeypatch):
     (timer := tmp_path / "ttyUSB9" / "latency_timer").parent.mkdir()
     timer.write_text("16\n")
     (warning,) = Table().run().warnings
-    assert f"16 ms; write 1 to {timer}" in warning
+    assert f"16 ms; write 0 to {timer}" in warning
     timer.write_text("1\n")
     assert not Table().run(30).warnings

@@ -98,7 +98,7 @@ def test_a_permit_while_unready_is_a_fault_that_only_a_new_reset_clears(driver):
 def test_a_bus_that_stops_reporting_has_no_state_and_damps_the_other(driver, clock):
     driver.permit(False, 0)
     driver.permit(True, 0)
-    clock.time = 101_000_000
+    clock.time = 280_000_000
     driver.buses[1].report = driver.buses[1].report._replace(time=clock.time)
     survey = driver.survey()
     assert [each.axis.joint for each in survey.known] == ["right"]
@@ -106,14 +106,42 @@ def test_a_bus_that_stops_reporting_has_no_state_and_damps_the_other(driver, clo
     assert driver.buses[1].orders[-1] == "damp"
 
 
+def test_a_paused_bus_makes_an_armed_driver_late_until_it_reports_again(driver, clock):
+    driver.permit(False, 0)
+    clock.time = 200_000_000
+    assert not driver.survey().late
+    driver.permit(True, 0)
+    for bus in driver.buses:
+        survey = driver.survey()
+        assert (survey.late, survey.fault) == (True, "")
+        bus.report = bus.report._replace(time=clock.time)
+    assert not driver.survey().late
+
+
+def test_a_pause_between_targets_is_told_once(driver):
+    driver.permit(False, 0)
+    driver.permit(True, 0)
+    gaps = [driver.follow(True, NAMES, TARGETS, ms * 1_000_000) for ms in (100, 120, 340, 360)]
+    assert gaps == [0, 0, 0.22, 0]
+
+
+def test_a_standing_objection_forbids_arming(driver, clock):
+    driver = Driver([bus.spec for bus in driver.buses], "", clock, "not verified")
+    driver.permit(False, 0)
+    driver.permit(True, 0)
+    assert (driver.armed, driver.fault) == (False, "refused to arm: not verified")
+
+
 def test_old_body_targets_are_a_fault_at_the_last_tick_before_the_watchdog(driver, clock):
     driver.permit(False, 0)
     driver.permit(True, 0)
     assert follows(driver)
-    clock.time = 79_000_000
+    clock.time = 279_000_000
+    for bus in driver.buses:
+        bus.report = bus.report._replace(time=clock.time)
     assert not driver.survey().fault
-    clock.time = 80_000_000
-    assert driver.survey().fault == "no fresh targets and permit for 0.08 s"
+    clock.time = 280_000_000
+    assert driver.survey().fault == "no fresh targets and permit for 0.28 s"
 
 
 def test_joints_behind_linkages_are_solved_or_left_out(olaf):

@@ -51,7 +51,8 @@ def test_the_implied_torque_never_passes_the_limit(kp, spread):
     gate.accept(Targets(BODY.home[None], kp[None], BODY.kd[None]))
     point, position, velocity = np.random.default_rng(0).normal(0, spread, (3, 500, len(BODY)))
     asked = kp * (point - position) - BODY.kd * velocity
-    given = kp * (gate.limit(point, position, velocity) - position) - BODY.kd * velocity
+    sent = gate.limit(point, position, velocity)
+    given = sent.kp * (sent.position - position) - sent.kd * velocity
     np.testing.assert_allclose(given, np.clip(asked, -BODY.max_torque, BODY.max_torque), atol=1e-9)
 
 
@@ -74,7 +75,8 @@ def test_a_reset_starts_only_those_robots_from_where_they_are():
 
 def test_it_starts_in_damping_with_the_set_point_where_the_joint_is():
     gate, position = Gate(BODY), BODY.home[None] + 0.3
-    np.testing.assert_array_equal(gate.limit(gate.advance(TICK), position, position), position)
+    sent = gate.limit(gate.advance(TICK), position, position)
+    np.testing.assert_array_equal(sent.position, position)
     np.testing.assert_array_equal(gate.kd[0], BODY.kd)
 
 
@@ -83,22 +85,23 @@ def test_a_frame_keeps_to_the_limit_at_any_gains_and_never_overshoots_the_set_po
     kp, kd = 10 ** random.uniform(-3, 3, (2, 500, len(BODY))) * (random.random((2, 500, 1)) > 0.2)
     gate.accept(Targets(BODY.home[None], kp, kd))
     position, velocity = random.normal(0, [[[1]], [[10]]], (2, 500, len(BODY)))
-    frame = gate.frame(TICK, position, velocity)
+    frame = gate.limit(gate.advance(TICK), position, velocity)
     torque = frame.kp * (frame.position - position) - frame.kd * velocity
     assert (np.abs(torque) <= BODY.max_torque + 1e-6).all()
     assert ((frame.position - position) * (frame.position - BODY.home) <= 1e-6).all()
     gentle = kd * np.abs(velocity) <= BODY.max_torque
     np.testing.assert_array_equal(frame.kd[gentle], kd[gentle])
     np.testing.assert_allclose((frame.kd * np.abs(velocity) / BODY.max_torque)[~gentle], 1)
-    as_simulated = gate.limit(gate.advance(0), position, velocity)
-    np.testing.assert_allclose(frame.position[gentle], as_simulated[gentle])
+    asked = kp * (BODY.home - position) - kd * velocity
+    np.testing.assert_allclose(torque, np.clip(asked, -BODY.max_torque, BODY.max_torque), atol=1e-6)
 
 
 @pytest.mark.parametrize(("position", "velocity"), [(np.nan, 0.0), (0.0, np.nan)])
 def test_an_unknown_reading_lets_no_set_point_through(position, velocity):
     gate = Gate(BODY)
     gate.accept(targets(BODY.home + 0.1))
-    assert np.isnan(gate.frame(TICK, np.array(position), np.array(velocity)).position).all()
+    sent = gate.limit(gate.advance(TICK), np.array(position), np.array(velocity))
+    assert np.isnan(sent.position).all()
 
 
 def test_zero_gains_and_negative_positions_are_good_targets():

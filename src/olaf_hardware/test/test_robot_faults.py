@@ -354,29 +354,93 @@ def test_an_imu_that_repeats_is_no_alarm_and_one_that_fails_is_a_fault(robot, fa
     assert all(frame.torque for frame in robot.lab.frames("left_knee", at))
     at = robot.rig.now()
     robot.rig.inject("imu", fault)
-    robot.run(0.3)
-    assert robot.lab.reaction(robot.body + robot.show, at) <= 200
+    # A still sensor may repeat itself for 0.4 s before it counts as frozen.
+    allowed = 0.3 + 0.4 * (fault == "freeze")
+    robot.run(allowed + 0.1)
+    assert robot.lab.reaction(robot.body + robot.show, at) <= 1000 * allowed
     assert robot.says("fault", "IMU")
     assert readings
     assert all(abs(imu.orientation.w) > 0.99 for imu in readings)
 
 
 @pytest.mark.parametrize("name", ["policy", "supervisor"])
-def test_a_killed_node_brings_damping_within_100_ms_and_nothing_re_arms(robot, processes, name):
+def test_a_killed_node_brings_damping_within_300_ms_and_nothing_re_arms(robot, processes, name):
     robot.arm()
     at = robot.signal(name, signal.SIGKILL, processes)
-    robot.run(0.15)
-    assert robot.lab.reaction(robot.body + robot.show, at) <= 100
+    robot.run(0.35)
+    assert robot.lab.reaction(robot.body + robot.show, at) <= 300
     robot.start()
     robot.until(lambda: "no fresh targets" in robot.call("arm").message)
     assert robot.stays_limp(0.3)
 
 
+def pause(robot, processes, name, seconds):
+    """Of the computer, a node or the left leg's bus process. Returns the time of its start."""
+    at, pid = robot.rig.now(), None
+    if name != "computer":
+        pid = left_leg(robot, processes) if name == "left_leg" else robot.processes[name].pid
+        processes.signal(pid, signal.SIGSTOP)
+    robot.rig.pause(seconds, pid)
+    robot.run(seconds)
+    if pid:
+        processes.signal(pid, signal.SIGCONT)
+    return at
+
+
+def left_leg(robot, processes):
+    buses = processes.children(robot.processes["body_driver"].pid)
+    (leg,) = (pid for pid in buses if b"left_leg" in Path(f"/proc/{pid}/cmdline").read_bytes())
+    return leg
+
+
+def test_a_pause_of_200_ms_anywhere_is_ridden_out(robot, processes):
+    robot.arm()
+    reports, began = robot.listen(DiagnosticArray, "diagnostics"), robot.rig.now()
+    for name in ("computer", "left_leg", *MODULES):
+        at = pause(robot, processes, name, 0.2)
+        robot.run(0.107)  # so that each begins at another point of the tick
+        frames = robot.lab.frames("left_knee", at)
+        assert robot.lab.has_torque(robot.body + robot.show), (name, robot.status[-1])
+        if name == "computer":
+            assert frames[0].time - at >= 200_000_000
+        elif name == "policy":  # its gains are rising, and they wait with it
+            assert len({f.kp for f in frames if 20e6 < f.time - at < 200e6}) == 1
+    for joint in robot.body + robot.show:
+        assert all(frame.torque for frame in robot.lab.frames(joint, began))
+    assert robot.says("arming")
+    assert any("rode out a pause" in each.status[0].message for each in reports)
+
+
+@pytest.mark.parametrize("name", ["computer", "left_leg"])
+def test_a_longer_pause_ends_in_damping(robot, processes, name):
+    robot.arm()
+    at = robot.rig.now()
+    if name == "computer":  # nothing can be sent until it wakes
+        pause(robot, processes, name, 0.29)
+    else:
+        processes.signal(left_leg(robot, processes), signal.SIGSTOP)
+    robot.run(0.32)
+    assert 200 < robot.lab.reaction(robot.body + robot.show, at) <= 300
+    assert robot.says("fault")
+
+
+def test_an_emergency_stop_does_not_wait_for_a_paused_policy(robot, processes):
+    robot.arm()
+    robot.signal("policy", signal.SIGSTOP, processes)
+    robot.rig.pause(0.2, robot.processes["policy"].pid)
+    robot.run(0.08)
+    at = robot.rig.now()
+    robot.call("estop")
+    robot.run(0.12)
+    robot.signal("policy", signal.SIGCONT, processes)
+    assert robot.lab.reaction(robot.body + robot.show, at) <= 40
+
+
 def test_a_hung_driver_damps_and_stays_so_when_it_wakes(robot, processes):
     robot.arm()
     at = robot.signal("body_driver", signal.SIGSTOP, processes)
-    robot.run(0.14)
-    assert robot.lab.reaction(robot.body + robot.show, at) <= 100
+    robot.run(0.34)
+    assert robot.lab.reaction(robot.body + robot.show, at) <= 300
     robot.signal("body_driver", signal.SIGCONT, processes)
     robot.until(lambda: robot.status[-1].mode == "fault")
     assert robot.stays_limp()
@@ -384,8 +448,7 @@ def test_a_hung_driver_damps_and_stays_so_when_it_wakes(robot, processes):
 
 def test_a_killed_bus_damps_every_other_and_a_reset_starts_it_again(robot, processes):
     robot.arm()
-    buses = processes.children(robot.processes["body_driver"].pid)
-    (leg,) = (pid for pid in buses if b"left_leg" in Path(f"/proc/{pid}/cmdline").read_bytes())
+    leg = left_leg(robot, processes)
     at, epoch = robot.rig.now(), robot.states[-1].epoch
     processes.signal(leg, signal.SIGKILL)
     robot.run(0.1)

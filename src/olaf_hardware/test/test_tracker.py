@@ -64,6 +64,27 @@ def test_fast_motion_across_a_gap_is_no_brown_out():
     assert "lost its turn count" in knee.trouble
 
 
+@pytest.mark.parametrize("moved", [0.0, 0.3, 0.6])
+@pytest.mark.parametrize("in_mid_cycle", [False, True])
+def test_a_joint_that_stops_during_a_pause_has_not_lost_its_turns(moved, in_mid_cycle):
+    knee = tracker()
+    knee.read(reading(0.0, 12.0), 0)
+    if in_mid_cycle:  # the reply had come before the pause, and is read after it
+        knee.read(reading(0.0, 12.0), 200 * MS)
+    knee.read(reading(moved, 0.0), 202 * MS)
+    assert (knee.trouble, knee.position) == ("", moved)
+
+
+def test_a_pause_is_no_gap_and_hides_no_brown_out():
+    knee = tracker()
+    knee.read(reading(0.0, 2.0), 0)
+    for time in range(200, 205):
+        knee.read(None, time * MS)
+    assert (knee.trouble, knee.position) == ("", pytest.approx(0.008))
+    knee.read(reading(0.1 - SECTOR), 205 * MS)
+    assert "lost its turn count" in knee.trouble
+
+
 @pytest.mark.parametrize(("armed", "position", "recounts"), [(True, 0.9, 0), (False, -0.093, 1)])
 def test_a_reset_counts_anew_only_turns_that_were_never_armed(armed, position, recounts):
     knee = tracker()

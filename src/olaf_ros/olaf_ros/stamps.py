@@ -3,10 +3,9 @@
 from builtin_interfaces.msg import Time
 from std_msgs.msg import Header
 
-SECOND = 1_000_000_000  # ns
+from olaf_core.deadlines import LATE_AFTER, SECOND, STALE_AFTER
 
-# What is older than this is treated as missing: five ticks.
-STALE_AFTER = SECOND // 10
+__all__ = ["LATE_AFTER", "SECOND", "STALE_AFTER", "header_at", "stamp_of"]
 
 
 def stamp_of(header: Header) -> int:

@@ -41,23 +41,23 @@ def test_it_damps_until_permitted(intake):
 
 def test_stale_targets_end_in_damping(intake):
     assert follows(intake, 0)
-    assert [follows(intake, tick, offer=False) for tick in range(1, 6)] == [True] * 4 + [False]
-    assert intake.lost == "no usable targets for 0.1 s"
+    assert [follows(intake, tick, offer=False) for tick in range(1, 15)] == [True] * 13 + [False]
+    assert intake.lost == "no usable targets for 0.28 s"
 
 
 def test_a_silent_supervisor_ends_in_damping(intake):
     assert follows(intake, 0)
-    assert [follows(intake, tick, drive=None) for tick in range(1, 6)] == [True] * 4 + [False]
+    assert [follows(intake, tick, drive=None) for tick in range(1, 15)] == [True] * 13 + [False]
     assert intake.lost == "the supervisor is silent"
 
 
 @pytest.mark.parametrize("latch", [True, False])
 def test_a_latched_loss_lasts_until_the_permit_is_withdrawn(latch):
     intake = TargetIntake(NECK, start=0, latch=latch)
-    assert not follows(intake, 10, offer=False)
-    assert follows(intake, 11) != latch
-    assert not follows(intake, 12, drive=False)
-    assert follows(intake, 13)
+    assert not follows(intake, 20, offer=False)
+    assert follows(intake, 21) != latch
+    assert not follows(intake, 22, drive=False)
+    assert follows(intake, 23)
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,8 @@ def test_refused_targets_change_nothing_and_do_not_feed_the_watchdog(intake, mes
     with pytest.raises(BadMessage, match=reason):
         intake.offer(message, 11 * STEP)
     assert intake.targets(11 * STEP).position.tolist() == [[0.1] * 3]
-    assert not follows(intake, 15, offer=False)
+    assert follows(intake, 23, offer=False)
+    assert not follows(intake, 24, offer=False)
 
 
 @pytest.mark.parametrize("tick", [4, 6])

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from olaf_core.deadlines import STALE_AFTER, STEP
 from olaf_safety.signs import Drivers
 
-# Ticks without a report that mean death. Four leave a tick for the others to damp within 0.1 s.
-BODY_SILENCE = 4
+# Ticks without a report after which a driver counts as lost.
+BODY_SILENCE = STALE_AFTER // STEP
 SHOW_SILENCE = 25  # nothing falls meanwhile, so a slow servo bus gets the benefit of the doubt
 
 
@@ -31,9 +32,16 @@ class DriverWatch:
         self._expected = tuple(expected)
         self._reports: dict[str, Report] = {}
         self._silence: dict[str, int] = {}
+        self._death = ""
 
     def read(self, report: Report) -> None:
         self._reports[report.name], self._silence[report.name] = report, 0
+        if report.carries_body:
+            self._death = ""
+
+    def body_driver_died(self) -> None:
+        """Its process is known to have ended, so no timeout is waited for."""
+        self._death = "the body's driver has ended"
 
     def tick(self) -> None:
         for name in self._silence:
@@ -44,17 +52,17 @@ class DriverWatch:
         reports = self._reports.values()
         unheard = [f"nothing from {name}" for name in self._expected if name not in self._reports]
         return Drivers(
-            lost=self._trouble(True, BODY_SILENCE),
+            lost=self._death or self._trouble(True, BODY_SILENCE),
             impaired=self._trouble(False, SHOW_SILENCE),
             unready=(*unheard, *(f"{r.name}: {why}" for r in reports for why in r.unready)),
             dropped=tuple(actuator for report in reports for actuator in report.dropped),
         )
 
-    def _trouble(self, carries_body: bool, patience: int) -> str:
+    def _trouble(self, carries_body: bool, timeout: int) -> str:
         for name, report in self._reports.items():
             if report.carries_body == carries_body:
                 if report.fault:
                     return f"{name}: {report.fault}"
-                if self._silence[name] >= patience:
+                if self._silence[name] >= timeout:
                     return f"{name} has stopped reporting"
         return ""

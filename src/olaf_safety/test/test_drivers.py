@@ -13,7 +13,7 @@ def test_a_driver_that_was_never_heard_forbids_arming_and_is_no_fault():
     assert watch.summary == Drivers(unready=("nothing from show_driver",))
 
 
-@pytest.mark.parametrize(("report", "ticks", "field"), [(BODY, 4, "lost"), (SHOW, 25, "impaired")])
+@pytest.mark.parametrize(("report", "ticks", "field"), [(BODY, 14, "lost"), (SHOW, 25, "impaired")])
 def test_silence_is_death_until_it_reports_again(report, ticks, field):
     watch = DriverWatch([])
     watch.read(report)
@@ -22,6 +22,15 @@ def test_silence_is_death_until_it_reports_again(report, ticks, field):
         watch.tick()
     assert watch.summary == Drivers(**{field: f"{report.name} has stopped reporting"})
     watch.read(report)
+    assert watch.summary == Drivers()
+
+
+def test_a_death_waits_for_no_timeout_and_lasts_until_the_body_is_reported_again():
+    watch = DriverWatch([])
+    watch.body_driver_died()
+    watch.read(SHOW)
+    assert watch.summary == Drivers(lost="the body's driver has ended")
+    watch.read(BODY)
     assert watch.summary == Drivers()
 
 

@@ -104,8 +104,8 @@ class SimulatedRobot:
             position, velocity = drive.read()
             encoder = actuators.encoder(position)
             self._wire.write(gate.advance(self.timestep))
-            set_point = gate.limit(self._drive_delay(self._wire.read()), encoder, velocity)
-            drive.step(actuators.drive(set_point - encoder, velocity, gate.kp, gate.kd))
+            sent = gate.limit(self._drive_delay(self._wire.read()), encoder, velocity)
+            drive.step(actuators.drive(sent.position - encoder, velocity, sent.kp, sent.kd))
             squared += np.square(actuators.torque)
             self._imu.record(self.engine.torso_motion)
             if watch:

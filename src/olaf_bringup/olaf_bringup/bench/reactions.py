@@ -9,7 +9,8 @@ from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection
 
-from olaf_bringup.bench.stand import LEG, drive, insist, leg_spec, make_rig, power_up, send_targets
+from olaf_bringup.bench.retries import retry
+from olaf_bringup.bench.stand import LEG, drive, leg_spec, make_rig, power_up, send_targets
 from olaf_core import TICK
 from olaf_core.errors import OlafError
 from olaf_hardware.bus_process import BusProcess
@@ -18,7 +19,7 @@ from olaf_hardware.emulation.rig_process import RigProcess
 from olaf_unitree.drives import GO_DRIVE
 from olaf_unitree.protocol import GO
 
-WATCH = 0.3  # s after the fault
+WATCH = 0.5  # s after the fault
 
 _BUS = "0"
 
@@ -110,11 +111,14 @@ FAULTS: dict[str, Callable[[RigProcess], float | None]] = {
 }
 
 
-def measure_reactions(trials: int) -> dict[str, list[float | None]]:
-    """ms for each trial of each fault; None if some motor was left without damping."""
+def measure_reactions(trials: int, failures: list[str]) -> dict[str, list[float | None]]:
+    """ms for each trial of each fault; None if some motor was left without damping.
+
+    The cause of each trial that had to be repeated is added to `failures`.
+    """
     with RigProcess(make_rig, GO.name, LEG, 1, 0.0, True) as rig:
         return {
-            name: [insist(partial(trial, rig)) for _ in range(trials)]
+            name: [retry(partial(trial, rig), failures) for _ in range(trials)]
             for name, trial in FAULTS.items()
         }
 

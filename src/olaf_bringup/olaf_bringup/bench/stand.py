@@ -2,10 +2,9 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 from olaf_core import TICK
 from olaf_core.errors import OlafError
@@ -19,9 +18,6 @@ from olaf_unitree.protocol import GO
 
 LEG = range(6)  # ids
 KP, KD = 25.0, 0.6
-ATTEMPTS = 8
-
-Result = TypeVar("Result")
 
 
 def make_rig(protocol_name: str, ids: range, buses: int, spin: float, record: bool) -> Rig:
@@ -71,13 +67,3 @@ def power_up(buses: Sequence[BusProcess]) -> list[Report]:
     for bus in buses:
         bus.wait_until_ready()
     return drive(buses, 0.1)
-
-
-def insist(measure: Callable[[], Result]) -> Result:
-    """A busy computer can starve the emulator, and the driver then rightly damps too soon."""
-    for _ in range(ATTEMPTS):
-        try:
-            return measure()
-        except OlafError as error:
-            last = error
-    raise OlafError(f"{ATTEMPTS} attempts failed, so the computer may be too busy: {last}")

@@ -30,7 +30,10 @@ class BridgeNode(TickNode):
         super().__init__(BRIDGE, **options)
         self._wiring = self.parameter("wiring", "", "The wiring file, if not the character's")
         self._timeout = self.seconds_parameter(
-            "command_timeout", 0.1, "The robot's time without a usable command that is a fault", 10
+            "command_timeout",
+            STALE_AFTER / SECOND,
+            "The robot's time without a usable command that is a fault",
+            10,
         )
 
     def configure(self) -> None:

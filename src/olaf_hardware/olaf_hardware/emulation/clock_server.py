@@ -10,7 +10,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from olaf_hardware.clock import SECOND
-from olaf_hardware.emulation.stepped_clock import ANSWER, MAX_DESCRIPTORS, REQUEST, TIME_SUFFIX
+from olaf_hardware.emulation.stepped_clock import (
+    ANSWER,
+    MAX_DESCRIPTORS,
+    REQUEST,
+    SHARED_SIZE,
+    TIME_SUFFIX,
+)
 
 START = SECOND  # ns; not zero, which a stamp that nobody has set reads
 PATIENCE = 5.0  # s of real time
@@ -24,16 +30,17 @@ class _Client:
         self.connection = connection
         timeout = struct.pack("ll", 0, round(_LOOK_AFTER * 1e6))
         connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, timeout)
-        self._pid = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED)
+        self.pid = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED)
         self.serial = 0
         self.until: int | None = None  # None unless it waits
         self.readable: list[int] = []  # our copies of its descriptors, while it waits
+        self.paused_until = 0  # ns before which nothing wakes it; zero if it is not paused
 
     @property
     def stopped(self) -> bool:
         """By a signal."""
         try:
-            return Path(f"/proc/{self._pid}/stat").read_bytes().rpartition(b") ")[2][:1] == b"T"
+            return Path(f"/proc/{self.pid}/stat").read_bytes().rpartition(b") ")[2][:1] == b"T"
         except OSError:
             return False
 
@@ -60,9 +67,9 @@ class ClockServer:
         self._now = START
         self._origin = time.monotonic_ns() - START  # the steady time of our zero
         with Path(address + TIME_SUFFIX).open("w+b") as file:
-            file.write(struct.pack("q", START))
+            file.write(struct.pack("qq", START, 0))
             file.flush()
-            self._shared = memoryview(mmap.mmap(file.fileno(), 8)).cast("q")
+            self._shared = memoryview(mmap.mmap(file.fileno(), SHARED_SIZE)).cast("q")
         self._listener = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         self._listener.bind(address)
         self._listener.listen(64)
@@ -74,6 +81,13 @@ class ClockServer:
     def now(self) -> int:
         return self._now
 
+    def pause(self, until: int, pid: int | None = None) -> None:
+        """Let time pass without waking that process's clients, or any client, before `until`."""
+        self._shared[1] = max(self._shared[1], until)
+        for client in self._clients.values():
+            if pid in (None, client.pid):
+                client.paused_until = max(client.paused_until, until)
+
     def wait(self, until: int, readable: Sequence[int] = ()) -> list[int]:
         """Serve the clients up to that time. Those that are due just then run in the next call."""
         clients, listener = self._clients, self._listener.fileno()
@@ -82,7 +96,9 @@ class ClockServer:
                 self._hear(self._running.pop())
             watched, soonest = [listener, *readable, *clients], until
             for client in clients.values():
-                if client.until is not None:
+                if client.paused_until:
+                    soonest = min(soonest, client.paused_until)
+                elif client.until is not None:
                     watched += client.readable
                     soonest = min(soonest, client.until)
             # Unlike epoll, select first flushes what is on its way through a pseudo-terminal.
@@ -95,7 +111,10 @@ class ClockServer:
             if now >= until:
                 return []
             for client in list(clients.values()):
-                if client.until is not None and client.until <= now:
+                if client.paused_until:
+                    if client.paused_until <= now:  # the next round sees what it has to read
+                        client.paused_until = 0
+                elif client.until is not None and client.until <= now:
                     self._wake(client, 0)
 
     def close(self) -> None:

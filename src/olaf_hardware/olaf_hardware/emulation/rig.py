@@ -95,6 +95,13 @@ class Rig:
         with self._exclusive():
             self.cables[bus].inject(fault, id, value)
 
+    def pause(self, seconds: float, pid: int | None = None) -> None:
+        """The devices go on while the clock's clients stand still: one process's, or all."""
+        if not self.server:
+            raise OlafError("only a rig with a stepped clock can pause its hosts")
+        with self._exclusive():
+            self.server.pause(self.now() + round(seconds * SECOND), pid)
+
     def run(self, until: int) -> None:
         """Serve up to that time, in ns."""
         with self._exclusive():

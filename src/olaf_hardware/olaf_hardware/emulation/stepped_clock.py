@@ -13,7 +13,10 @@ from pathlib import Path
 from olaf_core.errors import OlafError
 from olaf_hardware.clock import SECOND, Clock, SteadyClock
 
-TIME_SUFFIX = ".now"  # of the file beside the socket that holds the time, as one int64
+TIME_SUFFIX = (
+    ".now"  # of the file beside the socket that holds two int64: the time, and `pause_end`
+)
+SHARED_SIZE = 16  # bytes
 REQUEST = struct.Struct("Iq")  # serial number, time to wake; the descriptors travel with it
 ANSWER = struct.Struct("IQ")  # serial number, one bit for each descriptor that can be read
 MAX_DESCRIPTORS = 64
@@ -38,10 +41,15 @@ class SteppedClock:
         self._orphaned_at: int | None = None  # ns of steady time
         try:
             with Path(address + TIME_SUFFIX).open("rb") as file:
-                shared = mmap.mmap(file.fileno(), 8, access=mmap.ACCESS_READ)
+                shared = mmap.mmap(file.fileno(), SHARED_SIZE, access=mmap.ACCESS_READ)
         except (OSError, ValueError) as error:
             raise OlafError(f"no emulator keeps a clock at {address}: {error}") from None
         self._time = memoryview(shared).cast("q")
+
+    @property
+    def pause_end(self) -> int:
+        """ns at which the last injected pause ends, or ended; zero if there has been none."""
+        return self._time[1]
 
     def now(self) -> int:
         if self._orphaned_at is None:

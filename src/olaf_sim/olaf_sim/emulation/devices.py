@@ -17,6 +17,7 @@ from olaf_hardware.imu.sample import Sample
 from olaf_hardware.reference import reference_pose
 from olaf_hardware.wiring import Wiring
 from olaf_sim.emulation import CLOCK_FILE, PATIENCE
+from olaf_sim.emulation.pauses import COMPUTER, Pauses
 from olaf_sim.emulation.robot import TIMESTEP, ShaftDrivenRobot
 
 _OF_A_BUS = ("corrupt", "delay", "drop")
@@ -38,6 +39,7 @@ class Devices:
         folder: Path,
         max_rate: float | None = None,
         seed: int = 0,
+        namespace: str = "/",
     ) -> None:
         if IMU in wiring.buses:
             raise OlafError(f"{wiring.path}: to emulate it, rename the bus '{IMU}'")
@@ -59,14 +61,19 @@ class Devices:
         self._sense()
         buses = self.bench.power_up() | {IMU: self._imu}
         self.rig = Rig(buses, self, address=str(folder / CLOCK_FILE), patience=PATIENCE, seed=seed)
+        self.pauses = Pauses(self.rig, namespace)
         self.bench.write(folder, self.rig.ports, max_rate)
 
     def step(self) -> None:
+        self.pauses.resume(self.rig.now())
         self.robot.move()
         self._sense()
 
     def inject(self, text: str) -> None:
-        """`TARGET FAULT [VALUE]`, whose target is a joint, a bus, imu, all, battery or torso."""
+        """`TARGET FAULT [VALUE]`, whose target is a joint, a bus, imu, all, battery or torso.
+
+        The target of `pause` is computer, or a node.
+        """
         # A joint's name may have spaces in it.
         joints = [name for name in self.bench.shafts if text.startswith(f"{name} ")]
         joint = max(joints, key=len, default="")
@@ -77,7 +84,11 @@ class Devices:
         except ValueError:
             raise OlafError(f"'{text}' is not TARGET FAULT [NUMBER]") from None
         rig, shafts = self.rig, self.bench.shafts
-        if target in shafts:
+        if fault == "pause":
+            self.pauses.begin(target, value)
+        elif target == COMPUTER:
+            raise OlafError(unknown_name("fault of the computer", fault, ["pause"]))
+        elif target in shafts:
             bus = self._wiring.bus_of(target)
             if fault in (*_OF_A_BUS, "unplug"):
                 raise OlafError(f"'{fault}' is a fault of its whole bus, {bus.name}")
@@ -95,7 +106,7 @@ class Devices:
         elif target == "torso":
             self.robot.lift(_amount(fault, "lift", value or _LIFT, _MAX_LIFT, healed=0.0))
         else:
-            valid = [*shafts, *rig.ports, "all", "battery", "torso"]
+            valid = [*shafts, *rig.ports, "all", "battery", "torso", COMPUTER]
             raise OlafError(unknown_name("target", target, valid))
 
     def _supply(self, voltage: float) -> None:

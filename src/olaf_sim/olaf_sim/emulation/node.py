@@ -14,7 +14,7 @@ from rclpy.parameter import Parameter
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import BatteryState
 
-from olaf_core import TICK
+from olaf_core.deadlines import STEP
 from olaf_core.errors import OlafError
 from olaf_hardware.wiring import load_wiring
 from olaf_msgs.msg import Permit
@@ -26,7 +26,6 @@ from olaf_ros.stamps import SECOND, header_at
 from olaf_sim.emulation.devices import Devices
 from olaf_sim.node import read_push
 
-STEP = round(TICK * SECOND)  # ns
 SLICE = STEP // 2  # ns between two turns of the executor, each of which takes one message
 SMALL_COMPUTER = 4  # cores; with fewer, the buses are slowed
 SMALL_RATE = 200.0  # Hz
@@ -70,7 +69,9 @@ class EmulatorNode(OlafNode):
         except OSError as error:
             raise OlafError(f"cannot make the folder {self._place}: {error.strerror}") from None
         self._configured.callback(shutil.rmtree, self._place, ignore_errors=True)
-        self._devices = Devices(self.character, wiring, Path(self._place), max_rate, self._seed)
+        self._devices = Devices(
+            self.character, wiring, Path(self._place), max_rate, self._seed, self.get_namespace()
+        )
         self._rig = self._configured.enter_context(self._devices.rig)
         self._devices.inject(f"all corrupt {self._corrupt}")
         if slowed := [bus.name for bus in wiring.buses.values() if bus.rate > (max_rate or np.inf)]:
@@ -95,6 +96,7 @@ class EmulatorNode(OlafNode):
         self._speed, self._told = 1.0, False
 
     def deactivate(self) -> None:
+        self._devices.pauses.resume()
         if self._began:
             emulated, real = self._since(self._began)
             cables = self._rig.cables.values()

@@ -39,6 +39,7 @@ class ShaftDrivenRobot(SimulatedRobot):
         noise = (variation.position_noise, variation.velocity_noise, self._torque_noise)
         self._noise = np.array(np.broadcast_arrays(*noise))
         self._hand: Hand | None = None
+        self._push_left, self._push_steps = np.zeros(3), 0  # m/s still to add, in so many steps
         self._squared, self._steps = np.zeros_like(self.rms_torque), 0
         self._quiet = 0.0  # s without power or motion
 
@@ -66,6 +67,11 @@ class ShaftDrivenRobot(SimulatedRobot):
         target, kp, kd, feedforward, limit = np.array(laws).T
         target = self._drive_delay(target[None])[0]
         self._drive_delay.forget(kp[None] == 0)  # the target of a limp drive means nothing
+        if self._push_steps:
+            share = self._push_left / self._push_steps
+            super().push(share)
+            self._push_left, self._push_steps = self._push_left - share, self._push_steps - 1
+            self._quiet = 0.0
         if self._hand or kp.any() or feedforward.any():
             self._quiet = 0.0
         if self._quiet < _STUCK_AFTER:
@@ -84,8 +90,8 @@ class ShaftDrivenRobot(SimulatedRobot):
         self._warm()
 
     def push(self, velocity: Array) -> None:
-        super().push(velocity)
-        self._quiet = 0.0
+        """Spread over a tick, since the IMU's driver would take one step's jolt for an outlier."""
+        self._push_left, self._push_steps = self._push_left + velocity, round(TICK / TIMESTEP)
 
     def lift(self, height: float) -> None:
         """Pick him up by so many metres; zero puts him down where he was, and lets go."""
