@@ -5,10 +5,10 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from lifecycle_msgs.srv import ChangeState
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.publisher import Publisher
@@ -18,13 +18,12 @@ from std_srvs.srv import Trigger
 
 from olaf_core.errors import OlafError
 from olaf_description import OLAF
-from olaf_ros import qos
-from olaf_ros.cdr import Reader
-from olaf_ros.polling import Polled, never
+from olaf_ros import internals, qos
+from olaf_ros.inputs import Callback, Input, never
+from olaf_ros.parameters import Range, declare
 
 if TYPE_CHECKING:
     from olaf_core.character import Character
-from olaf_ros.parameters import Range, declare
 
 Value = TypeVar("Value", bool, int, float, str)
 
@@ -52,7 +51,10 @@ class OlafNode(LifecycleNode):
         self._configured = ExitStack()
         self._complained: dict[str, float] = {}
         self._complaint = ""
-        self._guard_change_state()
+        self._ignored: dict[str, str] = {}  # by topic, since the last diagnostics
+        self.inputs: list[Input] = []
+        self.tick_stamp: int | None = None  # ns, the robot's time, in a node that follows it
+        internals.refuse_invalid_transitions(self, partial(self.complain, "change_state"))
 
     def configure(self) -> None:
         """Build the node's core and its topics. `self.character` is loaded."""
@@ -92,29 +94,27 @@ class OlafNode(LifecycleNode):
         self,
         kind: type,
         topic: str,
-        callback: Callable[[Any], None],
+        callback: Callback,
         profile: QoSProfile = qos.STREAM,
-        raw: bool = False,
-        quick: bool = False,
+        overruled: Callback | None = None,
+        quick: bool = True,
     ) -> None:
-        """The callback gets the message; its bytes if `raw`; a `Reader`'s result if `quick`."""
-        read = Reader(kind) if quick else None
-        # A latched message comes only once, and may do so before activation.
-        always = profile is qos.LATCHED
+        """Call `callback` with each message of the topic's live sender.
 
-        def deliver(message: Any) -> None:
-            if self.active or always:
-                callback(read(message) if read else message)
+        It gets named tuples with the message's fields, which cannot be published. The messages of
+        other senders are ignored and named (see `senders`), or go to `overruled` (see `Input`).
+        """
+        self._keep(Input(self, kind, topic, profile, callback, overruled))
 
-        subscription = self.create_subscription(kind, topic, deliver, profile, raw=raw or quick)
-        self._configured.callback(self.destroy_subscription, subscription)
-
-    def polled(self, kind: type, topic: str, depth: int, like: QoSProfile = qos.STREAM) -> Polled:
-        """A subscription with no callback, for the node to read when it is awake anyway."""
+    def polled(self, kind: type, topic: str, depth: int, like: QoSProfile = qos.STREAM) -> Input:
+        """The same with no callback, for the node to `take` from when it is awake anyway."""
         profile = QoSProfile(depth=depth, reliability=like.reliability, durability=like.durability)
-        subscription = self.create_subscription(kind, topic, never, profile, raw=True)
-        self._configured.callback(self.destroy_subscription, subscription)
-        return Polled(subscription)
+        return self._keep(Input(self, kind, topic, profile))
+
+    def _keep(self, new: Input) -> Input:
+        self.inputs.append(new)
+        self._configured.callback(lambda: self.inputs.pop().close())
+        return new
 
     @property
     def subscriptions(self) -> Iterator[Subscription]:
@@ -138,6 +138,11 @@ class OlafNode(LifecycleNode):
         if now - self._complained.get(subject, -math.inf) >= COMPLAINT_PERIOD:
             self._complained[subject] = now
             self.get_logger().warning(self._complaint)
+
+    def ignore(self, topic: str, what: str) -> None:
+        """Name traffic that is not obeyed. Each topic has its own entry in the next diagnostics."""
+        self._ignored[f"ignored on {topic}"] = what
+        self.complain(topic, f"ignored {what}")
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
         result = self._attempt(self._configure)
@@ -164,8 +169,7 @@ class OlafNode(LifecycleNode):
         return self.on_cleanup(state)
 
     def destroy_node(self) -> None:
-        # rclpy leaves the lifecycle's services on offer, unanswered, until garbage is collected.
-        self._state_machine.destroy_when_not_in_use()
+        internals.withdraw_lifecycle_services(self)
         super().destroy_node()
 
     def _configure(self) -> None:
@@ -193,29 +197,17 @@ class OlafNode(LifecycleNode):
     def _report(self) -> None:
         if not self.active:
             return
+        for each in self.inputs:
+            each.survey()
+        figures = self.figures() | self._ignored
         status = DiagnosticStatus(
             level=DiagnosticStatus.WARN if self._complaint else DiagnosticStatus.OK,
             name=f"{self.get_name()}: node",
             message=self._complaint or "active",
             hardware_id=self.character.name if self.loads_character else "",
-            values=[KeyValue(key=key, value=value) for key, value in self.figures().items()],
+            values=[KeyValue(key=key, value=value) for key, value in figures.items()],
         )
-        self._complaint = ""
+        self._complaint, self._ignored = "", {}
         report = DiagnosticArray(status=[status])
         report.header.stamp = self.get_clock().now().to_msg()
         self._diagnostics.publish(report)
-
-    def _guard_change_state(self) -> None:
-        """rclpy raises out of the executor when asked for a transition that does not exist."""
-        change_state = self._service_change_state.callback
-
-        def guarded(request: ChangeState.Request, response: ChangeState.Response) -> Any:
-            valid = {row[0]: row[1] for row in self._state_machine.available_transitions}
-            asked = request.transition.label or request.transition.id
-            if asked in valid or asked in valid.values():
-                return change_state(request, response)
-            self.complain("change_state", f"no transition {asked!r}; valid: {valid}")
-            response.success = False
-            return response
-
-        self._service_change_state.callback = guarded

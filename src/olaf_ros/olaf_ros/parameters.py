@@ -7,6 +7,7 @@ from rclpy.exceptions import InvalidParameterTypeException, InvalidParameterValu
 from rclpy.node import Node
 
 from olaf_core.errors import OlafError
+from olaf_ros.internals import given_parameter
 
 Range = tuple[float, float]  # both ends are allowed
 
@@ -30,5 +31,5 @@ def declare(
         kind = type(default).__name__
         raise OlafError(f"parameter '{name}' must be a {kind}, such as {default!r}") from None
     except InvalidParameterValueException:
-        found = node._parameter_overrides[name].value  # rclpy has no public way to it
+        found = given_parameter(node, name)
         raise OlafError(f"parameter '{name}' must be from {low} to {high}, found {found}") from None

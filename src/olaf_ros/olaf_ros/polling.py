@@ -5,9 +5,7 @@ from typing import Any
 
 from rclpy.subscription import Subscription
 
-
-def never(_: bytes) -> None:
-    """The callback that marks a subscription as one to be kept from the executor."""
+from olaf_ros.inputs import Input, never  # noqa: F401
 
 
 class Polled:

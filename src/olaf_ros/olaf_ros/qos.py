@@ -2,7 +2,7 @@
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 
-# Reliable, so any subscriber can connect. The depth covers a stall as long as the watchdogs allow.
+# Reliable, so any subscriber can connect. The depth covers a pause of `MAX_PAUSE`.
 STREAM = QoSProfile(depth=10)
 
 # For the operator's commands, where only the newest counts and a flood must not queue.

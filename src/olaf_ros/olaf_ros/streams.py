@@ -6,6 +6,9 @@ from typing import Any
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
+from olaf_ros.inputs import quiet_node
+from olaf_ros.internals import take
+
 LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 Stream = tuple[type, str, Callable[[Any], None], QoSProfile]  # the type, topic, reader and profile
@@ -21,14 +24,7 @@ class Streams:
     def __init__(self, owner: Node, *streams: Stream) -> None:
         self._owner, self._streams = owner, streams
         self._open: list[tuple[Any, Callable[[Any], None]]] = []
-        self._node = Node(
-            f"_{owner.get_name()}_streams",
-            namespace=owner.get_namespace(),
-            context=owner.context,
-            use_global_arguments=False,
-            enable_rosout=False,
-            start_parameter_services=False,
-        )
+        self._node = quiet_node(owner, "streams", owner.context)
 
     def read(self) -> None:
         if not self._open:
@@ -38,13 +34,8 @@ class Streams:
                     (self._node.create_subscription(kind, name, reader, profile), reader)
                 )
         for subscription, reader in self._open:
-            with subscription.handle:
-                for _ in range(subscription.qos_profile.depth):
-                    if (
-                        taken := subscription.handle.take_message(subscription.msg_type, False)
-                    ) is None:
-                        break
-                    reader(taken[0])
+            for message, _ in take(subscription):
+                reader(message)
 
     def pause(self) -> None:
         while self._open:

@@ -6,58 +6,60 @@ from rclpy.qos import QoSProfile
 
 from olaf_msgs.msg import ActuatorStates
 from olaf_ros import qos
-from olaf_ros.cdr import Reader
+from olaf_ros.cdr import Malformed
+from olaf_ros.inputs import Input, stamp_in
 from olaf_ros.joints import BadMessage
-from olaf_ros.lazy_inbox import LazyInbox
 from olaf_ros.lifecycle import OlafNode
-from olaf_ros.polling import Polled
 from olaf_ros.ticks import KEPT, Inbox, Tick, TickSequence
+from olaf_ros.topics import PUBLIC
+
+SURVEY_TICKS = 10  # between two looks for senders that a public input cannot hear
 
 
 class TickNode(OlafNode):
     """A node that answers each body state, with the same stamp, and runs no timer of its own."""
 
-    quick = False  # states and inboxes give a `Reader`'s results, and not messages
+    states_qos = qos.STREAM  # with NEWEST, a node that has paused skips the states that it missed
 
     def __init__(self, name: str, **options: Any) -> None:
         super().__init__(name, **options)
-        self._polled: list[tuple[Polled, LazyInbox]] = []
+        self._inboxes: list[tuple[Input, Inbox]] = []
 
     def configure(self) -> None:
         """A subclass calls this last: the default executor serves subscriptions in that order."""
-        self._ticks = TickSequence()
-        self.subscribe(ActuatorStates, "body/states", self._on_states, quick=self.quick)
+        self._ticks, self._states_heard = TickSequence(), 0
+        self._public = [each for each in self.inputs if each.topic in PUBLIC]
+        self.subscribe(ActuatorStates, "body/states", self._on_states, self.states_qos)
 
     def tick(self, tick: Tick) -> None:
         raise NotImplementedError
 
     def inbox(self, kind: type, topic: str, profile: QoSProfile = qos.STREAM) -> Inbox:
-        inbox = Inbox()
-        self.subscribe(kind, topic, inbox.put, profile, quick=self.quick)
+        """Stamped messages to read during a tick. They wake nobody, which saves CPU."""
+        polled = self.polled(kind, topic, KEPT, profile)
+        inbox = Inbox(polled.read)
+        self._inboxes.append((polled, inbox))
+        self._configured.callback(self._inboxes.pop)
         return inbox
 
-    def lazy_inbox(self, kind: type, topic: str, profile: QoSProfile = qos.STREAM) -> LazyInbox:
-        """For a topic that is faster than the tick, or of which only the arrival matters."""
-        inbox = LazyInbox(kind, Reader(kind) if self.quick else None)
-        self.subscribe(kind, topic, inbox.put, profile, raw=True)
-        return inbox
-
-    def polled_inbox(self, kind: type, topic: str, profile: QoSProfile = qos.STREAM) -> LazyInbox:
-        """The cheapest: it is filled as each tick begins, and its messages wake nobody."""
-        inbox = LazyInbox(kind, Reader(kind) if self.quick else None)
-        self._polled.append((self.polled(kind, topic, KEPT, profile), inbox))
-        self._configured.callback(self._polled.pop)
-        return inbox
+    lazy_inbox = polled_inbox = inbox
 
     def _on_states(self, states: ActuatorStates) -> None:
         tick = self._ticks.next(states)
         if tick is None:
             self.complain("body/states", "dropped a state older than the last one")
             return
-        for subscription, inbox in self._polled:
-            for data, _ in subscription.take():
-                inbox.put(data)
+        self.tick_stamp = tick.stamp
+        for polled, inbox in self._inboxes:
+            for data, _ in polled.take():
+                inbox.put(data, stamp_in(data))
+        for each in self._public:
+            each.poll()
         try:
             self.tick(tick)
-        except BadMessage as error:
+        except (BadMessage, Malformed) as error:
             self.complain("skipped a tick", str(error))
+        self._states_heard += 1
+        if self._states_heard % SURVEY_TICKS == 0:
+            for each in self._public:
+                each.survey()

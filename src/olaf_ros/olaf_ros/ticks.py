@@ -1,6 +1,7 @@
 """The 50 Hz tick, which a body state starts, and the inputs that are read at it."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,21 +47,29 @@ class Inbox:
     """Recent stamped messages of one topic.
 
     Reading by stamp, and not by arrival, makes the result independent of which process ran first.
+    With `read`, it holds bytes, and decodes only those that are asked for.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, read: Callable[[Any], Any] = lambda message: message) -> None:
+        self._read = read
         self._messages: deque[tuple[int, Any]] = deque(maxlen=KEPT)
 
-    def put(self, message: Any) -> None:
-        self._messages.append((stamp_of(message.header), message))
+    def put(self, message: Any, stamp: int | None = None) -> None:
+        self._messages.append((stamp_of(message.header) if stamp is None else stamp, message))
 
     def previous(self, tick: Tick) -> Any | None:
         """Another node's answer to an earlier tick, unless it is stale."""
-        return self._newest(tick, tick.stamp if tick.repeated else tick.stamp - 1)
+        found = self._newest(tick, tick.stamp if tick.repeated else tick.stamp - 1)
+        return None if found is None else self._read(found)
+
+    def answered(self, tick: Tick) -> bool:
+        """Whether `previous` would find a message."""
+        return self._newest(tick, tick.stamp if tick.repeated else tick.stamp - 1) is not None
 
     def current(self, tick: Tick) -> Any | None:
         """A sensor's reading up to this tick, unless it is stale."""
-        return self._newest(tick, tick.stamp)
+        found = self._newest(tick, tick.stamp)
+        return None if found is None else self._read(found)
 
     def _newest(self, tick: Tick, latest: int) -> Any | None:
         earliest = max(tick.epoch_start, tick.stamp - STALE_AFTER)

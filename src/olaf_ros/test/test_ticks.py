@@ -1,5 +1,5 @@
 from olaf_msgs.msg import ActuatorStates, Permit
-from olaf_ros.stamps import header_at
+from olaf_ros.stamps import STALE_AFTER, header_at
 from olaf_ros.ticks import Inbox, TickSequence
 
 STEP = 20_000_000
@@ -46,10 +46,11 @@ def test_a_repeated_tick_reads_the_answers_to_its_first_asking():
     assert number_of(inbox_with(3).previous(ticks(states(3), states(3))[-1])) == 3
 
 
-def test_an_answer_goes_stale_after_five_ticks():
-    _, fifth, sixth = ticks(states(0), states(6), states(7))
-    assert number_of(inbox_with(1).previous(fifth)) == 1
-    assert inbox_with(1).previous(sixth) is None
+def test_an_answer_goes_stale():
+    oldest = 1 + STALE_AFTER // STEP
+    _, last, too_late = ticks(states(0), states(oldest), states(oldest + 1))
+    assert number_of(inbox_with(1).previous(last)) == 1
+    assert inbox_with(1).previous(too_late) is None
 
 
 def test_nothing_from_before_a_restart_is_read():
