@@ -8,6 +8,7 @@
 
   <exec_depend>olaf_core</exec_depend>
   <exec_depend>olaf_motion</exec_depend>
+  <exec_depend>olaf_policy</exec_depend>
   <exec_depend>python3-mujoco-pip</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-rich</exec_depend>

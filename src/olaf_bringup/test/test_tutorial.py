@@ -36,7 +36,7 @@ def test_a_newcomer_gets_from_a_model_to_a_simulated_robot(tmp_path, monkeypatch
             status = main(words)
         said[words[0]] = text = "".join(capfd.readouterr())
         # An untrained policy misses its bars.
-        assert status == (1 if words[0] == "eval" else 0), f"{line}\n{text}"
+        assert status == (words[0] in ("train", "eval")), f"{line}\n{text}"
     assert {"import", "check", "train", "sim", "eval"} <= said.keys()
     assert "The time is up" in said["train"]
     assert "walk misses foot_lift_m" in said["train"]
@@ -46,3 +46,6 @@ def test_a_newcomer_gets_from_a_model_to_a_simulated_robot(tmp_path, monkeypatch
         "walk.onnx",
     }
     assert "push_survival" in said["eval"]
+    assert "placeholder values" in said["check"]
+    for command in ("sim", "eval"):
+        assert "walk.onnx failed its acceptance test" in said[command]

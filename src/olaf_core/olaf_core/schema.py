@@ -2,7 +2,14 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    model_validator,
+)
 
 from olaf_core.documents import Document, Section
 
@@ -27,6 +34,8 @@ CommandRange = Annotated[Range, AfterValidator(_around_zero)]
 Delay = Annotated[float, Field(ge=0, le=MAX_DELAY)]
 Gain = Annotated[float, Field(gt=0, le=MAX_GAIN)]
 DampingGain = Annotated[float, Field(ge=0, le=MAX_GAIN)]
+# Deleting the last item of a YAML list leaves its key with no value.
+Sentences = Annotated[tuple[str, ...] | None, BeforeValidator(lambda items: items or ())]
 
 
 class Actuator(Section):
@@ -135,6 +144,7 @@ class Commands(Section):
 
 class CharacterFile(Document):
     name: str
+    placeholders: Sentences = None  # what an import guessed; read them with `placeholders_of`
     model: str  # MJCF file, relative to the folder
     gait: str  # gait file, relative to the folder
     # What a walk's set points make up for: the weight alone, or inertia and friction too.

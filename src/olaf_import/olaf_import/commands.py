@@ -16,6 +16,8 @@ from olaf_import.stance import Knees
 from olaf_import.upright import AXES
 from olaf_motion.feasibility import check
 from olaf_motion.style import load_style
+from olaf_policy.fitness import warn
+from olaf_policy.gaits import choose_gait
 
 _CONFIG = [tyro.conf.FlagCreatePairsOff]
 Axis = Annotated[str | None, tyro.conf.arg(metavar="AXIS")]
@@ -86,9 +88,9 @@ def check_command(argv: list[str]) -> int:
     argv = [word for word in argv if word != "--character"]  # as other commands spell it
     options = tyro.cli(Check, args=argv, prog="olaf check", config=_CONFIG)
     character = load_character(options.character)
-    if options.gait:
-        character = character.with_gait(options.gait)
+    character, policies = choose_gait(character, options.gait or "")
     report = check(character, load_style(character))
+    warn(character, policies)
     if options.json:
         verdict = {"passed": report.passed, "trainable": report.trainable}
         print(json.dumps(verdict | {"problems": report.problems} | asdict(report)))

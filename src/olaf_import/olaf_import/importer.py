@@ -105,6 +105,7 @@ def _convert(tree: Tree, hints: Hints, notes: Notes) -> dict[str, bytes]:
     document: dict[str, Any] = {
         "format": 1,
         "name": tree.name,
+        "placeholders": [],
         "model": MODEL_FILE,
         "gait": GAIT_FILE,
         "feedforward": "dynamics",
@@ -132,6 +133,7 @@ def _convert(tree: Tree, hints: Hints, notes: Notes) -> dict[str, bytes]:
     )
     postures, walk = fit_postures(character), fit_walk(character, fitted, notes)
     document["commands"] = _commands(np.vstack([walk.ranges, postures]), document["neck"])
+    document["placeholders"] = notes.unknown
     return to_mjcf(tree, soles, sites, stance.stretch) | {
         GAIT_FILE: gait_text(walk.gait).encode(),
         CHARACTER_FILE: character_text(document, notes).encode(),

@@ -14,7 +14,7 @@ _HEADINGS = {
     "found": "Read from the model",
     "guessed": "Guessed",
     "changed": "Changed",
-    "unknown": "Cannot know; correct these before a real robot moves",
+    "unknown": "Cannot know; a real robot is not armed while `placeholders` lists these",
 }
 
 

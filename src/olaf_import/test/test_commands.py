@@ -1,13 +1,17 @@
 """`olaf import` and `olaf check`, and what the stack makes of their folder."""
 
 import json
+import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from olaf_bringup.cli import main
+from olaf_bringup.first_day.doctor.files import check_placeholders
 from olaf_core.character import load_character
+from olaf_core.placeholders import placeholders_of
 from olaf_core.signals import Command
 from olaf_import.bipeds import Biped
 from olaf_policy.contract import contract_for
@@ -36,6 +40,28 @@ def edited(folder, tmp_path, name, old, new):
 def test_a_fresh_import_passes_its_check(folder, capsys):
     assert main(["check", str(folder)]) == 0
     assert "Within range, speed and torque" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("cleared", ["placeholders: []\n", "placeholders:\n"])
+def test_placeholders_fail_the_doctor_until_they_are_cleared(folder, tmp_path, cleared):
+    (finding,) = check_placeholders(load_character(folder))
+    assert finding.status == "failed"
+    assert "Backlash" in finding.detail and "placeholders: []" in finding.remedy
+    text = (folder / "character.yaml").read_text()
+    listing = re.search(r"^placeholders:.*\n([ -].*\n)*", text, re.M)[0]
+    mine = edited(folder, tmp_path, "character.yaml", listing, cleared)
+    assert not list(check_placeholders(load_character(mine)))
+
+
+def test_an_import_of_the_last_release_is_known_by_its_comment_or_its_values(tmp_path):
+    folder = shutil.copytree(Path(__file__).parent / "release_0_1", tmp_path / "old")
+    file = folder / "character.yaml"
+    text = file.read_text()
+    assert placeholders_of(load_character(folder))[-1].endswith("finds the heating from a log.")
+    file.write_text(re.sub(r"^#.*\n", "", text, flags=re.M))
+    assert placeholders_of(load_character(folder)) == ("The backlash or the heating of motor_1.",)
+    file.write_text(text + "placeholders: []\n")
+    assert not placeholders_of(load_character(folder))
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -11,14 +11,19 @@ from olaf_core.character import Character
 from olaf_core.documents import Document, Section
 from olaf_hardware.gate import CUT_OFF
 from olaf_motion.style import load_style
+from olaf_policy.dynamics import Dynamics, dynamics_of
 from olaf_policy.observation import Kind, layout
-from olaf_policy.reference import LEAD
+from olaf_policy.skills.skill import LEAD
 from olaf_policy.tracker import ACTION_SCALE
 
 METADATA_KEY = "olaf"
 
+CurriculumName = Literal["scheduled", "paced", "quiet"]
+
 
 class Contract(Section):
+    """A policy loads only if every field matches, except `dynamics`, which `fitness` judges."""
+
     kind: Kind
     joints: tuple[str, ...]
     kp: dict[str, float]
@@ -32,6 +37,24 @@ class Contract(Section):
     command_ranges: dict[str, tuple[float, float]]
     stance: dict[str, float]
     gait_hash: str
+    dynamics: Dynamics | None = None
+
+
+class Verdict(Section):
+    """The result of the acceptance test with which a training run ends."""
+
+    status: Literal["untested", "failed", "passed"]
+    bars: tuple[str, ...]  # the figures that it is judged on
+    summary: str = ""
+
+
+class Recipe(Section):
+    """The settings of a policy's last training run, which a fine-tune inherits."""
+
+    weights: dict[str, float]  # of the rewards
+    curriculum: CurriculumName
+    robots: int | None = None
+    hardest_push: float | None = None  # m/s, that the curriculum had reached
 
 
 class Provenance(Section):
@@ -41,11 +64,15 @@ class Provenance(Section):
     seed: int
     minutes: float
     steps: int
+    verdict: Verdict | None = None
 
 
 class Metadata(Document):
+    """Files from release 0.1 have no `recipe`, `verdict` or `dynamics`."""
+
     contract: Contract
     provenance: Provenance
+    recipe: Recipe | None = None
     sample_input: tuple[float, ...]
     sample_output: tuple[float, ...]
 
@@ -76,17 +103,23 @@ def contract_for(character: Character, kind: Kind) -> Contract:
         stance=character.file.stance.model_dump(),
         # Standing imitates no gait, so a new style keeps the standing policy.
         gait_hash=hashlib.sha256(gait.encode()).hexdigest()[:16] if kind == "walk" else "",
+        dynamics=dynamics_of(character),
     )
 
 
-def mismatch(found: Contract, needed: Contract) -> str | None:
-    """The first difference, in words."""
+class Mismatch(NamedTuple):
+    field: str  # of the contract
+    text: str
+
+
+def mismatch(found: Contract, needed: Contract, any_gait: bool = False) -> Mismatch | None:
+    """The first difference that keeps a policy from loading."""
     for field in Contract.model_fields:
-        has, needs = getattr(found, field), getattr(needed, field)
-        if has == needs:
+        has, needs, what = getattr(found, field), getattr(needed, field), field
+        if has == needs or field == "dynamics" or (any_gait and field == "gait_hash"):
             continue
         if isinstance(has, dict):
             key = next(key for key in needs | has if has.get(key) != needs.get(key))
-            return f"{field} of {key} is {has.get(key)} in the policy, but {needs.get(key)} here"
-        return f"{field} is {has} in the policy, but {needs} here"
+            has, needs, what = has.get(key), needs.get(key), f"{field} of {key}"
+        return Mismatch(field, f"{what} is {has} in the policy, but {needs} here")
     return None

@@ -18,6 +18,14 @@ from olaf_policy.observation import KINDS, Kind
 MAX_BYTES = 100_000_000
 
 
+class UnusablePolicy(OlafError):
+    """`field` is the field of the contract that does not fit, if that is the cause."""
+
+    def __init__(self, problem: str, remedy: str, field: str | None = None) -> None:
+        super().__init__(f"{problem}; {remedy}")
+        self.problem, self.remedy, self.field = problem, remedy, field
+
+
 class Policy:
     """A network that is known to fit its character. `any_gait` is for one about to be retrained."""
 
@@ -29,26 +37,12 @@ class Policy:
         if not (path.exists() or any(policy_path(character, k).exists() for k in KINDS)):
             remedy = f"{character.name} is not trained yet, so run: olaf train all {whose}"
         if not path.exists():
-            raise OlafError(f"{path}: no such file; {remedy}")
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 4  # its errors are reported below
-        data = read_bytes(path, MAX_BYTES)
-        try:
-            self._session = onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"])
-            stored = json.loads(self._session.get_modelmeta().custom_metadata_map[METADATA_KEY])
-        except KeyError:
-            raise OlafError(f"{path}: has no contract in its metadata; {remedy}") from None
-        except Exception as error:  # ONNX Runtime's errors share no narrower base
-            raise OlafError(
-                f"{path}: not a readable policy: {str(error).splitlines()[0]}"
-            ) from None
-        self.metadata = validate(stored, Metadata, str(path))
-        found, needed = self.metadata.contract, contract_for(character, kind)
-        if any_gait:
-            found = found.model_copy(update={"gait_hash": needed.gait_hash})
-        if problem := mismatch(found, needed):
-            raise OlafError(f"{path} does not fit {character.name}: {problem}; {remedy}")
+            raise UnusablePolicy(f"{path}: no such file", remedy)
+        self.path = path
+        self._session, self.metadata = open_network(path)
+        if found := mismatch(self.metadata.contract, contract_for(character, kind), any_gait):
+            problem = f"{path} does not fit {character.name}: {found.text}"
+            raise UnusablePolicy(problem, remedy, found.field)
         if not self._reproduces_sample():
             raise OlafError(f"{path}: the network does not give its own sample output")
 
@@ -59,9 +53,26 @@ class Policy:
         expected = np.array([self.metadata.sample_output])
         try:
             action = self(np.array([self.metadata.sample_input], dtype=np.float32))
-        except Exception:  # as above
+        except Exception:  # ONNX Runtime's errors share no narrower base
             return False
         return action.shape == expected.shape and np.allclose(action, expected, atol=1e-3)
+
+
+def open_network(path: Path) -> tuple[onnxruntime.InferenceSession, Metadata]:
+    """A policy file's network and metadata, checked against no character."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4  # its errors are reported below
+    data = read_bytes(path, MAX_BYTES)
+    try:
+        session = onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"])
+        stored = json.loads(session.get_modelmeta().custom_metadata_map[METADATA_KEY])
+    except KeyError:
+        problem = f"{path}: has no contract in its metadata"
+        raise UnusablePolicy(problem, "make one with olaf train") from None
+    except Exception as error:  # ONNX Runtime's errors share no narrower base
+        raise OlafError(f"{path}: not a readable policy: {str(error).splitlines()[0]}") from None
+    return session, validate(stored, Metadata, str(path))
 
 
 def policy_path(character: Character, kind: Kind, folder: Path | None = None) -> Path:

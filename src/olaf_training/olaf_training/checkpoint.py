@@ -12,7 +12,7 @@ import torch
 from olaf_core import Array
 from olaf_core.documents import validate
 from olaf_core.errors import OlafError
-from olaf_core.files import read_bytes, write_atomic
+from olaf_core.files import read_bytes
 from olaf_training.plan import Run
 
 MAX_BYTES = 500_000_000
@@ -22,7 +22,7 @@ def checkpoint_path(policy: Path) -> Path:
     return policy.with_suffix(".checkpoint.npz")
 
 
-def save_checkpoint(path: Path, run: Run, state: dict[str, Any]) -> None:
+def encode_checkpoint(run: Run, state: dict[str, Any]) -> bytes:
     arrays: dict[str, Any] = {}
 
     def plain(value: Any) -> Any:
@@ -37,7 +37,7 @@ def save_checkpoint(path: Path, run: Run, state: dict[str, Any]) -> None:
     header = json.dumps({"run": run.model_dump(), "state": plain(state)})
     buffer = io.BytesIO()
     np.savez(buffer, header=np.frombuffer(header.encode(), dtype=np.uint8), **arrays)
-    write_atomic(path, buffer.getvalue())
+    return buffer.getvalue()
 
 
 def load_checkpoint(path: Path) -> tuple[Run, dict[str, Any]]:

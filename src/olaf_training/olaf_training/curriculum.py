@@ -1,117 +1,139 @@
-"""What changes as a policy gets older, by its total steps of training.
+"""Curricula: how pushes, exploration and PPO's settings change with a policy's total steps.
 
-He first learns to step, then to catch hard pushes. Then some robots are left in peace,
-since falls and noise drown the small rewards for a cool neck and a soft landing.
+scheduled: The policy first learns to step, then to catch hard pushes. After that some robots are
+    never pushed, since falls and noise hide the small rewards for a cool neck and a soft landing.
+paced: Pushes grow while robots seldom fall, and shrink while they often do. It gives a robust
+    policy soonest, and suits a run without those small rewards.
+quiet: Little noise and few pushes, to soften the steps of a policy that already walks.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
+from olaf_policy.contract import Recipe
 from olaf_policy.observation import Kind
 
 
-@dataclass(frozen=True)
-class Lesson:
-    hardest_push: float  # m/s, for a robot of `Scale` 1
-    noise_ceiling: float  # deviation of an action
-    neck_noise: float  # its least for the neck, which must stray far to find a cool pose
-    calm_share: float  # of the robots, which are never pushed
-    trace_decay: float  # GAE's λ; a landing has nearer causes than a fall
-    epochs: float  # over each rollout, rounded; small steps need few
+@dataclass(frozen=True, kw_only=True)
+class Stage:
+    """The settings at one point of a curriculum. Noise is the standard deviation of an action."""
+
+    max_push: float  # m/s, for a robot of `Scale` 1
     push_rate: float = 1.0  # times the usual number of pushes
-    leg_noise: float = 0.0  # least deviation for the legs, which must stray far to catch a kick
-    recovery_noise: float = 0.0  # times the noise that is added again just after a push
+    unpushed_share: float = 0.05  # of the robots
     straight_share: float = 0.0  # of the commands, which are straight ahead
+    max_noise: float = 0.25
+    min_leg_noise: float = 0.0  # catching a kick takes actions far from the usual ones
+    min_neck_noise: float = 0.0  # and so does finding a cool pose for the neck
+    recovery_noise: float = 0.0  # times the noise, added again just after a push
+    epochs: float  # over each rollout, rounded
     discount: float = 0.97  # γ
-    boldness: float = 1.0  # times the usual step between policies
+    gae_lambda: float = 0.9
+    kl_scale: float = 1.0  # times the usual KL divergence between successive policies
 
 
-# Steps, then the fields of `Lesson`; linear in between.
-_STAGES = {
-    "walk": [
-        (0.5e6, 0.105, 0.25, 0, 0.05, 0.9, 4),
-        (3e6, 0.7, 0.25, 0, 0.05, 0.9, 4),
-        (7e6, 0.7, 0.25, 0, 0.05, 0.9, 4),
-        (7.01e6, 0.68, 0.17, 0.42, 0.3, 0.9, 2),
-        (7.7e6, 0.68, 0.14, 0.42, 0.3, 0.9, 2),
-        (8.6e6, 0.68, 0.12, 0, 0.3, 0.9, 2),
-    ],
-    "stand": [
-        (0.2e6, 0.1, 0.25, 0, 0.05, 0.9, 3),
-        (1.2e6, 0.35, 0.25, 0, 0.05, 0.9, 3),
-        (1.21e6, 0.33, 0.16, 0.45, 0.4, 0.9, 2),
-        (1.9e6, 0.33, 0.13, 0.45, 0.4, 0.9, 2),
-        (2.4e6, 0.33, 0.1, 0, 0.4, 0.9, 2),
-    ],
+@dataclass(frozen=True)
+class Ramp:
+    """A value that goes linearly from `first` to `last` between `start` and `end`."""
+
+    start: float
+    end: float
+    first: float
+    last: float
+
+    def at(self, x: float) -> float:
+        return float(np.interp(x, (self.start, self.end), (self.first, self.last)))
+
+
+_CALM_WALK = Stage(max_push=0.68, unpushed_share=0.3, epochs=2)
+_CALM_STAND = Stage(max_push=0.33, unpushed_share=0.4, epochs=2)
+# By total steps, and linear in between.
+_SCHEDULES = {
+    "walk": {
+        0.5e6: Stage(max_push=0.105, epochs=4),
+        3e6: Stage(max_push=0.7, epochs=4),
+        7e6: Stage(max_push=0.7, epochs=4),
+        7.01e6: replace(_CALM_WALK, max_noise=0.17, min_neck_noise=0.42),
+        7.7e6: replace(_CALM_WALK, max_noise=0.14, min_neck_noise=0.42),
+        8.6e6: replace(_CALM_WALK, max_noise=0.12),
+    },
+    "stand": {
+        0.2e6: Stage(max_push=0.1, epochs=3),
+        1.2e6: Stage(max_push=0.35, epochs=3),
+        1.21e6: replace(_CALM_STAND, max_noise=0.16, min_neck_noise=0.45),
+        1.9e6: replace(_CALM_STAND, max_noise=0.13, min_neck_noise=0.45),
+        2.4e6: replace(_CALM_STAND, max_noise=0.1),
+    },
 }
-_PUSHES = {"walk": (0.1, 1.2), "stand": (0.1, 0.35)}  # m/s, bounds of the hardest
-_HARDENING = (1.5e6, 3e6)  # steps, between which the next three change
-_FALLS = (6.0, 15.0)  # a minute
-_PUSH_RATE = (1.0, 1.6)
-_LEG_NOISE = (0.0, 0.45)
-_GROWTH = 0.5e-6  # m/s a step, while nobody falls
-_QUIETENING = (8.4e6, 18.2e6)  # steps, between which the next changes
-_QUIET_NOISE = (0.13, 0.06)
-_NECK_TAUGHT = 25e6  # steps; later, a straying neck would only unsettle the feet
-_RECOVERY_NOISE = 0.3
+
+_PACED_PUSH_BOUNDS = {"walk": (0.1, 1.2), "stand": (0.1, 0.35)}  # m/s
+_PACED_PUSH_GROWTH = 0.5e-6  # m/s a step, while no robot falls
+_PACED_FALLS_PER_MINUTE = Ramp(start=1.5e6, end=3e6, first=6.0, last=15.0)
+_PACED_PUSH_RATE = Ramp(start=1.5e6, end=3e6, first=1.0, last=1.6)
+_PACED_LEG_NOISE = Ramp(start=1.5e6, end=3e6, first=0.0, last=0.45)
+
+_QUIET_NOISE = Ramp(start=8.4e6, end=18.2e6, first=0.13, last=0.06)
+_QUIET_NECK_NOISE = Ramp(start=0.3, end=0.6, first=0.35, last=0.0)  # by the run's progress
+_QUIET_NECK_UNTIL = 25e6  # steps; later, a noisy neck would only unsettle the feet
+_QUIET_RECOVERY_NOISE = 0.3
 
 
-def lesson(kind: Kind, steps: int) -> Lesson:
-    ages, *columns = zip(*_STAGES[kind], strict=True)
-    return Lesson(*(float(np.interp(steps, ages, column)) for column in columns))
+def scheduled_stage(kind: Kind, steps: int) -> Stage:
+    schedule = _SCHEDULES[kind]
+    names, columns = vars(_CALM_WALK), zip(*map(astuple, schedule.values()), strict=True)
+    values = (float(np.interp(steps, list(schedule), column)) for column in columns)
+    return Stage(**dict(zip(names, values, strict=True)))
 
 
-def quiet_lesson(steps: int, progress: float, heat: bool) -> Lesson:
-    """For `--rewards quiet`, by total steps and the share of the run that is done.
+def quiet_stage(steps: int, progress: float, heat: bool) -> Stage:
+    """Noise shakes a foot as hard as a soft landing does, so it falls with `steps`.
 
-    Noise shakes the feet as hard as a soft landing does, so it falls. Only a robot that was just
-    pushed strays far, and with a reward for `heat`, for a while the neck.
+    It stays high just after a push. If the policy is to learn about `heat`, the neck's noise is
+    also high early in the run, whose `progress` goes from 0 to 1.
     """
-    noise = float(np.interp(steps, _QUIETENING, _QUIET_NOISE))
-    straying = heat and steps < _NECK_TAUGHT
-    neck = float(np.interp(progress, (0.3, 0.6), (0.35, 0))) if straying else 0.0
-    return Lesson(
-        hardest_push=0.7,
-        noise_ceiling=noise,
-        neck_noise=neck,
-        calm_share=0.75,
-        trace_decay=0.8,
-        epochs=3,
-        leg_noise=noise,
-        recovery_noise=_RECOVERY_NOISE / noise - 1,
+    noise = _QUIET_NOISE.at(steps)
+    return Stage(
+        max_push=0.7,
+        unpushed_share=0.75,
         straight_share=0.3,
+        max_noise=noise,
+        min_leg_noise=noise,
+        min_neck_noise=_QUIET_NECK_NOISE.at(progress) if heat and steps < _QUIET_NECK_UNTIL else 0,
+        recovery_noise=_QUIET_RECOVERY_NOISE / noise - 1,
+        epochs=3,
         discount=0.95,
-        boldness=1.5,
+        gae_lambda=0.8,
+        kl_scale=1.5,
     )
 
 
-class Teacher:
-    """The lessons. If `paced`, pushes are as hard as this robot can learn from, and no more.
+class Curriculum:
+    """The curriculum that `recipe` names, for a policy that has had `steps` of training."""
 
-    They then start at `push`, or where `lesson` has them, grow while he seldom falls, and shrink
-    while he often does. That is for a run with no rewards for heat or quiet.
-    """
+    def __init__(self, kind: Kind, steps: int, recipe: Recipe) -> None:
+        self._kind, self._steps, self._name = kind, steps, recipe.curriculum
+        self._heat = bool(recipe.weights.get("temperature"))
+        self._push = recipe.hardest_push or scheduled_stage(kind, steps).max_push
 
-    def __init__(self, kind: Kind, steps: int, paced: bool, push: float | None = None) -> None:
-        self._kind, self._steps, self._paced = kind, steps, paced
-        self._push = push or lesson(kind, steps).hardest_push
-
-    def lesson(self) -> Lesson:
-        if not self._paced:
-            return lesson(self._kind, self._steps)
-        return replace(
-            lesson(self._kind, 0),
-            hardest_push=self._push,
-            push_rate=self._hardened(_PUSH_RATE),
-            leg_noise=self._hardened(_LEG_NOISE),
-        )
+    def stage(self, progress: float) -> Stage:
+        """The settings for the next rollout, `progress` of the way through the run."""
+        match self._name:
+            case "scheduled":
+                return scheduled_stage(self._kind, self._steps)
+            case "quiet":
+                return quiet_stage(self._steps, progress, self._heat)
+            case "paced":
+                return replace(
+                    scheduled_stage(self._kind, 0),
+                    max_push=self._push,
+                    push_rate=_PACED_PUSH_RATE.at(self._steps),
+                    min_leg_noise=_PACED_LEG_NOISE.at(self._steps),
+                )
 
     def observe(self, falls_per_minute: float, steps: int) -> None:
-        """After `steps` more steps."""
+        """After `steps` more: push += growth × steps × max(1 − falls / target falls, −1)."""
         self._steps += steps
-        ease = max(1 - falls_per_minute / self._hardened(_FALLS), -1)
-        self._push = float(np.clip(self._push + _GROWTH * steps * ease, *_PUSHES[self._kind]))
-
-    def _hardened(self, ends: tuple[float, float]) -> float:
-        return float(np.interp(self._steps, _HARDENING, ends))
+        ease = max(1 - falls_per_minute / _PACED_FALLS_PER_MINUTE.at(self._steps), -1)
+        push = self._push + _PACED_PUSH_GROWTH * steps * ease
+        self._push = float(np.clip(push, *_PACED_PUSH_BOUNDS[self._kind]))

@@ -6,13 +6,13 @@ from olaf_core import GRAVITY, TICK, Array
 from olaf_core.character import Character
 from olaf_core.mjcf import TORSO
 from olaf_sim.robot import SimulatedRobot
-from olaf_training.curriculum import Lesson
+from olaf_training.curriculum import Stage
 from olaf_training.scale import Scale
 
 RECOVERY_TIME = 0.9  # s after a push
 
 _PUSH_INTERVAL = (1.2, 4.0)  # s
-_NOTICEABLE = 0.25  # m/s; a weaker push is no excuse for anything
+_NOTICEABLE = 0.25  # m/s; a weaker push relaxes no reward
 _FORCE = 0.025  # of the weight, on torso and head
 _FOOT_SHARE = 0.4  # of that, on the feet
 _LEVER = 0.05  # m, torque per force (BDX: 0.25 N·m to 5 N)
@@ -36,22 +36,22 @@ class Disturbances:
         self._wrench = robot.physics.batch.bind("xfrc_applied")
         self._until_push, self._until_force = np.zeros(robot.count), np.zeros(robot.count)
         self.recovering = np.zeros(robot.count)  # s left
-        self.pushed = np.ones(robot.count, dtype=bool)  # the others are left in peace
+        self.pushed = np.ones(robot.count, dtype=bool)  # the others are never pushed
 
     def reset(self, ids: Array) -> None:
         self._until_push[ids] = self._random.uniform(0.5, _PUSH_INTERVAL[1], len(ids))
         self._until_force[ids] = self.recovering[ids] = 0
 
-    def apply(self, lesson: Lesson) -> None:
-        """Once a tick. Pushes are mostly near the lesson's hardest, scaled to the robot."""
+    def apply(self, stage: Stage) -> None:
+        """Once a tick. Pushes are mostly near the stage's `max_push`, scaled to the robot."""
         random, count = self._random, self._robot.count
-        self.pushed = np.arange(count) >= lesson.calm_share * count
-        self._until_push -= TICK * lesson.push_rate * self.pushed
+        self.pushed = np.arange(count) >= stage.unpushed_share * count
+        self._until_push -= TICK * stage.push_rate * self.pushed
         self._until_force -= TICK
         self.recovering = np.maximum(self.recovering - TICK, 0)
 
         ids = np.flatnonzero(self._until_push <= 0)
-        speed = lesson.hardest_push * np.sqrt(random.random(len(ids)))
+        speed = stage.max_push * np.sqrt(random.random(len(ids)))
         angle = random.uniform(0, 2 * np.pi, len(ids))
         push = np.zeros((count, 3))
         push[ids, 0], push[ids, 1] = speed * np.cos(angle), speed * np.sin(angle)

@@ -16,7 +16,7 @@ from olaf_policy.reference import Motions
 from olaf_policy.tracker import ACTION_SCALE, Tracker
 from olaf_sim.robot import SimulatedRobot
 from olaf_sim.variation import Variation
-from olaf_training.curriculum import lesson
+from olaf_training.curriculum import scheduled_stage
 from olaf_training.disturbances import RECOVERY_TIME, Disturbances
 from olaf_training.falls import fallen
 from olaf_training.footfalls import Footfalls, edge_heights
@@ -105,14 +105,14 @@ class Environment:
         self._command = Command.still(character, count)
         self._age = np.zeros(count, dtype=int)  # ticks
         self._life = np.zeros(count, dtype=int)
-        self.lesson = lesson(kind, 0)
+        self.stage = scheduled_stage(kind, 0)
         self._restart(np.arange(count))
         self._life = random.integers(1, self._life + 1)  # so that episodes do not end together
         self._sense()
 
     def step(self, action: Array) -> Step:
         robot, tracker = self.robot, self.tracker
-        self._disturbances.apply(self.lesson)
+        self._disturbances.apply(self.stage)
         before, joints_before, speeds_before = robot.torso(), robot.position, robot.physics.velocity
         oldest = tracker.actions[:, 1:]
         robot.step(tracker.targets(action), self._footfalls.watch if self._listening else None)
@@ -129,7 +129,7 @@ class Environment:
         reheated = self._heat.redraw()
         self._strain(reheated)
         # A new command or temperature can be worth as much as a fall, and no action caused it.
-        # Learning stops there as at a time-out, or that luck would drown the lesson.
+        # The return is cut there, as at a time-out, so that luck is not credited to an action.
         redrawn[reheated] = True
         timed_out |= redrawn & ~fell
         self._sense()
@@ -164,7 +164,7 @@ class Environment:
             action += noise
             # PPO is told of the plain noise. More of the same teaches in the same direction.
             shaken = np.minimum(2 * self._disturbances.recovering / RECOVERY_TIME, 1)
-            step = self.step(action + self.lesson.recovery_noise * shaken[:, None] * noise)
+            step = self.step(action + self.stage.recovery_noise * shaken[:, None] * noise)
             observations.append(self.critic)
             rows.append((action, step.reward, step.fell, step.timed_out, self.pushed))
             sums.update(step.figures)
@@ -174,7 +174,7 @@ class Environment:
 
     @property
     def pushed(self) -> Array:
-        """Which robots get pushes in this lesson."""
+        """Which robots get pushes in this stage."""
         return self._disturbances.pushed
 
     def _restart(self, ids: Array) -> None:
@@ -191,7 +191,7 @@ class Environment:
 
     def _redraw_commands(self, ids: Array) -> None:
         drawn = training_commands(self._character, self._walk, len(ids), self._random)
-        if share := self.lesson.straight_share:
+        if share := self.stage.straight_share:
             straighten(drawn, self._character, share, self._random)
         assign(self._command, ids, drawn)
         self._strain(ids)

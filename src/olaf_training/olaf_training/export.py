@@ -1,29 +1,27 @@
 """The actor as an ONNX file that carries its contract."""
 
-from pathlib import Path
-
 import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
 from rsl_rl.models import MLPModel
 
 from olaf_core import Array
-from olaf_core.files import write_atomic
-from olaf_policy.contract import METADATA_KEY, Contract, Metadata, Provenance
+from olaf_policy.contract import METADATA_KEY, Contract, Metadata, Provenance, Recipe
+from olaf_training.rsl_internals import normalisation
 
 _OPSET, _IR_VERSION = 17, 8  # old enough for the ONNX Runtime of any robot computer
 _ACTIVATIONS = {torch.nn.ELU: "Elu", torch.nn.ReLU: "Relu"}
 
 
 def export(
-    actor: MLPModel, contract: Contract, provenance: Provenance, sample: Array, path: Path
-) -> None:
+    actor: MLPModel, contract: Contract, provenance: Provenance, recipe: Recipe, sample: Array
+) -> bytes:
     """`sample` is one observation. PyTorch's answer to it is stored, and checked at every load.
 
     The graph is written directly: that takes milliseconds, so every checkpoint can have one.
     """
-    normaliser = actor.obs_normalizer
-    steps = [("Sub", [normaliser.mean]), ("Div", [normaliser.std + normaliser.eps])]
+    mean, divisor = normalisation(actor)
+    steps = [("Sub", [mean]), ("Div", [divisor])]
     for layer in actor.mlp:
         if isinstance(layer, torch.nn.Linear):
             steps.append(("Gemm", [layer.weight.T, layer.bias]))
@@ -49,9 +47,10 @@ def export(
         format=Metadata.FORMAT,
         contract=contract,
         provenance=provenance,
+        recipe=recipe,
         sample_input=sample.tolist(),
         sample_output=tuple(answer.tolist()),
     )
     helper.set_model_props(model, {METADATA_KEY: metadata.model_dump_json()})
     onnx.checker.check_model(model)
-    write_atomic(path, model.SerializeToString())
+    return model.SerializeToString()

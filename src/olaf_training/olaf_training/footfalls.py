@@ -7,7 +7,7 @@ from olaf_sim.physics import Physics
 
 _MAX_SPEED_CHANGE = 1.0  # m/s; the paper's cap is unpublished, so this is ours
 _NEAR_FLOOR = 0.004  # m
-# An edge counts this much as soon as the other is down. Otherwise he learns to walk on his heels.
+# Once the heel is down, the toe's descent is penalised at this share, against heel-only walking.
 _ROLL_SHARE = 0.2
 _LAST_STRETCH = 0.0015  # m over which a touch-down is spread, so that a near miss counts too
 _MAX_TOUCH_DOWN = 0.7  # m/s

@@ -10,7 +10,8 @@ from rsl_rl.storage import RolloutStorage
 from tensordict import TensorDict
 
 from olaf_core import Array
-from olaf_training.rollout import Actor, Playground, Rollout
+from olaf_training.rollout import Actor, Rollout, VecEnv
+from olaf_training.rsl_internals import linear_layers, log_noise, normalisation
 from olaf_training.soap import Soap
 
 _HIDDEN = (256, 128)
@@ -18,7 +19,10 @@ _HORIZON = 16  # ticks
 _MINI_BATCHES = 4
 _REWARD_SCALE = 0.004  # puts values near a few units
 _FIRST_NOISE = 0.22
-_KL = (0.02, 0.008)  # step size between policies, at the start and at the end of a run
+_KL = (
+    0.02,
+    0.008,
+)  # KL divergence between successive policies, at the start and at the end of a run
 _CRITIC_RATE = 1e-3
 _SCALES_FROM = 120_000  # steps; later changes to the scales of its inputs would upset the actor
 _SQUASH = 2.0  # times the usual size of an advantage, beyond which it grows as a logarithm
@@ -27,7 +31,7 @@ _ANNEAL_FROM = 0.7  # share of the run
 
 
 class Learner:
-    def __init__(self, environment: Playground, seed: int, soap: bool = False) -> None:
+    def __init__(self, environment: VecEnv, seed: int, soap: bool = False) -> None:
         torch.manual_seed(seed)
         self._environment = environment
         observation, actions = self._observation(environment.critic), environment.actions
@@ -47,7 +51,7 @@ class Learner:
             MLPModel(observation, groups, "critic", 1, **shape),
             RolloutStorage("rl", count, _HORIZON, observation, [actions], "cpu"),
             num_mini_batches=_MINI_BATCHES,
-            gamma=environment.lesson.discount,
+            gamma=environment.stage.discount,
             entropy_coef=_ENTROPY,
             use_clipped_value_loss=False,
         )
@@ -57,16 +61,16 @@ class Learner:
     def iterate(self, progress: float) -> dict[str, float]:
         """One rollout and update, `progress` of the way through the run. Returns mean figures."""
         ppo = self._ppo
-        lesson = self._environment.lesson
-        ppo.desired_kl = lesson.boldness * float(np.interp(progress, (_ANNEAL_FROM, 1), _KL))
-        ppo.gamma = lesson.discount
-        ppo.lam, ppo.num_learning_epochs = lesson.trace_decay, round(lesson.epochs)
-        noise = self.actor.distribution.log_std_param.data
-        noise.clamp_(max=np.log(lesson.noise_ceiling))
-        if lesson.leg_noise:
-            noise[: self._environment.legs].clamp_(min=np.log(lesson.leg_noise))
-        if lesson.neck_noise:
-            noise[self._environment.legs :].clamp_(min=np.log(lesson.neck_noise))
+        stage = self._environment.stage
+        ppo.desired_kl = stage.kl_scale * float(np.interp(progress, (_ANNEAL_FROM, 1), _KL))
+        ppo.gamma = stage.discount
+        ppo.lam, ppo.num_learning_epochs = stage.gae_lambda, round(stage.epochs)
+        noise = log_noise(self.actor)
+        noise.clamp_(max=np.log(stage.max_noise))
+        if stage.min_leg_noise:
+            noise[: self._environment.legs].clamp_(min=np.log(stage.min_leg_noise))
+        if stage.min_neck_noise:
+            noise[self._environment.legs :].clamp_(min=np.log(stage.min_neck_noise))
         with torch.no_grad():
             rollout = self.roll_out(_HORIZON)
             self._store(rollout)
@@ -77,13 +81,12 @@ class Learner:
         return rollout.figures | own
 
     def roll_out(self, ticks: int) -> Rollout:
-        normaliser = self.actor.obs_normalizer
-        layers = [layer for layer in self.actor.mlp if isinstance(layer, torch.nn.Linear)]
+        (mean, divisor), layers = normalisation(self.actor), linear_layers(self.actor)
         copy = Actor(
-            normaliser.mean.numpy(),
-            (normaliser.std + normaliser.eps).numpy(),
+            mean.numpy(),
+            divisor.numpy(),
             [(layer.weight.detach().numpy().T, layer.bias.detach().numpy()) for layer in layers],
-            self.actor.distribution.log_std_param.detach().exp().numpy(),
+            log_noise(self.actor).exp().numpy(),
         )
         return self._environment.roll_out(copy, ticks)
 
@@ -92,7 +95,7 @@ class Learner:
         seen = self._observation(np.vstack(list(rollout.critic)))
         self.actor.update_normalization(seen)
         self._ppo.critic.update_normalization(seen)
-        level = rollout.reward.mean() * _REWARD_SCALE / (1 - self._environment.lesson.discount)
+        level = rollout.reward.mean() * _REWARD_SCALE / (1 - self._environment.stage.discount)
         self._ppo.critic.mlp[-1].bias.data.fill_(level)
 
     def state(self) -> dict[str, Any]:
@@ -137,9 +140,9 @@ def _optimiser(actor: MLPModel, critic: MLPModel, soap: bool) -> torch.optim.Opt
 
 
 def _balance(advantages: torch.Tensor, pushed: torch.Tensor) -> None:
-    """A fall costs fifty times as much as a poor step, and a few would drown all else.
+    """Squash the advantages by asinh, and standardise those of pushed and unpushed robots apart.
 
-    So extremes are squashed, and calm robots get an equal say.
+    A fall costs fifty times as much as a poor step, so a few falls would otherwise dominate.
     """
     for group in (pushed, ~pushed):
         if group.any():

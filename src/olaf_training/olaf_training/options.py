@@ -6,7 +6,9 @@ from typing import Annotated, Literal
 
 import tyro
 
+from olaf_core.errors import OlafError
 from olaf_description import OLAF
+from olaf_policy.contract import CurriculumName
 from olaf_policy.observation import Kind
 from olaf_sim import Simulator
 from olaf_training.rewards import Preset
@@ -16,58 +18,102 @@ CharacterFolder = Annotated[
 ]
 
 
-@dataclass(frozen=True)
-class Train:
-    """Train a policy on the CPU. Ctrl-C saves it, and --resume carries on."""
+@dataclass(frozen=True, kw_only=True)
+class Training:
+    """What `olaf train walk`, `stand` and `all` have in common."""
 
-    kind: tyro.conf.Positional[Literal["stand", "walk", "all"]]
-    """With all, both until they pass. Else walk first: stand also learns from its hand-overs."""
     minutes: float | None = None
     """How long to train; 30 by default. With --resume, how much longer; by default the rest."""
-    steps: float | None = None
-    """Train for this many control steps instead, which is the same on any computer."""
-    out: Annotated[Path, tyro.conf.arg(metavar="DIR")] = Path("runs")
-    """Where KIND.onnx, its checkpoint and its curves go. With all and a character of your own,
-    by default its policies folder."""
+    out: Annotated[Path | None, tyro.conf.arg(metavar="DIR")] = None
+    """Where KIND.onnx, its checkpoint and its curves go: by default runs, or with train all and
+    a character of your own, its policies folder."""
     resume: bool = False
-    """Carry on from the checkpoint in --out."""
-    start_from: Annotated[Path | None, tyro.conf.arg(name="from", metavar="POLICY")] = None
-    """Fine-tune this policy, from its checkpoint if that lies beside it. Its gait may differ."""
+    """Carry on from the checkpoint in --out. The policy that is there is kept in backups/."""
     character: CharacterFolder = OLAF
     """The character folder."""
     gait: str | None = None
     """Another of the character's gait files, by name."""
     seed: int | None = None
-    """From 0 to 999999; 0 by default, or that of the resumed run."""
+    """From 0 to 999999; inherited with --resume or --from, and else 0."""
     rewards: Preset | None = None
-    """Our reward weights, the paper's, or quiet, which softens the steps of a policy that already
-    walks. By default ours, or those of the resumed run."""
+    """Start from our reward weights, the paper's, or quiet, which softens the steps of a policy
+    that already walks. Without it, --resume and --from inherit the weights and curriculum."""
     weight: dict[str, float] = field(default_factory=dict)
     """Single reward weights, as NAME VALUE pairs."""
-    robots: int = 512
-    """How many robots are simulated side by side."""
+    curriculum: CurriculumName | None = None
+    """How pushes and noise change; inherited, or else quiet with --rewards quiet, paced in train
+    all, and scheduled otherwise."""
+    robots: int | None = None
+    """How many robots are simulated side by side; inherited, or else 512."""
     threads: int = 0
     """How many cores to use; 0 is all."""
-    all_time: bool = False
-    """With all: use up --minutes, though the policies pass. The walk grows harder to knock over."""
-    json: bool = False
-    """With all: print the result as one JSON object."""
 
     @property
-    def single_kind(self) -> Kind:
-        if self.kind == "all":
-            raise ValueError("`Course` trains both policies")
-        return self.kind
+    def folder(self) -> Path:
+        return self.out or Path("runs")
+
+    def check(self) -> None:
+        _within("--minutes", self.minutes, 0.01, 100_000)
+        _within("--seed", self.seed, 0, 999_999)
+        _within("--robots", self.robots, 8, 16_384)
+        _within("--threads", self.threads, 0, 1024)
+        for name, weight in self.weight.items():
+            _within(f"--weight {name}", weight, 0, 1e6)
+        if "quiet" in (self.rewards, self.curriculum) and not self._already_walks():
+            raise OlafError("quiet training needs a policy that walks: train walk --from POLICY")
+
+    def _already_walks(self) -> bool:
+        return False
 
 
 @dataclass(frozen=True)
+class Train(Training):
+    """Train one policy on the CPU. Walk first, since standing learns to take over from it."""
+
+    kind: tyro.conf.Suppress[Kind]
+    steps: float | None = None
+    """Train for this many control steps and not --minutes, which is the same on any computer."""
+    start_from: Annotated[Path | None, tyro.conf.arg(name="from", metavar="POLICY")] = None
+    """Fine-tune this policy as it was last trained, from its checkpoint if that lies beside it.
+    Its gait, actuators and masses may differ."""
+
+    def check(self) -> None:
+        super().check()
+        _within("--steps", self.steps, 1, 1e12)
+        if self.minutes and self.steps:
+            raise OlafError("give --minutes or --steps, not both")
+        if self.resume and self.start_from:
+            raise OlafError("give --resume or --from, not both")
+
+    def _already_walks(self) -> bool:
+        return self.kind == "walk" and bool(self.start_from or self.resume)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainAll(Training):
+    """Train both policies until they pass. Exits 1 if the time is up first."""
+
+    all_time: bool = False
+    """Use up --minutes, though the policies pass. The walk grows harder to knock over."""
+    json: bool = False
+    """Print the result as one JSON object."""
+
+    @property
+    def own_character(self) -> bool:
+        return self.character.resolve() != OLAF.resolve()
+
+    @property
+    def folder(self) -> Path:
+        if self.own_character and not (self.out or self.gait):
+            return self.character / "policies"
+        return super().folder
+
+
+@dataclass(frozen=True, kw_only=True)
 class Evaluate:
     """Measure the policies in simulation. Exits 1 if a figure misses its bar."""
 
-    suite: tyro.conf.Positional[Literal["tracking", "thermal", "quiet", "soak", "show", "report"]]
-    """What to measure; report draws the paper's figures on a page."""
-    out: Annotated[Path, tyro.conf.arg(metavar="FILE")] = Path("report.html")
-    """Where the report goes."""
+    suite: tyro.conf.Suppress[str]
     json: bool = False
     """Print one JSON object instead of a table."""
     character: CharacterFolder = OLAF
@@ -76,9 +122,31 @@ class Evaluate:
     """A folder with stand.onnx or walk.onnx; by default the character's own."""
     seed: int = 0
     """From 0 to 999999. No seed here gives the draws of any training seed."""
-    sim: Simulator = "mujoco"
-    """The physics engine, for tracking."""
-    length: Literal["short", "full"] | None = None
-    """Of tracking; short is about an eighth. By default full in MuJoCo, and short in Gazebo."""
     gait: str | None = None
     """Another of the character's gait files, by name, with the policy that learnt it."""
+
+    def check(self) -> None:
+        _within("--seed", self.seed, 0, 999_999)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tracking(Evaluate):
+    """Measure how well the policies follow commands and take kicks. Exits 1 if a bar is missed."""
+
+    sim: Simulator = "mujoco"
+    """The physics engine."""
+    length: Literal["short", "full"] | None = None
+    """Short is about an eighth. By default full in MuJoCo, and short in Gazebo."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report(Evaluate):
+    """Draw the paper's figures on a page."""
+
+    out: Annotated[Path, tyro.conf.arg(metavar="FILE")] = Path("report.html")
+    """Where the report goes."""
+
+
+def _within(flag: str, value: float | None, lowest: float, highest: float) -> None:
+    if value is not None and not lowest <= value <= highest:
+        raise OlafError(f"{flag} must be from {lowest:g} to {highest:g}, not {value:g}")

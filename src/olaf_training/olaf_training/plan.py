@@ -1,15 +1,27 @@
 """What a training run is to do, from its options and the checkpoint that it starts from."""
 
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import computed_field, model_validator
 
 from olaf_core.character import Character
 from olaf_core.documents import Document, Section
 from olaf_core.errors import OlafError, unknown_name
-from olaf_policy.contract import Contract, Provenance, contract_for, mismatch
+from olaf_policy.contract import (
+    Contract,
+    Metadata,
+    Provenance,
+    Recipe,
+    Verdict,
+    contract_for,
+    mismatch,
+)
 from olaf_training.options import Train
 from olaf_training.rewards import TERMS, weights_for
+from olaf_training.stored_recipes import implied_curriculum, recipe_from_commands
 
 DEFAULT_MINUTES = 30.0
+DEFAULT_ROBOTS = 512
 
 
 class Budget(Section):
@@ -20,13 +32,32 @@ class Budget(Section):
     end: float
 
 
-class Run(Document):
+class Run(Document, Recipe):
+    """The header of a checkpoint."""
+
     contract: Contract
     provenance: Provenance
-    weights: dict[str, float]  # of the rewards
     budget: Budget
-    hardest_push: float | None = None  # of the last lesson
-    quiet: bool = False  # whether it has the lessons and the optimiser of `--rewards quiet`
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_the_curriculum(cls, data: Any) -> Any:
+        """A checkpoint from release 0.1 has only `quiet`."""
+        if isinstance(data, dict) and isinstance(data.get("weights"), dict):
+            data = dict(data)
+            data.setdefault(
+                "curriculum", implied_curriculum(data["weights"], data.pop("quiet", False))
+            )
+        return data
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def quiet(self) -> bool:
+        return self.curriculum == "quiet"
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(**{name: getattr(self, name) for name in Recipe.model_fields})
 
     @property
     def progress(self) -> float:
@@ -41,47 +72,47 @@ class Run(Document):
         made = made.model_copy(update=totals)
         return self.model_copy(update={"provenance": made, "hardest_push": hardest_push})
 
+    def judged(self, verdict: Verdict) -> "Run":
+        made = self.provenance.model_copy(update={"verdict": verdict})
+        return self.model_copy(update={"provenance": made})
 
-def plan(
-    options: Train,
-    character: Character,
-    command: str,
-    previous: Run | None,
-    history: Provenance | None = None,
-) -> Run:
-    """`history` is that of a starting policy which has no checkpoint."""
-    contract = contract_for(character, options.single_kind)
+
+def plan(options: Train, character: Character, command: str, source: Run | Metadata | None) -> Run:
+    """`source` is the checkpoint or else the policy to start from, whose recipe is inherited."""
+    contract = contract_for(character, options.kind)
     for name in options.weight:
         if name not in TERMS:
             raise OlafError(f"--weight: {unknown_name('reward', name, TERMS)}")
-    weights = weights_for(options.single_kind, options.rewards or "default")
-    quiet = options.rewards == "quiet"
-    made, budget = history or Provenance(commands=(), seed=0, minutes=0, steps=0), None
-    if previous:
-        made, found = previous.provenance, previous.contract
-        if options.resume:
-            weights = weights if options.rewards else previous.weights
-            quiet = quiet if options.rewards else previous.quiet
-            budget = None if options.minutes or options.steps else previous.budget
-        else:
-            found = found.model_copy(update={"gait_hash": contract.gait_hash})
-        if problem := mismatch(found, contract):
-            source = options.start_from or options.out
-            if problem.startswith("gait_hash"):
-                problem += "; give the --gait that it began with, or fine-tune it with --from"
-            raise OlafError(f"{source}: the checkpoint does not fit {character.name}: {problem}")
-        if budget and previous.progress >= 1:
-            raise OlafError(f"the run in {options.out} is finished; add --minutes to train longer")
+    if source and (found := mismatch(source.contract, contract, any_gait=not options.resume)):
+        hint = "; give the --gait that it began with, or fine-tune it with --from"
+        raise OlafError(
+            f"{options.start_from or options.folder}: the checkpoint does not fit "
+            f"{character.name}: {found.text}{hint if found.field == 'gait_hash' else ''}"
+        )
+    made = source.provenance if source else Provenance(commands=(), seed=0, minutes=0, steps=0)
     if options.steps:
         budget = Budget(unit="steps", start=made.steps, end=made.steps + options.steps)
-    end = made.minutes + (options.minutes or DEFAULT_MINUTES)
+    elif options.resume and isinstance(source, Run) and not options.minutes:
+        if source.progress >= 1:
+            raise OlafError(f"the run in {options.folder} is finished; add --minutes to train on")
+        budget = source.budget
+    else:
+        end = made.minutes + (options.minutes or DEFAULT_MINUTES)
+        budget = Budget(unit="minutes", start=made.minutes, end=end)
+    replayed = recipe_from_commands(options.kind, made.commands)
+    inherited = (source and source.recipe) or replayed
+    weights, curriculum = inherited.weights, inherited.curriculum
+    if options.rewards:
+        weights = weights_for(options.kind, options.rewards)
+        curriculum = "quiet" if options.rewards == "quiet" else "scheduled"
     seed = made.seed if options.seed is None else options.seed
     return Run(
         format=Run.FORMAT,
         contract=contract,
         provenance=made.model_copy(update={"commands": (*made.commands, command), "seed": seed}),
+        budget=budget,
         weights=weights | options.weight,
-        budget=budget or Budget(unit="minutes", start=made.minutes, end=end),
-        hardest_push=previous.hardest_push if previous else None,
-        quiet=quiet,
+        curriculum=options.curriculum or curriculum,
+        robots=options.robots or inherited.robots or replayed.robots or DEFAULT_ROBOTS,
+        hardest_push=inherited.hardest_push,
     )

@@ -1,4 +1,4 @@
-"""A first balance, worked out rather than learnt: a periodic linear-quadratic regulator.
+"""A periodic linear-quadratic regulator (LQR), which balances the robot before any learning.
 
 Near the reference, the next observation is about linear in this one and the action, with
 coefficients that depend on the phase. A few rollouts show them, and Riccati's recursion then gives

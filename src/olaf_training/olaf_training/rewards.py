@@ -1,4 +1,14 @@
-"""The paper's reward terms, each a function of one tick's outcome, and their weights."""
+"""The reward terms, each a function of one tick's `Outcome`, and their weights.
+
+A tick's reward is r = Σ wᵢ rᵢ over the terms in `TERMS`. They have four forms:
+
+    tracking   exp(−k ‖e‖²), from 0 to 1, for an error e of the torso or the soles
+    quadratic  −‖x‖², for joint errors, torques, accelerations and changes of the action
+    barrier    −Σ max(ẋ − γ h, 0), for a rate ẋ towards a limit that is a margin h away
+    indicator  a count: feet whose contact is as planned, legs that touch, survival
+
+The paper is arXiv 2512.16705. Terms that it does not have are marked as ours.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +23,7 @@ from olaf_training.barrier import excess
 
 LIMIT_MARGIN = 0.1  # rad
 LIMIT_GAIN = 20.0  # 1/s
-MAX_EXCESS_HEATING = 2.5  # °C/s; the torque spikes above it would drown the lesson
+MAX_EXCESS_HEATING = 2.5  # °C/s; torque spikes above it would dominate the term
 FREE_TILT = 0.008  # m between the heights of heel and toe, which still shows a heel strike
 FLAT_FROM, FLAT_UNTIL = 0.85, 0.4  # of a foot's own phase: from late swing until the heel rises
 
@@ -45,56 +55,82 @@ class Outcome:
     holding_rate: Array  # °C/s, neck, from the head's weight alone
     thermal_margin: Array  # °C, neck
     thermal_gain: Array  # 1/s, neck
-    impact: Array  # see `Footfalls`
-    landing: Array
-    touch_down: Array | float = 0.0
+    # In m²/s², summed over a tick's physics steps, for a height z and a downward speed v.
+    impact: Array  # Σ min(Δv², 1), of each sole
+    landing: Array  # Σ v² exp(−z / 4 mm), of heel and toe
+    touch_down: Array | float = 0.0  # Σ v² max(Δ exp(−z / 1.5 mm), 0), of heel and toe
     sole_tilt: Array | float = 0.0  # [n, 2] m, toe above heel
     foot_phase: Array | float = 0.0  # [n, 2], since each foot's planned touch-down
 
 
 def _squared(values: Array) -> Array:
+    """‖x‖² of each robot's row."""
     return np.einsum("ni,ni->n", values, values)
 
 
-def _close(error: Array, sharpness: float) -> Array:
+def _tracking(error: Array, sharpness: float) -> Array:
+    """exp(−k ‖e‖²), which has fallen to 1/e at an error of 1/√k."""
     return np.exp(-sharpness * _squared(error))
 
 
 def _action_rate(o: Outcome, joints: slice) -> Array:
+    """−‖aₜ − aₜ₋₁‖², in rad²."""
     return -_squared(o.actions[:, 0, joints] - o.actions[:, 1, joints])
 
 
 def _action_acceleration(o: Outcome, joints: slice) -> Array:
+    """−‖aₜ − 2 aₜ₋₁ + aₜ₋₂‖², in rad²."""
     return -_squared(
         o.actions[:, 0, joints] - 2 * o.actions[:, 1, joints] + o.actions[:, 2, joints]
     )
 
 
+def _joint_limit(speed: Array, distance: Array) -> Array:
+    """−Σ max(q̇ − γ (d − LIMIT_MARGIN), 0) in rad/s, for a speed q̇ towards a stop d rad away."""
+    return -excess(speed, distance - LIMIT_MARGIN, LIMIT_GAIN)
+
+
+def _thermal_barrier(o: Outcome, rate: Array) -> Array:
+    """b(Ṫ) = Σ max(Ṫ − γ (T_max − T), 0) over the neck's actuators, in °C/s."""
+    return excess(rate, o.thermal_margin, o.thermal_gain)
+
+
 def _temperature(o: Outcome) -> Array:
-    """Raising the head first costs more torque, so the real heating alone teaches it slowly."""
-    real = np.minimum(excess(o.heating_rate, o.thermal_margin, o.thermal_gain), MAX_EXCESS_HEATING)
-    return -real - excess(o.holding_rate, o.thermal_margin, o.thermal_gain)
+    """−min(b(Ṫ), MAX_EXCESS_HEATING) − b(Ṫ_hold), where b is the thermal barrier.
+
+    Ṫ_hold is the heating from the head's weight alone. Raising the head to a cooler pose first
+    takes more torque, so the real heating Ṫ by itself teaches that slowly.
+    """
+    real = np.minimum(_thermal_barrier(o, o.heating_rate), MAX_EXCESS_HEATING)
+    return -real - _thermal_barrier(o, o.holding_rate)
 
 
 def _path(o: Outcome) -> Array:
-    """The exponential terms are flat far from the path, which a robot there drags along."""
+    """−‖e_xy‖ / MAX_DISTANCE − |e_yaw| / MAX_ANGLE, for the torso's error in the path frame.
+
+    The tracking terms are flat far from the path frame, which follows a robot that lags by those
+    bounds. This term keeps a slope there.
+    """
     away = np.sqrt(_squared(o.position_error[:, :2])) / MAX_DISTANCE
     return -away - np.abs(o.orientation_error[:, 2]) / MAX_ANGLE
 
 
 def _sole_tilt(o: Outcome) -> Array:
-    """A high toe slaps down. And with `touch_down` alone, he learns never to lower it."""
+    """−Σ max(|z_toe − z_heel| − FREE_TILT, 0) in m, over the feet that should be flat.
+
+    A high toe slaps down. With `touch_down` alone, the policy learns never to lower the toe.
+    """
     due = (o.foot_phase > FLAT_FROM) | (o.foot_phase < FLAT_UNTIL)
     return -(np.maximum(np.abs(o.sole_tilt) - FREE_TILT, 0) * due).sum(1)
 
 
 TERMS: dict[str, Callable[[Outcome], Array]] = {
-    "torso_position": lambda o: _close(o.position_error[:, :2], 200),
-    "torso_orientation": lambda o: _close(o.orientation_error, 20),
-    "velocity_xy": lambda o: _close(o.velocity_error[:, :2], 8),
-    "velocity_z": lambda o: _close(o.velocity_error[:, 2:], 8),
-    "angular_velocity_xy": lambda o: _close(o.angular_velocity_error[:, :2], 2),
-    "angular_velocity_z": lambda o: _close(o.angular_velocity_error[:, 2:], 2),
+    "torso_position": lambda o: _tracking(o.position_error[:, :2], 200),
+    "torso_orientation": lambda o: _tracking(o.orientation_error, 20),
+    "velocity_xy": lambda o: _tracking(o.velocity_error[:, :2], 8),
+    "velocity_z": lambda o: _tracking(o.velocity_error[:, 2:], 8),
+    "angular_velocity_xy": lambda o: _tracking(o.angular_velocity_error[:, :2], 2),
+    "angular_velocity_z": lambda o: _tracking(o.angular_velocity_error[:, 2:], 2),
     "leg_position": lambda o: -_squared(o.joint_error[:, o.legs]),
     "neck_position": lambda o: -_squared(o.joint_error[:, o.neck]),
     "leg_velocity": lambda o: -_squared(o.joint_velocity_error[:, o.legs]),
@@ -107,13 +143,9 @@ TERMS: dict[str, Callable[[Outcome], Array]] = {
     "neck_action_rate": lambda o: _action_rate(o, o.neck),
     "leg_action_acceleration": lambda o: _action_acceleration(o, o.legs),
     "neck_action_acceleration": lambda o: _action_acceleration(o, o.neck),
-    "uncapped_temperature": lambda o: -excess(o.heating_rate, o.thermal_margin, o.thermal_gain),
-    "lower_limit": lambda o: (
-        -excess(-o.joint_velocity, o.above_lower_limit - LIMIT_MARGIN, LIMIT_GAIN)
-    ),
-    "upper_limit": lambda o: (
-        -excess(o.joint_velocity, o.below_upper_limit - LIMIT_MARGIN, LIMIT_GAIN)
-    ),
+    "uncapped_temperature": lambda o: -_thermal_barrier(o, o.heating_rate),
+    "lower_limit": lambda o: _joint_limit(-o.joint_velocity, o.above_lower_limit),
+    "upper_limit": lambda o: _joint_limit(o.joint_velocity, o.below_upper_limit),
     "legs_touch": lambda o: -1.0 * o.legs_touch,
     "impact": lambda o: -o.impact,
     # Ours
@@ -122,7 +154,7 @@ TERMS: dict[str, Callable[[Outcome], Array]] = {
     "sole_tilt": _sole_tilt,
     "temperature": _temperature,
     "path": _path,
-    "swing_height": lambda o: _close(o.swing_height_error, 4000),
+    "swing_height": lambda o: _tracking(o.swing_height_error, 4000),
 }
 
 # Standing, walking.
@@ -172,7 +204,7 @@ _DEFAULT = _PAPER | {
     "landing": (0, 140),
     "swing_height": (0, 1.5),
 }
-# For a policy that already walks. Next to so large a `touch_down`, the rest must count for more.
+# For a policy that already walks. The last five are raised so that the new terms do not dominate.
 _QUIET_WALK = {
     "landing": 0.0,
     "touch_down": 2000.0,
@@ -183,8 +215,10 @@ _QUIET_WALK = {
     "temperature": 60.0,
     "neck_position": 120.0,
 }
+# For `train all`. Heat and quiet take far longer to learn, and a young policy tends to shuffle.
+FIRST_POLICY = {"temperature": 0.0, "landing": 0.0, "impact": 0.0, "contact": 3.0, "path": 4.0}
 
-# Catching himself after a push means leaving the reference, and need not be quiet.
+# Factors on the weights just after a push: a recovery step leaves the reference, and may be loud.
 RELAXED_AFTER_PUSH = {
     "leg_position": 0.25,
     "neck_position": 0.5,
@@ -198,6 +232,7 @@ RELAXED_AFTER_PUSH = {
 
 
 def weights_for(kind: Kind, preset: Preset) -> dict[str, float]:
+    """The weight of every term in `TERMS`."""
     table = _PAPER if preset == "paper" else _DEFAULT
     weights = {name: float(pair[kind == "walk"]) for name, pair in table.items()}
     return weights | _QUIET_WALK if (preset, kind) == ("quiet", "walk") else weights

@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from olaf_core import Array
-from olaf_training.curriculum import Lesson
+from olaf_training.curriculum import Stage
 
 
 @dataclass
@@ -42,10 +42,10 @@ class Rollout:
     figures: dict[str, float]  # means
 
 
-class Playground(Protocol):
-    """Robots to learn from: one `Environment`, or several in `Workers`."""
+class VecEnv(Protocol):
+    """A vectorised environment: one `Environment`, or several in `Workers`."""
 
-    lesson: Lesson
+    stage: Stage
     legs: int  # actions; the neck's follow
     actions: int
     actor: Array  # the current observations

@@ -7,7 +7,8 @@ import numpy as np
 from olaf_core import TICK, Array
 from olaf_core.signals import Command, Pose
 from olaf_motion import phase as phases
-from olaf_policy.reference import LEFT_FIRST, RIGHT_FIRST, Motions
+from olaf_policy.reference import Motions
+from olaf_policy.skills.walk import LEFT_FIRST, RIGHT_FIRST
 from olaf_training.sampling import training_commands
 
 _FROM_STANDING = 0.35  # share of walking episodes that begin as the robot's walks do

@@ -11,155 +11,189 @@ from pathlib import Path
 import torch
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
-from torch.utils.tensorboard import SummaryWriter
 
+from olaf_core import Array
 from olaf_core.character import Character, load_character
 from olaf_core.errors import OlafError
+from olaf_core.files import replace_file, write_atomic
 from olaf_core.stopping import stop_handler
+from olaf_policy.contract import Metadata
+from olaf_policy.dynamics import material_changes
+from olaf_policy.fitness import trained_on
 from olaf_policy.policy import Policy, policy_path
 from olaf_policy.reference import Motions
-from olaf_training.checkpoint import checkpoint_path, load_checkpoint, save_checkpoint
-from olaf_training.curriculum import Lesson, Teacher, quiet_lesson
-from olaf_training.exam import Exam
+from olaf_training.acceptance import UPRIGHT, AcceptanceTest, Criteria
+from olaf_training.checkpoint import checkpoint_path, encode_checkpoint, load_checkpoint
+from olaf_training.curriculum import Curriculum
+from olaf_training.curves import Curves
+from olaf_training.evaluation.trial import Bench
 from olaf_training.export import export
-from olaf_training.head_start import head_start, worthwhile
 from olaf_training.learner import Learner
-from olaf_training.options import Train
-from olaf_training.plan import Run, plan
+from olaf_training.options import Train, Training
+from olaf_training.plan import DEFAULT_ROBOTS, Run, plan
+from olaf_training.pretraining import pretrain, worthwhile
+from olaf_training.rewards import weights_for
 from olaf_training.warm_start import read_warm_start
-from olaf_training.workers import Recipe, playground
+from olaf_training.workers import EnvironmentSpec, open_environments
 
 SAVE_EVERY = 60.0  # s
 
 _CALIBRATION_TICKS = 30
-_SMALL_REWARDS = ("temperature", "uncapped_temperature", "landing", "touch_down")
 
 
 def train(
     options: Train,
     command: str,
     clock: Callable[[], float] = time.monotonic,
-    exam: Exam | None = None,
-    stop_at_pass: bool = True,
+    test: AcceptanceTest | None = None,
 ) -> bool:
     """Returns whether the run reached its end, rather than being interrupted.
 
-    An `exam` is sat at the end, and with `stop_at_pass` whenever it is due.
+    The acceptance `test` runs whenever it is due, when a pass ends the run, and at the end. Its
+    verdict is stored in the policy. By default it asks only that the robot stays upright.
     """
-    console, character = Console(stderr=True, markup=False), character_of(options)
-    kind = options.single_kind
-    policy = policy_path(character, kind, options.out)
-    run, start_learner = _starting_point(options, character, command, policy)
-    motions, before = Motions(character), run.provenance
-    try:
-        curves = SummaryWriter(str(options.out / "curves" / kind), purge_step=before.steps + 1)
-    except OSError as error:
-        raise OlafError(f"{options.out}: cannot write there: {error.strerror}") from None
+    console, character = Console(stderr=True, markup=False, soft_wrap=True), character_of(options)
+    kind, out = options.kind, options.folder
+    policy = policy_path(character, kind, out)
+    source, start_learner = _starting_point(options, character, policy)
+    run = plan(options, character, command, source)
+    if source:
+        _describe_source(source, run, character, console)
+    motions, before, count = Motions(character), run.provenance, run.robots or DEFAULT_ROBOTS
+    test = test or AcceptanceTest(
+        _final_criteria(run), Bench(motions, out, before.seed, threads=cores(options))
+    )
+    curves = Curves(out / "curves" / kind, before.steps + 1)
 
     torch.set_num_threads(cores(options))
     seed = before.seed + before.steps * 1_000_000  # a resumed run must not replay its first draws
     walk = _walking_policy(options, character, console) if kind == "stand" else None
-    recipe = Recipe(
-        character.folder,
-        character.file,
-        kind,
-        run.weights,
-        options.robots,
-        seed,
-        cores(options),
-        walk,
+    spec = EnvironmentSpec(
+        character.folder, character.file, kind, run.weights, count, seed, cores(options), walk
     )
-    polished = any(map(run.weights.get, _SMALL_REWARDS))
-    teacher = Teacher(kind, before.steps, not polished, run.hardest_push)
+    curriculum = Curriculum(kind, before.steps, run)
     columns = TextColumn(kind), BarColumn(), TimeRemainingColumn(), TextColumn("{task.description}")
     began = saved = clock()
     with (
-        curves,
-        playground(recipe, motions) as robots,
+        open_environments(spec, motions) as robots,
         _stop_requests() as stop,
         Progress(*columns, console=console) as bar,
     ):
         learner = Learner(robots, seed % 2**63, soap=run.quiet)
         start_learner(learner)
+        files = _Files(policy, learner, console)
         task = bar.add_task("", total=1)
-        start, steps, done = run, 0, False
-        if not before.steps and worthwhile(run.budget, options.robots):
-            steps = head_start(learner, motions, kind, options.robots)
+        start, steps, done = run.judged(test.untested), 0, False
+        if not before.steps and worthwhile(run.budget, count):
+            steps = pretrain(learner, motions, kind, count)
         while not done:
-            robots.lesson = _lesson(run, teacher)
+            robots.stage = curriculum.stage(run.progress)
             figures = learner.iterate(run.progress)
-            teacher.observe(figures["tracking/falls_per_minute"], learner.steps_per_iteration)
-            figures["lesson/hardest_push"] = push = robots.lesson.hardest_push
+            curriculum.observe(figures["tracking/falls_per_minute"], learner.steps_per_iteration)
+            figures["curriculum/max_push"] = push = robots.stage.max_push
             now, steps = clock(), steps + learner.steps_per_iteration
             run = start.after((now - began) / 60, steps, push)
             made = run.provenance
-            for name, value in figures.items():
-                curves.add_scalar(name, value, made.steps)
+            curves.add(figures, made.steps)
             summary = _summary(made.steps, figures)
             bar.update(task, completed=run.progress, description=summary)
             done = run.progress >= 1 or stop.is_set()
-            due = exam and (done or (stop_at_pass and exam.due(made.steps, push)))
-            if done or due or now - saved >= SAVE_EVERY:
+            due = done or test.due(made.steps, push)
+            if due or now - saved >= SAVE_EVERY:
                 saved = now
-                save_checkpoint(checkpoint_path(policy), run, learner.state())
-                export(learner.actor, run.contract, made, robots.actor[0], policy)
+                files.save(run, robots.actor[0])
                 if not console.is_terminal:
-                    console.print(f"{made.minutes:.1f} min: {summary}", soft_wrap=True)
-            if exam and due and not stop.is_set():
-                exam.sit(made.steps)
-                console.print(f"Exam: {kind} {exam.verdict()}", soft_wrap=True)
-                done = done or exam.passed
-    console.print(f"Saved {policy}", soft_wrap=True)
+                    console.print(f"{made.minutes:.1f} min: {summary}")
+            if due and not stop.is_set():
+                files.save(run.judged(test.run(made.steps)), robots.actor[0])
+                console.print(f"Acceptance test: {kind} {test.summary()}")
+                done = done or test.passed
+    console.print(f"Saved {policy}")
     if stop.is_set():
         console.print("Interrupted; add --resume to carry on.")
     return not stop.is_set()
 
 
-def character_of(options: Train) -> Character:
+class _Files:
+    """A run's checkpoint and policy. Those that an earlier run left are kept as backups."""
+
+    def __init__(self, policy: Path, learner: Learner, console: Console) -> None:
+        self._policy, self._learner, self._console = policy, learner, console
+        self._written: set[Path] = set()
+
+    def save(self, run: Run, sample: Array) -> None:
+        learner = self._learner
+        self._write(checkpoint_path(self._policy), encode_checkpoint(run, learner.state()))
+        network = export(learner.actor, run.contract, run.provenance, run.recipe, sample)
+        self._write(self._policy, network)
+
+    def _write(self, path: Path, data: bytes) -> None:
+        if path in self._written:
+            write_atomic(path, data)
+        elif backup := replace_file(path, data, "give another --out"):
+            self._console.print(f"The earlier {path.name} is kept as {backup}")
+        self._written.add(path)
+
+
+def character_of(options: Training) -> Character:
     character = load_character(options.character)
     return character.with_gait(options.gait) if options.gait else character
 
 
-def cores(options: Train) -> int:
+def cores(options: Training) -> int:
     return options.threads or len(os.sched_getaffinity(0))
 
 
 def refuse_to_overwrite(policy: Path) -> None:
-    for taken in (checkpoint_path(policy), policy):
-        if taken.exists():
-            raise OlafError(f"{taken} exists; add --resume to carry on, or choose another --out")
-
-
-def _lesson(run: Run, teacher: Teacher) -> Lesson:
-    if not run.quiet:
-        return teacher.lesson()
-    return quiet_lesson(run.provenance.steps, run.progress, bool(run.weights.get("temperature")))
+    if (checkpoint := checkpoint_path(policy)).exists():
+        raise OlafError(f"{checkpoint} exists; add --resume to carry on, or choose another --out")
+    if policy.exists():
+        raise OlafError(f"{policy} exists; choose another --out")
 
 
 def _starting_point(
-    options: Train, character: Character, command: str, policy: Path
-) -> tuple[Run, Callable[[Learner], None]]:
-    """The plan, and what gives a new learner the weights to start from."""
+    options: Train, character: Character, policy: Path
+) -> tuple[Run | Metadata | None, Callable[[Learner], None]]:
+    """The header of the file to start from, and what gives a new learner that file's weights."""
     if not options.resume:
         refuse_to_overwrite(policy)
     source = policy if options.resume else options.start_from
     if not source:
-        return plan(options, character, command, None), lambda _: None
+        return None, lambda _: None
     if options.resume or checkpoint_path(source).exists():
         previous, state = load_checkpoint(checkpoint_path(source))
-        return plan(options, character, command, previous), lambda learner: learner.restore(state)
-    warm = read_warm_start(source, character, options.single_kind)
-    run = plan(options, character, command, None, warm.metadata.provenance)
+        return previous, lambda learner: learner.restore(state)
+    warm = read_warm_start(source, character, options.kind)
 
     def start(learner: Learner) -> None:
         warm.load_into(learner.actor)
         learner.calibrate(learner.roll_out(_CALIBRATION_TICKS))  # for the critic, which is new
 
-    return run, start
+    return warm.metadata, start
+
+
+def _describe_source(
+    source: Run | Metadata, run: Run, character: Character, console: Console
+) -> None:
+    if changes := material_changes(trained_on(source.contract, source.provenance) or {}, character):
+        console.print(f"Since this policy was trained, {', '.join(changes)}. It now learns these.")
+    default = weights_for(run.contract.kind, "default")
+    unusual = [f"{name} {value:g}" for name, value in run.weights.items() if value != default[name]]
+    weights = f"the default weights but for {', '.join(unusual)}" if unusual else "default weights"
+    console.print(
+        f"Training {run.robots} robots on the {run.curriculum} curriculum, with {weights}"
+    )
+
+
+def _final_criteria(run: Run) -> Criteria:
+    """A policy that has yet to pass a stricter test, as of `train all`, is still held to that."""
+    verdict = run.provenance.verdict
+    owed = verdict.bars if verdict and verdict.status != "passed" else ()
+    return Criteria(run.contract.kind, tuple(dict.fromkeys((*UPRIGHT, *owed))))
 
 
 def _walking_policy(options: Train, character: Character, console: Console) -> Path | None:
-    for folder in (options.out, None):
+    for folder in (options.folder, None):
         if (path := policy_path(character, "walk", folder)).exists():
             Policy(path, character, "walk")  # a misfit is named here, rather than in a worker
             return path
@@ -174,7 +208,7 @@ def _summary(steps: int, figures: dict[str, float]) -> str:
         f"{steps / 1e6:.1f} M steps, error {figures['tracking/error_deg']:.2f}°,"
         f" contact {figures['tracking/contact_match']:.2f},"
         f" {figures['tracking/falls_per_minute']:.1f} falls/min"
-        f" at pushes of {figures['lesson/hardest_push']:.2f}"
+        f" at pushes of {figures['curriculum/max_push']:.2f}"
     )
 
 

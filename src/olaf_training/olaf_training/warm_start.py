@@ -14,6 +14,7 @@ from olaf_core.errors import OlafError
 from olaf_policy.contract import Metadata
 from olaf_policy.observation import Kind
 from olaf_policy.policy import Policy
+from olaf_training.rsl_internals import linear_layers, normalisation, set_normalisation
 
 
 @dataclass
@@ -23,18 +24,15 @@ class WarmStart:
     constants: list[Array]  # in the order of `export`
 
     def load_into(self, actor: MLPModel) -> None:
-        normaliser = actor.obs_normalizer
-        layers = [layer for layer in actor.mlp if isinstance(layer, torch.nn.Linear)]
-        targets = [normaliser._mean[0], normaliser._std[0]]
-        targets += [tensor for layer in layers for tensor in (layer.weight.T, layer.bias)]
-        if [tuple(target.shape) for target in targets] != [c.shape for c in self.constants]:
+        weights = [part for layer in linear_layers(actor) for part in (layer.weight.T, layer.bias)]
+        shapes = [tuple(tensor.shape) for tensor in (*normalisation(actor), *weights)]
+        if shapes != [constant.shape for constant in self.constants]:
             raise OlafError(f"{self.path}: its network is not one that `olaf train` makes")
+        mean, divisor, *stored = map(torch.tensor, self.constants)
         with torch.no_grad():
-            for target, constant in zip(targets, self.constants, strict=True):
-                target.copy_(torch.tensor(constant))
-            normaliser._std -= normaliser.eps
-            normaliser._var.copy_(normaliser._std**2)
-            normaliser.count.fill_(self.metadata.provenance.steps)
+            set_normalisation(actor, mean, divisor, self.metadata.provenance.steps)
+            for weight, value in zip(weights, stored, strict=True):
+                weight.copy_(value)
 
 
 def read_warm_start(path: Path, character: Character, kind: Kind) -> WarmStart:

@@ -23,9 +23,9 @@ from olaf_core.schema import CharacterFile
 from olaf_policy.observation import Kind
 from olaf_policy.policy import Policy
 from olaf_policy.reference import Motions
-from olaf_training.curriculum import lesson
+from olaf_training.curriculum import scheduled_stage
 from olaf_training.environment import Environment
-from olaf_training.rollout import Actor, Playground, Rollout, side_by_side
+from olaf_training.rollout import Actor, Rollout, VecEnv, side_by_side
 
 # With fewer robots, a worker's time goes to Python. Further cores become threads of the physics.
 FEWEST_ROBOTS = 64
@@ -34,7 +34,7 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 
 
 @dataclass(frozen=True)
-class Recipe:
+class EnvironmentSpec:
     """All that another process needs to make an environment."""
 
     folder: Path
@@ -60,7 +60,7 @@ class Recipe:
             walk=Policy(self.walk, motions.character, "walk") if self.walk else None,
         )
 
-    def shared_out(self) -> list["Recipe"]:
+    def shared_out(self) -> list["EnvironmentSpec"]:
         workers = max(min(self.threads, self.count // FEWEST_ROBOTS), 1)
         return [
             replace(
@@ -74,16 +74,16 @@ class Recipe:
 
 
 class Workers:
-    """A `Playground`. The processes end with `close`, or when this one dies."""
+    """A `VecEnv`. The processes end with `close`, or when this one dies."""
 
-    def __init__(self, recipes: list[Recipe]) -> None:
-        self.lesson = lesson(recipes[0].kind, 0)
+    def __init__(self, specs: list[EnvironmentSpec]) -> None:
+        self.stage = scheduled_stage(specs[0].kind, 0)
         self._links: list[Connection] = []
         self._processes: list[subprocess.Popen[bytes]] = []
         try:
-            for _ in recipes:
+            for _ in specs:
                 self._start()
-            legs, actions, actor, critic = zip(*self._ask(recipes), strict=True)
+            legs, actions, actor, critic = zip(*self._ask(specs), strict=True)
         except BaseException:
             self.close()
             raise
@@ -92,7 +92,7 @@ class Workers:
         self.actor, self.critic = np.vstack(actor), np.vstack(critic)
 
     def roll_out(self, actor: Actor, ticks: int) -> Rollout:
-        rollout = side_by_side(self._ask([(self.lesson, actor, ticks)] * len(self._links)))
+        rollout = side_by_side(self._ask([(self.stage, actor, ticks)] * len(self._links)))
         self.critic = rollout.critic[-1]
         self.actor = self.critic[:, : self.actor.shape[1]]
         return rollout
@@ -113,7 +113,7 @@ class Workers:
                     stdout=subprocess.DEVNULL,
                     env=os.environ | _ONE_THREAD,
                     pass_fds=[theirs.fileno()],
-                    process_group=0,  # Ctrl-C is for the learner, which finishes its update first
+                    process_group=0,  # Ctrl-C is for the parent, which first ends its update
                 )
             )
         self._links.append(Connection(ours.detach()))
@@ -131,13 +131,13 @@ class Workers:
 
 
 @contextmanager
-def playground(recipe: Recipe, motions: Motions) -> Iterator[Playground]:
-    """The recipe's robots, on its number of cores. Making `motions` has cached the gait."""
-    recipes = recipe.shared_out()
-    if len(recipes) == 1:
-        yield recipe.make(motions)
+def open_environments(spec: EnvironmentSpec, motions: Motions) -> Iterator[VecEnv]:
+    """The spec's robots, on its number of cores. Making `motions` has cached the gait."""
+    specs = spec.shared_out()
+    if len(specs) == 1:
+        yield spec.make(motions)
         return
-    workers = Workers(recipes)
+    workers = Workers(specs)
     try:
         yield workers
     finally:
@@ -148,7 +148,7 @@ def _serve(link: Connection) -> None:
     environment = link.recv().make()
     link.send((environment.legs, environment.actions, environment.actor, environment.critic))
     while True:
-        environment.lesson, actor, ticks = link.recv()
+        environment.stage, actor, ticks = link.recv()
         link.send(environment.roll_out(actor, ticks))
 
 

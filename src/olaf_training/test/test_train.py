@@ -1,7 +1,9 @@
 import itertools
 import os
+import shutil
 import signal
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,13 +12,28 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
 from olaf_description import OLAF
+from olaf_policy.fitness import objections
 from olaf_policy.policy import Policy, policy_path
 from olaf_training import commands
 from olaf_training.checkpoint import load_checkpoint
+from olaf_training.curves import Curves
+from olaf_training.evaluation import following, steps, tracking, trial
 from olaf_training.options import Train
+from olaf_training.plan import plan
+from olaf_training.rewards import FIRST_POLICY, weights_for
+from olaf_training.stored_recipes import recipe_from_commands
 from olaf_training.train import train
 
 pytestmark = pytest.mark.long
+
+# Written by release 0.1, with hidden layers of 8 units to keep them small.
+RELEASED = Path(__file__).parent / "release_0_1"
+
+
+@pytest.fixture(autouse=True)
+def brief_trials(monkeypatch):
+    for module in (following, steps, tracking, trial):
+        monkeypatch.setattr(module, "ticks", lambda seconds: range(3))
 
 
 def clock(interrupt_at=None):
@@ -33,10 +50,15 @@ def clock(interrupt_at=None):
 
 
 def test_an_interrupted_run_resumes_where_it_was_and_exports_a_policy(tmp_path):
-    options = Train("walk", 3, out=tmp_path, seed=5, weight={"landing": 7.0}, robots=8, threads=1)
+    options = Train(
+        "walk", minutes=3, out=tmp_path, seed=5, weight={"landing": 7.0}, robots=8, threads=1
+    )
     assert not train(options, "first", clock(interrupt_at=2))
     run, state = load_checkpoint(tmp_path / "walk.checkpoint.npz")
     assert (run.provenance.minutes, run.provenance.steps) == (2, 2 * 8 * 16)
+    character, interrupted = load_character(OLAF), (tmp_path / "walk.onnx").read_bytes()
+    (refusal,) = objections(character, {"walk": Policy(tmp_path / "walk.onnx", character, "walk")})
+    assert "has had no acceptance test" in refusal
     with pytest.raises(OlafError, match="add --resume"):
         train(options, "again")
 
@@ -44,6 +66,8 @@ def test_an_interrupted_run_resumes_where_it_was_and_exports_a_policy(tmp_path):
     assert train(resumed, "second", clock())
     later, later_state = load_checkpoint(tmp_path / "walk.checkpoint.npz")
     assert later.weights["landing"] == 7
+    assert later.provenance.verdict.status != "untested"
+    assert [path.read_bytes() for path in tmp_path.glob("backups/*.onnx")] == [interrupted]
     assert later.hardest_push == pytest.approx(0.105)
     updates = [s["optimizer_state_dict"]["state"][0]["step"] for s in (state, later_state)]
     assert updates[1] == 1.5 * updates[0]
@@ -71,6 +95,7 @@ def test_standing_trains_from_the_command_line_with_the_papers_rewards(tmp_path)
         (["--weight", "landng", "1"], "did you mean 'landing'"),
         (["--rewards", "quiet"], "needs a policy that walks"),
         (["--resume"], "walk.checkpoint.npz: no such file"),
+        (["--out", str(OLAF / "policies/new")], "part of an installed package"),
         (["--character", "nowhere"], "nowhere: no such folder"),
     ],
 )
@@ -116,7 +141,9 @@ def test_a_quiet_fine_tune_resumes_as_one_and_can_be_tuned_back(tmp_path):
     tuned = replace(quiet, start_from=base.out / "walk.onnx", rewards="quiet")
     assert after(tuned) == (True, True, 12, False)  # 3 epochs of 4 batches
     assert after(replace(quiet, resume=True)) == (True, True, 24, False)
-    back = replace(base, out=tmp_path / "back", start_from=quiet.out / "walk.onnx")
+    again = replace(base, out=tmp_path / "again", start_from=quiet.out / "walk.onnx")
+    assert after(again) == (True, True, 36, False)
+    back = replace(again, out=tmp_path / "back", rewards="default")
     assert after(back) == (False, False, None, True)
 
 
@@ -127,5 +154,55 @@ def test_a_policy_with_no_checkpoint_is_fine_tuned_from_its_own_weights(tmp_path
     assert train(options, "tuned")
     old, new = (Policy(path, character, "walk") for path in (source, tmp_path / "walk.onnx"))
     assert new.metadata.provenance.commands == (*old.metadata.provenance.commands, "tuned")
+    assert new.metadata.recipe.weights == old.metadata.recipe.weights
+    assert (new.metadata.recipe.curriculum, new.metadata.recipe.robots) == ("quiet", 8)
     seen = np.array([old.metadata.sample_input], dtype=np.float32)
     assert np.linalg.norm(new(seen) - old(seen)) < 0.5 * np.linalg.norm(old(seen))
+
+
+def test_a_policy_that_stores_only_its_commands_passes_on_its_recipe():
+    character = load_character(OLAF)
+    stored = Policy(policy_path(character, "walk"), character, "walk").metadata
+    options = Train("walk", start_from=Path("walk.onnx"), weight={"contact": 9.0})
+    run = plan(options, character, "tuned", stored.model_copy(update={"recipe": None}))
+    last = {"touch_down": 24000, "neck_position": 90, "torso_orientation": 100, "survival": 600}
+    last |= {"swing_height": 10, "temperature": 160, "contact": 9}
+    assert run.weights == weights_for("walk", "quiet") | last
+    assert (run.curriculum, run.robots) == ("quiet", 1024)
+    both = ["olaf train all --character 'my robot'", "olaf train walk --resume --weight path 1"]
+    recipe = recipe_from_commands("walk", both)
+    assert recipe.weights == weights_for("walk", "default") | FIRST_POLICY | {"path": 1}
+    assert recipe.curriculum == "paced"
+
+
+@pytest.mark.parametrize("resume", [True, False])
+def test_files_of_the_last_release_load_and_train_on(tmp_path, monkeypatch, capsys, resume):
+    monkeypatch.setattr("olaf_training.learner._HIDDEN", (8, 8))
+    old = shutil.copytree(RELEASED, tmp_path / "old")
+    folder = shutil.copytree(OLAF, tmp_path / "olaf")
+    file = folder / "character.yaml"
+    file.write_text(file.read_text().replace("max_torque: 20", "max_torque: 15"))
+    character = load_character(folder)
+    (refusal,) = objections(character, {"walk": Policy(old / "walk.onnx", character, "walk")})
+    assert "max_torque of left_hip_yaw went from 20 to 15" in refusal
+    if resume:
+        start = {"resume": True, "out": old}
+    else:
+        (old / "walk.checkpoint.npz").unlink()
+        start = {"start_from": old / "walk.onnx", "out": tmp_path}
+    assert train(Train("walk", steps=1, character=folder, threads=1, **start), "on")
+    assert "max_torque of left_hip_yaw went from 20 to 15" in capsys.readouterr().err
+    run, state = load_checkpoint(start["out"] / "walk.checkpoint.npz")
+    assert (run.provenance.steps, run.robots, run.curriculum) == (512 + 128, 8, "scheduled")
+    assert run.weights == weights_for("walk", "default") | {"landing": 100}
+    assert run.contract.dynamics["max_torque"]["left_knee"] == 15
+    assert state["optimizer_state_dict"]["state"][0]["step"] == (5 if resume else 1) * 16
+
+
+def test_a_full_disk_is_one_error(tmp_path):
+    curves = Curves(tmp_path, 1)
+    (file,) = tmp_path.iterdir()
+    file.unlink()
+    file.symlink_to("/dev/full")
+    with pytest.raises(OlafError, match="No space left on device"):
+        curves.add({"reward/total": 1.0}, 1)

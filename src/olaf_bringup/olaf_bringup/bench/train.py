@@ -22,7 +22,8 @@ from olaf_motion.standing import neutral_pose
 from olaf_sim.robot import SimulatedRobot
 from olaf_training.commands import require_pytorch
 from olaf_training.environment import TIMESTEP
-from olaf_training.options import CharacterFolder, Train
+from olaf_training.options import CharacterFolder, TrainAll
+from olaf_training.plan import DEFAULT_ROBOTS
 
 _SAMPLE_EVERY = 2.0  # s, of memory
 _BARE_STEPS = 40  # from standing; after many more, robots with no torque have collapsed
@@ -77,7 +78,7 @@ def summarise(runs: list[dict[str, Any]]) -> dict[str, Any]:
 
 def bare_rate(character: Character, cores: int, repeats: int = 5) -> float:
     """Physics steps a second of the training model, with nothing else done."""
-    count, seconds = Train.robots, []
+    count, seconds = DEFAULT_ROBOTS, []
     robot = SimulatedRobot(character, count=count, timestep=TIMESTEP, body_only=True, threads=cores)
     for _ in range(repeats):
         robot.reset(neutral_pose(character))
@@ -114,14 +115,16 @@ def _timed_run(options: Options, seed: int) -> dict[str, Any]:
 
 
 def _learn_to_walk(character: str, out: str, seed: str, minutes: str) -> int:
-    from olaf_training.course import Course
-    from olaf_training.exam import WALKS
+    from olaf_training.acceptance import WALKS
+    from olaf_training.train_all import Pipeline
 
-    options = Train("all", float(minutes), out=Path(out), character=Path(character), seed=int(seed))
-    course = Course(options, "olaf bench train")
-    course.study(WALKS)
-    print(json.dumps(course.result.as_json()["walk"]))
-    return 130 * course.result.interrupted
+    options = TrainAll(
+        minutes=float(minutes), out=Path(out), character=Path(character), seed=int(seed)
+    )
+    pipeline = Pipeline(options, "olaf bench train")
+    pipeline.train_until(WALKS)
+    print(json.dumps(pipeline.result.as_json()["walk"]))
+    return 130 * pipeline.result.interrupted
 
 
 if __name__ == "__main__":

@@ -11,7 +11,8 @@ from olaf_hardware.bus_spec import bus_spec
 from olaf_hardware.calibration import Calibration, calibration_path, load_calibration
 from olaf_hardware.reference import needs_stand, reference_pose
 from olaf_hardware.wiring import Wiring
-from olaf_policy.policy import load_policies
+from olaf_policy.fitness import to_placeholders, to_policies, trained_on
+from olaf_policy.policy import UnusablePolicy, load_policies
 
 _SAME_POSE = 0.02  # rad
 _SAME = 0.25  # as a share
@@ -103,12 +104,25 @@ def check_rest(character: Character) -> Iterator[Finding]:
         yield Finding("warning", "rest", character.name, detail, remedy)
 
 
+def check_placeholders(character: Character) -> Iterator[Finding]:
+    for problem, remedy in to_placeholders(character):
+        yield Finding("failed", "placeholders", character.name, problem, remedy)
+
+
 def check_policies(character: Character, policies: Path | None) -> Finding:
+    name = character.name
     try:
-        kinds = " and ".join(load_policies(character, policies))
+        loaded = load_policies(character, policies)
+    except UnusablePolicy as error:
+        return Finding("failed", "policy", name, error.problem, error.remedy)
     except OlafError as error:
-        detail, found, remedy = str(error).rpartition("; make ")
-        if not found:
-            detail, remedy = str(error), "a new one with olaf train"
-        return Finding("failed", "policy", character.name, detail, f"make {remedy}")
-    return Finding("ok", "policy", character.name, f"{kinds} fit")
+        return Finding("failed", "policy", name, str(error), "make a new one with olaf train")
+    if found := list(to_policies(character, loaded)):
+        problems, remedies = zip(*found, strict=True)
+        return Finding("failed", "policy", name, "; ".join(problems), "; ".join(remedies))
+    for policy in loaded.values():
+        if not trained_on(policy.metadata.contract, policy.metadata.provenance):
+            detail = f"{policy.path} does not record the actuators and masses that it learnt"
+            remedy = "check it with olaf eval tracking, or fine-tune it with olaf train --from"
+            return Finding("warning", "policy", name, detail, remedy)
+    return Finding("ok", "policy", name, f"{' and '.join(loaded)} fit")

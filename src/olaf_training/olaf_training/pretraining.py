@@ -1,4 +1,4 @@
-"""A new actor first copies a `Regulator`, which spares PPO a million steps of falling over."""
+"""Behaviour cloning of a `Regulator` into a new actor, which saves PPO a million steps."""
 
 from copy import deepcopy
 
@@ -24,12 +24,12 @@ _RATE = 3e-3
 
 
 def worthwhile(budget: Budget, robots: int) -> bool:
-    """Whether a run is long and wide enough to have a head start."""
+    """Whether a run is long and wide enough to be pretrained."""
     least = _ROUNDS * _STEPS if budget.unit == "steps" else 0.5
     return robots >= _FEWEST_ROBOTS and budget.end - budget.start >= least
 
 
-def head_start(learner: Learner, motions: Motions, kind: Kind, robots: int) -> int:
+def pretrain(learner: Learner, motions: Motions, kind: Kind, robots: int) -> int:
     """Returns the steps that it took."""
     cycle = motions.gait.at(np.zeros((1, 3))).durations.sum()
     period, rollouts = round(cycle / TICK) if kind == "walk" else 1, []

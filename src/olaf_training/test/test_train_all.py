@@ -1,6 +1,7 @@
-"""The order and timing of `olaf train all`, its exams, and the parts that make it quick."""
+"""The order of `olaf train all`, its acceptance tests, and the parts that make it quick."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,21 +10,27 @@ from olaf_core.character import load_character
 from olaf_core.errors import OlafError
 from olaf_description import OLAF
 from olaf_import.bipeds import Biped
+from olaf_policy.contract import Recipe
+from olaf_policy.fitness import objections
 from olaf_policy.policy import load_policies
 from olaf_policy.reference import Motions
-from olaf_training import course, exam
-from olaf_training.curriculum import Teacher, lesson, quiet_lesson
+from olaf_training import acceptance
+from olaf_training.curriculum import Curriculum, quiet_stage, scheduled_stage
 from olaf_training.evaluation import tracking
 from olaf_training.evaluation.bars import Bar
 from olaf_training.evaluation.trial import Bench
 from olaf_training.learner import Learner
-from olaf_training.options import Train
+from olaf_training.options import Train, TrainAll
 from olaf_training.regulator import Regulator
 from olaf_training.rollout import Rollout
-from olaf_training.workers import Recipe, playground
+from olaf_training.train import train
+from olaf_training.train_all import Pipeline
+from olaf_training.workers import EnvironmentSpec, open_environments
 
 CHARACTER = load_character(OLAF)
-RECIPE = Recipe(OLAF, CHARACTER.file, "walk", {"survival": 1}, 129, seed=0, threads=2, walk=None)
+SPEC = EnvironmentSpec(
+    OLAF, CHARACTER.file, "walk", {"survival": 1}, 129, seed=0, threads=2, walk=None
+)
 
 
 @pytest.fixture(scope="module")
@@ -49,38 +56,71 @@ def test_training_stops_at_a_pass_or_when_the_time_is_up(
         yield {}, int(not passes)
 
     monkeypatch.setattr(Learner, "iterate", iterate)
-    monkeypatch.setattr(exam.Exam, "due", lambda *_: True)
-    monkeypatch.setattr(exam.Exam, "_walking", trials)
-    monkeypatch.setattr(exam.Exam, "_standing", trials)
+    monkeypatch.setattr(
+        acceptance.AcceptanceTest, "due", lambda self, *_: self._criteria.min_interval < 1e9
+    )
+    monkeypatch.setattr(acceptance.AcceptanceTest, "_walking", trials)
+    monkeypatch.setattr(acceptance.AcceptanceTest, "_standing", trials)
     monkeypatch.setattr("olaf_training.train._walking_policy", lambda *_: None)
-    options = Train("all", 20, out=tmp_path, robots=8, threads=1, all_time=all_time)
-    result = course.Course(options, "all", lambda: now[0]).run()
+    options = TrainAll(minutes=20, out=tmp_path, robots=8, threads=1, all_time=all_time)
+    result = Pipeline(options, "all", lambda: now[0]).run()
     made = {k: p.metadata.provenance for k, p in load_policies(CHARACTER, tmp_path).items()}
     assert result.passed == passes
     assert result.minutes == (3 if passes and not all_time else 20)
     assert made["stand"].minutes == stands
     assert made["walk"].minutes == result.minutes - stands
+    refusals = objections(CHARACTER, load_policies(CHARACTER, tmp_path))
+    assert ["failed its acceptance test" in each for each in refusals] == [True] * 2 * (not passes)
     with pytest.raises(OlafError, match="add --resume"):
-        course.Course(options, "again")
+        Pipeline(options, "again")
+    if not passes:  # training the walk alone does not lower its bars
+        train(Train("walk", steps=1, out=tmp_path, resume=True, threads=1), "walk")
+        verdict = load_policies(CHARACTER, tmp_path)["walk"].metadata.provenance.verdict
+        assert (verdict.status, verdict.bars) == ("failed", acceptance.TAKES_KICKS.bars)
 
 
-def test_an_exam_ends_at_the_first_bar_that_a_real_policy_misses(motions, monkeypatch):
+def test_a_run_that_died_between_its_checkpoint_and_its_policy_resumes(tmp_path, monkeypatch):
+    options = TrainAll(minutes=0.01, out=tmp_path, robots=8, threads=1)
+    monkeypatch.setattr(acceptance.AcceptanceTest, "_walking", lambda _: [({}, 1)])
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("olaf_training.train.export", lambda *_: 1 / 0)
+        Pipeline(options, "first").run()
+    assert not (tmp_path / "walk.onnx").exists()
+    Pipeline(replace(options, resume=True), "second").train_until(acceptance.WALKS)
+    made = load_policies(CHARACTER, tmp_path)["walk"].metadata
+    assert (made.provenance.commands, made.recipe.curriculum) == (("first", "second"), "paced")
+
+
+def test_standing_is_tested_with_no_walk_to_save_it(motions, monkeypatch):
+    seen = {}
+
+    def record(name, result):
+        return lambda bench, *_, **__: seen.update({name: (bench.kinds, bench.step_out)}) or result
+
+    still = SimpleNamespace(error=np.zeros(1), contact_agrees=np.ones(1), falls=0)
+    monkeypatch.setattr(tracking, "switch", record("switch", 0))
+    monkeypatch.setattr(acceptance, "follow_random_commands", record("follow", still))
+    assert acceptance.AcceptanceTest(acceptance.STANDS, Bench(motions)).run(1).status == "passed"
+    assert seen == {"switch": (("stand", "walk"), False), "follow": (("stand",), False)}
+
+
+def test_an_acceptance_test_ends_at_the_first_bar_that_a_real_policy_misses(motions, monkeypatch):
     monkeypatch.setattr(tracking.stride, "__defaults__", (1, 1.5))
-    level = replace(exam.WALKS, bars=exam.WALKS.bars | {"foot_lift_m": Bar("≥", 0.1)})
-    sitting = exam.Exam(level, Bench(motions, kinds=("walk",)))
-    assert sitting.due(200_000, push=0.3)
-    assert not sitting.due(200_000, push=0.1)
-    sitting.sit(200_000)
-    assert sitting.figures == {"foot_lift_m": pytest.approx(0.03, abs=0.01), "falls": 0}
-    assert not sitting.passed
-    assert sitting.verdict().startswith("misses foot_lift_m (0.0")
-    assert not sitting.due(300_000, push=0.3)
+    monkeypatch.setitem(acceptance.BARS, "foot_lift_m", Bar("≥", 0.1))
+    test = acceptance.AcceptanceTest(acceptance.WALKS, Bench(motions))
+    assert test.due(200_000, push=0.3)
+    assert not test.due(200_000, push=0.1)
+    assert test.run(200_000).status == "failed"
+    assert test.figures == {"foot_lift_m": pytest.approx(0.03, abs=0.01), "falls": 0}
+    assert not test.passed
+    assert test.summary().startswith("misses foot_lift_m (0.0")
+    assert not test.due(300_000, push=0.3)
 
 
 def test_workers_share_out_the_robots_and_follow_the_learners_actor(motions):
-    many = replace(RECIPE, count=512, threads=20).shared_out()
+    many = replace(SPEC, count=512, threads=20).shared_out()
     assert (len(many), sum(part.threads for part in many)) == (8, 20)
-    with playground(RECIPE, motions) as robots:
+    with open_environments(SPEC, motions) as robots:
         learner = Learner(robots, 0)
         learner.actor.mlp[-1].weight.data *= 100
         learner.actor.distribution.log_std_param.data.fill_(-20)
@@ -123,13 +163,14 @@ def test_the_regulator_steadies_an_unstable_system_whose_control_changes_sign_wi
 
 
 def test_pushes_grow_while_he_stays_up_and_shrink_while_he_falls():
-    teacher, pushes = Teacher("walk", 0, paced=True), []
+    curriculum, pushes = Curriculum("walk", 0, Recipe(weights={}, curriculum="paced")), []
     for falls in (0, 0, 30, 30, 30):
-        teacher.observe(falls, 300_000)
-        pushes.append(teacher.lesson().hardest_push)
+        curriculum.observe(falls, 300_000)
+        pushes.append(curriculum.stage(0).max_push)
     assert np.sign(np.diff(pushes)[:3]).tolist() == [1, -1, -1]
     assert pushes[-1] == 0.1
-    assert Teacher("walk", 7_500_000, paced=False).lesson() == lesson("walk", 7_500_000)
+    scheduled = Curriculum("walk", 7_500_000, Recipe(weights={}, curriculum="scheduled"))
+    assert scheduled.stage(0) == scheduled_stage("walk", 7_500_000)
 
 
 def test_evaluation_scales_to_the_character(tmp_path):
@@ -143,7 +184,12 @@ def test_evaluation_scales_to_the_character(tmp_path):
 
 
 def test_quiet_stages_continue_one_fall_of_noise_and_only_a_young_hot_neck_strays():
-    noises = [quiet_lesson(steps, 0, heat=False).leg_noise for steps in (9e6, 15e6, 22e6)]
-    assert noises[0] > noises[1] > noises[2] == quiet_lesson(22e6, 1, heat=False).leg_noise
+    noises = [quiet_stage(steps, 0, heat=False).min_leg_noise for steps in (9e6, 15e6, 22e6)]
+    assert noises[0] > noises[1] > noises[2] == quiet_stage(22e6, 1, heat=False).min_leg_noise
     cases = [(22e6, 0, True), (22e6, 0.7, True), (22e6, 0, False), (26e6, 0, True)]
-    assert [bool(quiet_lesson(*case).neck_noise) for case in cases] == [True, False, False, False]
+    assert [bool(quiet_stage(*case).min_neck_noise) for case in cases] == [
+        True,
+        False,
+        False,
+        False,
+    ]
