@@ -31,9 +31,7 @@ def _button(value: Any) -> str:
 
 
 def _clip(value: Any) -> Any:
-    if isinstance(value, bool):  # what a YAML 1.1 tool writes back for the bare words
-        return "yes" if value else "no"
-    return value.strip() if isinstance(value, str) else as_written(value)
+    return str(as_written(value)).strip() if isinstance(value, str | int | float) else value
 
 
 Stick = Annotated[str, BeforeValidator(_stick)]  # a leading minus reverses it

@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 
 from olaf_core import TICK
 from olaf_description import OLAF
-from olaf_teleop.gamepad import Gamepad
+from olaf_teleop.arbiter import Arbiter
 from olaf_teleop.gamepad_map import GamepadMap, load_gamepad_map
+from olaf_teleop.sources.gamepad import Gamepad
+from olaf_teleop.sources.topics import Topics
 
 RANGES = np.array([[-0.2, 0.4], [-0.15, 0.15], [-0.8, 0.8]])
 OLAF_MAP = load_gamepad_map(OLAF)
@@ -21,6 +23,8 @@ CMD_VEL = np.array([0.1, 0.0, 0.3])
 class Hands:
     def __init__(self, layout=OLAF_MAP):
         self.pad, self.time = Gamepad(layout, RANGES), 100.0
+        self.topics = Topics(RANGES)
+        self.arbiter = Arbiter(self.pad, self.topics)
 
     def hold(self, axes=(), *buttons, seconds=TICK):
         for _ in range(round(seconds / TICK)):
@@ -35,7 +39,7 @@ class Hands:
 
     def wait(self, seconds):
         self.time += seconds
-        return self.pad.at(self.time)
+        return self.arbiter.step(self.time)
 
 
 @pytest.fixture
@@ -99,7 +103,8 @@ def test_a_minus_reverses_a_stick_and_none_frees_it():
 
 def test_the_pad_overrides_cmd_vel_only_while_it_has_the_body(hands):
     def velocity():
-        return hands.pad.at(hands.time, CMD_VEL).velocity.tolist()
+        hands.topics.velocity.offer(CMD_VEL)
+        return hands.wait(0).velocity.tolist()
 
     hands.hold({RX: 1})
     assert velocity() == CMD_VEL.tolist()

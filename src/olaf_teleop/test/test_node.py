@@ -1,11 +1,12 @@
 """The node over real topics, ticked by the test."""
 
 import pytest
-from geometry_msgs.msg import Twist, Vector3
+from geometry_msgs.msg import Twist, TwistStamped, Vector3
+from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Joy
 from std_srvs.srv import Trigger
 
-from olaf_msgs.msg import ActuatorStates, PuppetInput, RobotStatus
+from olaf_msgs.msg import ActuatorStates, Permit, PuppetInput, RobotStatus
 from olaf_ros import qos
 from olaf_ros.stamps import SECOND, header_at
 from olaf_teleop.node import TeleopNode
@@ -26,13 +27,16 @@ class Bench:
         self._puppets = probe.listen(PuppetInput, "puppet")
         self._status = probe.node.create_publisher(RobotStatus, "status", qos.LATCHED)
         self._states = probe.publisher(ActuatorStates, "body/states")
+        self._permits = probe.publisher(Permit, "permit")
         topics = {Joy: "joy", Twist: "cmd_vel", Vector3: "cmd_gaze"}
         self._inputs = {kind: probe.publisher(kind, topic) for kind, topic in topics.items()}
         probe.until(self.node._triggers["rest"].service_is_ready)
         self.status("standing")
 
-    def status(self, mode, reason=""):
-        self._status.publish(RobotStatus(mode=mode, reason=reason))
+    def status(self, mode, reason="", walk=True):
+        upright = mode in ("standing", "walking")
+        self._status.publish(RobotStatus(mode=mode, reason=reason, upright=upright))
+        self._permits.publish(Permit(header=header_at(self.stamp), walk=walk and upright))
         self.tick()
 
     def tick(self, *messages, seconds=0.02):
@@ -92,14 +96,13 @@ def test_a_silent_pad_is_let_go_with_one_notice(bench):
 @pytest.mark.parametrize("status", [("walking", "stopped"), ("fault", "fell")])
 def test_he_does_not_set_off_again_after_a_stop_or_a_fault(bench, status):
     bench.walk()
-    bench.status(*status)
+    bench.status(*status, walk=False)
     bench.status("standing")
     puppet = bench.tick(joy(axes=FORWARD))
     assert not puppet.walk and not puppet.posture.any()
 
 
-def test_a_dropped_eye_does_not_keep_him_from_walking(bench):
-    bench.status("standing", "dropped out: eyelid")
+def test_a_new_reason_does_not_keep_him_from_walking_while_he_may(bench):
     bench.walk()
     bench.status("walking", "dropped out: eyelid")
     assert bench.tick(joy(axes=FORWARD)).walk
@@ -127,3 +130,45 @@ def test_back_and_start_call_the_supervisor(bench):
     bench.hold_start()
     bench.tick(joy(BACK))
     bench.probe.until(lambda: bench.calls[3:] == ["rest", "estop"])
+
+
+@pytest.mark.parametrize("kind", [Twist, TwistStamped])
+@pytest.mark.parametrize("profile", [10, qos_profile_sensor_data], ids=["reliable", "best effort"])
+def test_cmd_vel_is_obeyed_whatever_its_reliability_stamped_or_not(
+    bench, make_probe, kind, profile
+):
+    twist = Twist(linear=Vector3(x=0.3))
+    publisher = make_probe().node.create_publisher(kind, "cmd_vel", profile)
+
+    def obeyed():
+        publisher.publish(twist if kind is Twist else TwistStamped(twist=twist))
+        return bench.tick().velocity[0] == 0.3
+
+    bench.probe.until(obeyed)
+    assert not bench.complaints
+
+
+@pytest.mark.parametrize("second", [0.0, -0.1])
+@pytest.mark.parametrize("topic", ["cmd_vel", "cmd_vel_stamped"])
+def test_the_first_of_two_senders_is_obeyed_until_it_is_silent(bench, topic, second):
+    twist = Twist(linear=Vector3(x=second))
+    message = twist if topic == "cmd_vel" else TwistStamped(twist=twist)
+    other = bench.probe.publisher(type(message), topic)
+    for _ in range(5):
+        assert bench.tick(Twist(linear=Vector3(x=0.3)), seconds=0.07).velocity[0] == 0.3
+        other.publish(message)
+        assert bench.tick(seconds=0.03).velocity[0] == 0.3
+    named = "ignored a second sender, while the first is obeyed (publishers: /probe)"
+    assert set(bench.complaints) == {f"{topic}: {named}"}
+    bench.tick(seconds=0.75)
+    other.publish(message)
+    assert bench.tick().velocity[0] == second
+
+
+def test_a_second_pad_moves_nothing_but_can_stop_him(bench):
+    other = bench.probe.publisher(Joy, "joy")
+    bench.walk()
+    other.publish(joy())
+    assert bench.tick().velocity[0] == 0.2
+    other.publish(joy(BACK))
+    bench.probe.until(lambda: bench.calls == ["estop"])

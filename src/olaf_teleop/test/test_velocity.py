@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from olaf_teleop.velocity import VelocityInput
+from olaf_teleop.sources.topics import VelocityInput
 
 
 @pytest.fixture

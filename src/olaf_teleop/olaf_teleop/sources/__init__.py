@@ -1,0 +1,1 @@
+"""The places that the operator's input comes from. Each is an `arbiter.Source`."""
