@@ -1,10 +1,14 @@
 """`olaf robot --emulate`: the real drivers move MuJoCo through serial bytes in noisy frames."""
 
+import math
 import re
 import signal
+import subprocess
+import sys
+from itertools import pairwise
 from pathlib import Path
 
-from rcl_interfaces.srv import SetParameters
+from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.action import ActionClient
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -12,6 +16,8 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
 from olaf_msgs.action import PlayAnimation
+from olaf_msgs.msg import JointTargets
+from olaf_ros.stamps import stamp_of
 
 SEATED, UPRIGHT = 0.17, 0.295  # m
 OPTIONS = ("--corrupt", "0.01", "--bus-rate", "100")  # the cost of the test grows with the rate
@@ -70,6 +76,39 @@ def walk_two_metres(robot):
     assert robot.status.mode == "walking"
 
 
+def ride_out(robot, text, each_tick=lambda: None, cause=inject):
+    """The policy's targets stop while the physics goes on, and are not made up afterwards."""
+    heard, node, mode = [], robot.probe.node, robot.status.mode
+    subscription = node.create_subscription(JointTargets, "body/targets", heard.append, 100)
+    assert robot.reaches(lambda: heard, 30, each_tick)
+    seen = len(robot.statuses)
+    cause(robot, text, each_tick)
+    robot.spend(1.0, each_tick)
+    node.destroy_subscription(subscription)
+    stamps = [stamp_of(message.header) / 1e9 for message in heard]
+    missed = sum(after - before - 0.02 for before, after in pairwise(stamps))
+    seconds = float(text.split()[-1])
+    assert seconds - 0.07 < missed < seconds + 0.05, text
+    assert {status.mode for status in robot.statuses[seen - 1 :]} == {mode}, robot.status
+
+
+def by_command(robot, text, each_tick):
+    command = subprocess.Popen([sys.executable, "-m", "olaf_bringup", "inject", *text.split()])
+    assert robot.reaches(lambda: command.poll() is not None, 60, each_tick)
+    assert command.returncode == 0
+
+
+def walk_through_pauses(robot):
+    walking = robot.holding(forward=0.3)
+    ride_out(robot, "computer pause 0.1", walking, by_command)
+    ride_out(robot, "policy pause 0.12", walking)
+    start = robot.position
+    robot.spend(1.0, walking)
+    assert math.hypot(robot.position.x - start.x, robot.position.y - start.y) > 0.2
+    assert robot.status.mode == "walking"
+    assert "rode out a pause" in robot.simulation.log
+
+
 def be_picked_up_while_walking(robot):
     walking = robot.holding(forward=0.3)
     assert inject(robot, "torso lift", walking).successful
@@ -104,12 +143,17 @@ def test_he_stands_up_walks_is_lifted_waves_and_sits_down(simulate, operate):
         assert "<robot" in robot.wait(lambda: descriptions)[0].data
         assert robot.status.mode == "off" and is_at(robot, SEATED)
         assert "did you mean 'left_knee'" in inject(robot, "left_kne silent").reason
-        words = Path(f"/proc/{run.nodes()['olaf_sim.emulation.node']}/cmdline").read_text()
-        folder = Path(re.search('folder:="(.*?)"', words)[1])
+        assert "did you mean 'policy'" in inject(robot, "polcy pause 0.1").reason
+        assert "above 0 and up to 10" in inject(robot, "computer pause nan").reason
+        answer = robot.probe.call(GetParameters, "emulator/get_parameters", names=["folder"])
+        folder = Path(answer.values[0].string_value)
         assert (folder / "wiring.yaml").exists()
 
         stand_up(robot)
+        for target in ("computer", "imu_driver"):
+            ride_out(robot, f"{target} pause 0.2")
         walk_two_metres(robot)
+        walk_through_pauses(robot)
         be_picked_up_while_walking(robot)
         wave(robot)
         assert robot.call("rest").success

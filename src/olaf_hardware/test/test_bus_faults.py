@@ -156,10 +156,13 @@ def test_a_bus_and_its_guardian_that_are_stopped_together_carry_on_every_time(ho
     bus = host.armed()
     began = host.clock.now()
     for _ in range(MAX_REPLACED + 1):
-        host.processes.signal(host.processes.guardian(bus.pid), signal.SIGSTOP)
+        guardian = host.processes.guardian(bus.pid)
+        host.processes.signal(guardian, signal.SIGSTOP)
         host.processes.signal(bus.pid, signal.SIGSTOP)
         host.hold(bus, 0.2)
-        host.processes.signal(bus.pid, signal.SIGCONT)  # it wakes first, and finds no guardian
+        host.processes.signal(bus.pid, signal.SIGCONT)  # it wakes first, and replaces the guardian
+        while host.processes.children(bus.pid) in ([guardian], []):
+            assert host.processes.stat(bus.pid)[0] != "Z"
         host.processes.wait_for(bus.pid, "S")
         report = host.hold(bus, 0.06)
     assert (report.powered, report.fault, bus.ended) == (True, "", "")

@@ -45,12 +45,16 @@ class TargetIntake:
         self._targets_stamp = stamp
 
     def permit(self, message: Permit, now: int) -> None:
+        """Take the supervisor's permit, unless it is older than the last or from the future."""
         stamp = stamp_of(message.header)
         if self._permit_stamp <= stamp <= now:
             self._drive, self._permit_stamp = message.drive, stamp
 
     def targets(self, now: int) -> Targets:
-        """What to send to the gate for the tick that starts at `now`."""
+        """What to send to the gate for the tick that starts at `now`.
+
+        Through a pause these are the last targets; after `STALE_AFTER`, damping.
+        """
         if not (self._drive and self._latch):
             self.lost = ""
         if self._drive and not self.lost:

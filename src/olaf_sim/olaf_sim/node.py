@@ -14,6 +14,7 @@ from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import String
 
 from olaf_core import TICK, Array
+from olaf_core.deadlines import STEP
 from olaf_core.errors import OlafError, unknown_name
 from olaf_core.signals import Targets
 from olaf_core.urdf import to_urdf
@@ -33,12 +34,11 @@ from olaf_ros.lifecycle import OlafNode
 from olaf_ros.packed import pack_imu, pack_odometry, pack_states
 from olaf_ros.sensors import read_vector
 from olaf_ros.spinning import run
-from olaf_ros.stamps import SECOND, header_at, stamp_of
+from olaf_ros.stamps import header_at, stamp_of
 from olaf_sim import Simulator
 from olaf_sim.pacer import LOCKSTEP_PATIENCE, Pacer
 from olaf_sim.robot import SimulatedRobot
 
-STEP = round(TICK * SECOND)  # ns
 ASK_AGAIN = 0.05  # s, between repeats of the first tick
 MAX_PUSH = 10.0  # m/s on each axis; far more would throw the physics off
 
@@ -85,11 +85,11 @@ class SimulatorNode(OlafNode):
         description.publish(String(data=to_urdf(self.character)))
 
         for topic in ("body/targets", "show/targets"):
-            self.subscribe(JointTargets, topic, partial(self._on_targets, topic), quick=True)
+            self.subscribe(JointTargets, topic, partial(self._on_targets, topic))
         answers = {"puppet": PuppetInput, "policy_command": PolicyCommand}
         for topic, kind in (answers | {"policy_state": PolicyState}).items():
-            self.subscribe(kind, topic, partial(self._on_answer, topic), quick=True)
-        self.subscribe(Permit, "permit", self._on_permit, quick=True)
+            self.subscribe(kind, topic, partial(self._on_answer, topic))
+        self.subscribe(Permit, "permit", self._on_permit)
         self.subscribe(Vector3, "sim/push", self._on_push)
         self.serve("sim/reset", self._on_reset)
 

@@ -15,10 +15,11 @@ from olaf_msgs.msg import DriverStatus, JointTargets, Permit, PolicyState, ShowP
 from olaf_policy.estimator import Estimator
 from olaf_policy.stance import PoseCheck
 from olaf_ros import qos
-from olaf_ros.joints import BadMessage, targets_message
+from olaf_ros.joints import BadMessage
+from olaf_ros.packed import pack_targets
 from olaf_ros.sensors import read_measurement
 from olaf_ros.spinning import run
-from olaf_ros.stamps import SECOND, STALE_AFTER, stamp_of
+from olaf_ros.stamps import SECOND, STALE_AFTER, header_at, stamp_of
 from olaf_ros.tick_node import TickNode
 from olaf_ros.ticks import Tick
 
@@ -52,7 +53,7 @@ class BridgeNode(TickNode):
         self._targets = self.publisher(JointTargets, "body/targets")
         self._progress = self.publisher(PolicyState, "policy_state")
         self._permits = self.inbox(Permit, "permit")
-        self._imu = self.polled_inbox(Imu, "imu/data", qos.SENSOR)
+        self._imu = self.inbox(Imu, "imu/data", qos.SENSOR)
         self.subscribe(JointState, COMMANDS, self._on_command, qos.NEWEST)
         self.subscribe(JointState, "joint_states", self._on_joints)
         super().configure()
@@ -60,7 +61,7 @@ class BridgeNode(TickNode):
     def tick(self, tick: Tick) -> None:
         if tick.restarted:
             self._heard = -math.inf
-        self._stamp, header = tick.stamp, tick.states.header
+        self._stamp, header = tick.stamp, header_at(tick.stamp)
         self._on_joints(tick.states)
         fresh = {n: m[1:] for n, m in self._motions.items() if tick.stamp - m[0] <= STALE_AFTER}
         character, follower = self.character, self._follower
@@ -74,7 +75,7 @@ class BridgeNode(TickNode):
         if names := character.show.names:
             pose = follower.position[len(character.body) :].tolist()
             self._pose.publish(ShowPose(header=header, name=names, position=pose))
-        self._targets.publish(targets_message(header, targets, character.body.names))
+        self._targets.publish(pack_targets(tick.stamp, targets, character.body.names))
         progress = PolicyState(header=header, armed=follower.armed, rested=follower.rested)
         progress.unready = "" if drive else self._objection(tick)
         self._progress.publish(progress)
@@ -101,7 +102,7 @@ class BridgeNode(TickNode):
             troubles.append(f"no usable {COMMANDS} from controller_manager in {self._timeout:g} s")
         if permit and permit.drive and troubles:
             self._fault = self._fault or troubles[0]
-        status = DriverStatus(header=tick.states.header, name=self.get_name(), carries_body=True)
+        status = DriverStatus(header=header_at(tick.stamp), name=self.get_name(), carries_body=True)
         status.unready, status.fault, status.voltage = troubles, self._fault, math.nan
         self._status.publish(status)
 

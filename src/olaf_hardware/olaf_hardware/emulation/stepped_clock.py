@@ -13,9 +13,7 @@ from pathlib import Path
 from olaf_core.errors import OlafError
 from olaf_hardware.clock import SECOND, Clock, SteadyClock
 
-TIME_SUFFIX = (
-    ".now"  # of the file beside the socket that holds two int64: the time, and `pause_end`
-)
+TIME_SUFFIX = ".now"  # of the file beside the socket; it holds the time and `pause_end`, as int64
 SHARED_SIZE = 16  # bytes
 REQUEST = struct.Struct("Iq")  # serial number, time to wake; the descriptors travel with it
 ANSWER = struct.Struct("IQ")  # serial number, one bit for each descriptor that can be read

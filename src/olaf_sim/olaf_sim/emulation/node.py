@@ -19,8 +19,8 @@ from olaf_core.errors import OlafError
 from olaf_hardware.wiring import load_wiring
 from olaf_msgs.msg import Permit
 from olaf_ros.lifecycle import OlafNode
+from olaf_ros.packed import pack_odometry
 from olaf_ros.parameters import SEEDS
-from olaf_ros.sensors import odometry_message
 from olaf_ros.spinning import run
 from olaf_ros.stamps import SECOND, header_at
 from olaf_sim.emulation.devices import Devices
@@ -125,7 +125,7 @@ class EmulatorNode(OlafNode):
         header = header_at(stamp)
         self._clock_topic.publish(Clock(clock=header.stamp))
         if self._truth.get_subscription_count():
-            self._truth.publish(odometry_message(stamp, "world", self._devices.robot.torso()))
+            self._truth.publish(pack_odometry(stamp, "world", self._devices.robot.torso()))
         if self._battery and stamp % (10 * STEP) == 0:
             voltage = self._devices.voltage
             self._battery.publish(BatteryState(header=header, voltage=voltage, present=True))
