@@ -8,10 +8,12 @@ import socket
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
+
+from olaf_ros.loopback import loopback_settings
 
 GIVE_UP = 150  # s; only ends a test that would otherwise hang, however loaded the machine
 
@@ -33,6 +35,9 @@ os.environ.update(ROS_DOMAIN_ID=str(DOMAIN), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCA
 os.environ.pop("ROS_STATIC_PEERS", None)
 _PROFILES = Path(__file__).parents[1] / "tools" / "patient_services.xml"
 os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(_PROFILES)
+_LOOPBACK = ExitStack()  # the tests' own nodes stay on loopback too
+os.environ.update(_LOOPBACK.enter_context(loopback_settings(os.environ)))
+os.environ.setdefault("ROS_PYTHON_CHECK_FIELDS", "1")  # or a wrong type in a message goes unseen
 os.environ["SDL_AUDIODRIVER"] = "dummy"  # a test run makes no noise
 # As in a running robot: the arrays are tiny, and idle worker threads spin.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")

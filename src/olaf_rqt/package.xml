@@ -10,7 +10,6 @@
   <exec_depend>olaf_core</exec_depend>
   <exec_depend>olaf_msgs</exec_depend>
   <exec_depend>olaf_ros</exec_depend>
-  <exec_depend>olaf_thermal</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pyqtgraph</exec_depend>
   <exec_depend>python_qt_binding</exec_depend>

@@ -1,30 +1,55 @@
-"""`python -m olaf_bringup.child PARENT MODULE ...` runs a node that ends when its parent does."""
+"""The start of a process that ends when its parent does.
+
+`run_forked` is for a graph's nodes. `python -m olaf_bringup.child PARENT MODULE ...` runs any
+module's `main` in a new interpreter.
+"""
 
 import ctypes
 import gc
+import multiprocessing
 import os
 import signal
 import sys
 from importlib import import_module
+from pathlib import Path
+from threading import Thread
 
-PR_SET_PDEATHSIG, PR_SET_NAME = 1, 15
+from olaf_bringup.specs import NodeSpec
+
+CHILD = [sys.executable, "-m", "olaf_bringup.child"]
+STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT}
+
+_PR_SET_PDEATHSIG = 1
 
 
-def run_node(parent: int, module: str, arguments: list[str]) -> None:
-    prctl = ctypes.CDLL(None).prctl
-    # The kernel sends this even if the parent is killed outright.
-    prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
-    if os.getppid() == parent:  # else it died before the call
-        for argument in arguments:
-            if argument.startswith("__node:="):
-                prctl(PR_SET_NAME, argument.partition("=")[2].encode())  # as `top` shows it
-        sys.argv = [module, *arguments]
-        gc.disable()  # imports leave no garbage, and looking for it is a tenth of their time
-        main = import_module(module).main
-        gc.freeze()
-        gc.enable()
-        main()
+def run_forked(node: NodeSpec, arguments: list[str]) -> None:
+    """Run a node in a process that the fork server has just made."""
+    os.setsid()  # so that it is spared the terminal's Ctrl-C, and ends in its turn
+    Thread(target=_end_with_manager, daemon=True).start()
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+    Path("/proc/self/comm").write_text(node.name)  # as `top` shows it
+    if node.priority:  # its later threads and children, such as a bus, inherit this
+        os.sched_setscheduler(0, os.SCHED_RR, os.sched_param(node.priority))
+    _run_main(node.module, arguments)
+
+
+def _end_with_manager() -> None:
+    manager = multiprocessing.parent_process()
+    assert manager is not None
+    manager.join()  # returns even if it was killed outright
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+def _run_main(module: str, arguments: list[str]) -> None:
+    sys.argv = [module, *arguments]
+    gc.disable()  # imports leave no garbage, and looking for it is a tenth of their time
+    main = import_module(module).main
+    gc.freeze()
+    gc.enable()
+    main()
 
 
 if __name__ == "__main__":
-    run_node(int(sys.argv[1]), sys.argv[2], sys.argv[3:])
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+    if os.getppid() == int(sys.argv[1]):  # else it died before the call
+        _run_main(sys.argv[2], sys.argv[3:])

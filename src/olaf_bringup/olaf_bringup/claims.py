@@ -7,7 +7,7 @@ import os
 import socket
 from dataclasses import replace
 
-from olaf_bringup.graph import Graph
+from olaf_bringup.specs import Graph
 
 OWN_CLOCK = "sim/clock"
 

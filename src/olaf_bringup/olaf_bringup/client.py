@@ -19,7 +19,7 @@ from rclpy.qos import QoSProfile
 
 from olaf_core.errors import OlafError
 from olaf_ros import qos
-from olaf_ros.spinning import ros_session
+from olaf_ros.spinning import check_loopback, ros_session
 
 RESEND_AFTER = 5.0  # s; DDS drops the answer to a goal if the robot has yet to discover the caller
 DISCOVERED_AFTER = 0.3  # s after we have found the robot, by which it has found us
@@ -184,8 +184,7 @@ def connect(options: RobotOptions, command: str) -> Iterator[Client]:
         )
     if not options.wait > 0:
         raise OlafError(f"wait must be a positive number of seconds, found {options.wait}")
-    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = options.discovery.upper()
-    with ros_session([]) as stop:
+    with ros_session([], options.discovery) as stop:
         node = Node(
             f"olaf_{command}_{os.getpid()}",
             namespace="/" + options.namespace.lstrip("/"),
@@ -193,6 +192,7 @@ def connect(options: RobotOptions, command: str) -> Iterator[Client]:
         )
         client = Client(node, stop, options.wait)
         try:
+            check_loopback(node)
             yield client
         finally:
             client.cancel_all()

@@ -3,58 +3,23 @@
 import os
 import secrets
 import tempfile
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 from olaf_bringup.control import BRIDGE
 from olaf_bringup.options import HardwareOptions, SimOptions
 from olaf_bringup.parts import BODY, PARTS, part_of, read_parts
+from olaf_bringup.specs import Graph, NodeSpec, Parameters
 from olaf_hardware.wiring import WIRING_FILE
 from olaf_recording.flight import default_folder
+from olaf_ros.loopback import RANGE, remote_peers
 from olaf_sim.emulation import CLOCK_FILE, PATIENCE
 from olaf_sim.pacer import LOCKSTEP_PATIENCE, REAL_TIME_PATIENCE
-
-Parameters = dict[str, bool | int | float | str]
 
 REST_PATIENCE = 20.0  # s; stopping and sitting down take about 8
 EMULATED_REST_PATIENCE = 300.0  # s, since a busy computer slows the emulated clock
 EMULATED_COMMAND_TIMEOUT = 2.0  # s, since the emulated clock does not wait for controller_manager
 GAZEBO_RESTART = 20.0  # s; a reset starts it anew, which takes an idle computer under one
-
-
-@dataclass(frozen=True)
-class NodeSpec:
-    package: str
-    name: str  # of the node
-    parameters: Parameters
-    ends_run: bool = False  # when it exits, the rest are taken down
-    program: str = ""  # the executable, where that is not named after the node
-    source: str = "node"  # the package's module whose `main` this is
-    priority: int = 0  # real-time; 0 is the ordinary scheduler
-
-    @property
-    def executable(self) -> str:
-        return self.program or self.name
-
-    @property
-    def module(self) -> str:
-        return f"{self.package}.{self.source}"
-
-
-@dataclass(frozen=True)
-class Graph:
-    nodes: list[NodeSpec]  # in the order of activation
-    namespace: str = "/"
-    environment: dict[str, str] = field(default_factory=dict)
-    rest_patience: float = 0.0  # s that a first signal leaves him to sit down; 0 ends at once
-    parts: tuple[str, ...] = PARTS  # of the robot, that these nodes are
-    remappings: dict[str, str] = field(default_factory=dict)  # of topics, for every node
-    notes: tuple[str, ...] = ()  # to log at the start
-
-    @property
-    def manager(self) -> str:
-        """The name of its lifecycle manager, of which each computer has one."""
-        return "lifecycle_manager" + ("" if BODY in self.parts else f"_{self.parts[0]}")
 
 
 def sim_graph(options: SimOptions) -> Graph:
@@ -104,20 +69,21 @@ def robot_graph(options: HardwareOptions) -> Graph:
         controllers = _bridged(options, supervision)
     else:
         controllers = _controllers(options, supervision)
-    nodes = [_on_robot(options, node) for node in [*controllers, *devices]]
+    priority = options.real_time_priority()
+    nodes = [_on_robot(options, node, priority) for node in [*controllers, *devices]]
     # An emulator's ports and clock exist on its own computer only.
     graph = _for_this_computer(options, nodes, tuple(drivers) if options.emulate else ())
     patience = EMULATED_REST_PATIENCE if options.emulate else REST_PATIENCE
     return replace(graph, rest_patience=patience if BODY in graph.parts else 0.0)
 
 
-def _on_robot(options: HardwareOptions, node: NodeSpec) -> NodeSpec:
+def _on_robot(options: HardwareOptions, node: NodeSpec, priority: int) -> NodeSpec:
     if node.name == "show_driver" and not options.emulate and BODY not in read_parts(options.part):
         node = replace(node, parameters=node.parameters | {"follow_stamps": True})
     if node.package == "olaf_hardware":
-        return replace(node, priority=options.priority)
+        return replace(node, priority=priority)
     if node.name in ("policy", BRIDGE, "supervisor"):  # a bus's cycle must interrupt them
-        return replace(node, priority=max(options.priority - 1, 0))
+        return replace(node, priority=max(priority - 1, 0))
     return node
 
 
@@ -125,9 +91,12 @@ def _for_this_computer(
     options: SimOptions, nodes: list[NodeSpec], with_body: tuple[str, ...] = ()
 ) -> Graph:
     parts, notes = read_parts(options.part), []
+    peers = remote_peers(os.environ)
+    if peers and options.discovery == "localhost":
+        notes.append(f"ROS_STATIC_PEERS names {', '.join(peers)}, so he listens on every network")
     if elsewhere := [part for part in PARTS if part not in parts]:
         notes.append(f"he also needs part {','.join(elsewhere)}, which is started elsewhere")
-        if options.discovery == "localhost" and not os.environ.get("ROS_STATIC_PEERS"):
+        if options.discovery == "localhost" and not peers:
             notes.append("other computers need discovery set to subnet, or ROS_STATIC_PEERS")
     here = [n for n in nodes if (BODY if n.name in with_body else part_of(n.name)) in parts]
     return Graph(here, _namespace(options), _environment(options), parts=parts, notes=tuple(notes))
@@ -138,9 +107,8 @@ def _controllers(options: SimOptions, supervision: Parameters) -> list[NodeSpec]
     character = _character(options)
     policies = str(options.policies.resolve()) if options.policies else ""
     walk: Parameters = {"policies": policies, "gait": options.gait}
-    view = NodeSpec(
-        "olaf_console", "console", character | {"host": options.host, "port": options.port}
-    )
+    page: Parameters = {"host": options.host, "port": options.port, "secret": _is_real(options)}
+    view = NodeSpec("olaf_console", "console", character | page)
     # No node has use_sim_time: they take their time from the stamps, and /clock costs CPU.
     return [
         # First, so that it hears the first tick and the last.
@@ -172,12 +140,17 @@ def _bridged(options: HardwareOptions, supervision: Parameters) -> list[NodeSpec
 
 def _recorder(options: SimOptions) -> Parameters:
     # Each has its own folder, so that simulated falls never push out a real robot's.
-    real = isinstance(options, HardwareOptions) and not options.emulate
-    own = default_folder() / ("robot" if real else "sim") / options.namespace.lstrip("/")
+    own = (
+        default_folder() / ("robot" if _is_real(options) else "sim") / options.namespace.lstrip("/")
+    )
     return _character(options) | {
         "record": str(options.record.resolve()) if options.record else "",
         "flights": str(options.flights.resolve() if options.flights else own),
     }
+
+
+def _is_real(options: SimOptions) -> bool:
+    return isinstance(options, HardwareOptions) and not options.emulate
 
 
 def _character(options: SimOptions) -> Parameters:
@@ -190,7 +163,7 @@ def _namespace(options: SimOptions) -> str:
 
 def _environment(options: SimOptions) -> dict[str, str]:
     return {
-        "ROS_AUTOMATIC_DISCOVERY_RANGE": options.discovery.upper(),
+        RANGE: options.discovery.upper(),
         # The arrays are tiny, and idle worker threads spin on cores that other nodes need.
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",

@@ -10,7 +10,7 @@ from typing import Literal, Self
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from olaf_bringup.parts import BODY, part_of, read_parts
-from olaf_bringup.priority import check_priority
+from olaf_bringup.priority import best_priority, check_priority
 from olaf_core.character import Character, load_character
 from olaf_core.errors import OlafError
 from olaf_description import OLAF
@@ -42,11 +42,11 @@ class SimOptions:
     namespace: str = ""
     """The ROS namespace of every node."""
     host: str = "127.0.0.1"
-    """The address that the browser view listens on."""
+    """The address that the browser view listens on. Beyond loopback, its page needs a secret."""
     port: int = 8080
     """The port of the browser view, or the next free one; 0 takes any."""
     discovery: Literal["localhost", "subnet"] = "localhost"
-    """Who can reach the topics."""
+    """Who can reach the topics: this computer alone, or its network."""
     part: str = "all"
     """The nodes for this computer: body, show or operator, several with commas, or all."""
     sim: Simulator = "mujoco"
@@ -124,10 +124,16 @@ class HardwareOptions(SimOptions):
     """When emulating, the highest rate of a bus in Hz; by default as the computer allows."""
     seed: int = 0
     """When emulating, the seed of the robot's imperfections, encoder zeros and noise."""
-    priority: int = 0
-    """Real-time priority of the drivers, from 2 to 98; the policy and supervisor get one less."""
+    priority: int | None = None
+    """Real-time priority of the drivers, from 2 to 98, or 0 for none; the policy and supervisor get
+    one less. By default a real robot takes 40, or as much of it as is allowed."""
     ros2_control: bool = False
     """Start no policy, and follow the controllers of ros2_control. Nothing then balances him."""
+
+    def real_time_priority(self) -> int:
+        if self.priority is not None:
+            return self.priority
+        return 0 if self.emulate else best_priority()
 
     def load_wiring(self) -> Wiring:
         return load_wiring(load_character(self.character), self.wiring)

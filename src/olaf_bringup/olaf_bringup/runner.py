@@ -7,10 +7,10 @@ from threading import Event
 from rclpy.node import Node
 
 from olaf_bringup.claims import claim_clock
-from olaf_bringup.graph import Graph
 from olaf_bringup.manager import LifecycleManager, TransitionFailed, sole_manager
 from olaf_bringup.parking import Parking
-from olaf_bringup.processes import Processes
+from olaf_bringup.processes import Processes, start_fork_server
+from olaf_bringup.specs import Graph
 from olaf_ros.spinning import ros_session
 
 
@@ -18,6 +18,7 @@ def run_graph(graph: Graph) -> int:
     """Run until a signal comes or the run ends. Returns 1 if a node failed, else 0."""
     os.environ.update(graph.environment)
     os.environ.setdefault("RCUTILS_CONSOLE_OUTPUT_FORMAT", "[{severity}] {name}: {message}")
+    start_fork_server()
     with ros_session([]) as stop:
         node = Node(graph.manager, namespace=graph.namespace)
         manager = LifecycleManager(node, [spec.name for spec in graph.nodes])

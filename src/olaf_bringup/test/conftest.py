@@ -1,10 +1,11 @@
 """`olaf sim` or `olaf robot` in a process, and an operator who knows only its public interface."""
 
 import math
+import os
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -21,11 +22,13 @@ LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 class Simulation:
     def __init__(self, log, *options, command="sim"):
         self._log = log
+        self._mark = f"OLAF_TEST_RUN={log}".encode()
         with log.open("w") as stream:
             self.process = subprocess.Popen(
                 [sys.executable, "-m", "olaf_bringup", command, "--headless", *options],
                 stdout=stream,
                 stderr=stream,
+                env=os.environ | {"OLAF_TEST_RUN": str(log)},
             )
 
     @property
@@ -33,17 +36,16 @@ class Simulation:
         return self._log.read_text()
 
     def nodes(self):
-        """Process ids by module name."""
-        children = {}
+        """Process ids by the first 15 letters of the nodes' names."""
+        found = {}
+        # Not by parentage, which a killed parent would take with it.
         for folder in Path("/proc").glob("[0-9]*"):
-            try:
-                words = (folder / "cmdline").read_text().split("\0")
-            except OSError:
-                continue
-            # Not by parentage, which a killed parent would take with it.
-            if words[2:4] == ["olaf_bringup.child", str(self.process.pid)]:
-                children[words[4]] = int(folder.name)
-        return children
+            with suppress(OSError):
+                pid, ours = int(folder.name), self._mark in (folder / "environ").read_bytes()
+                forked = ours and b"forkserver" in (folder / "cmdline").read_bytes()
+                if forked and os.getsid(pid) == pid:
+                    found[(folder / "comm").read_text().strip()] = pid
+        return found
 
     def end(self):
         self.process.send_signal(signal.SIGINT)

@@ -8,7 +8,7 @@ from sensor_msgs.msg import JointState
 
 def test_a_node_that_dies_during_start_up_is_named_and_ends_the_run(simulate, probe):
     with simulate("--part", "body") as simulation:
-        os.kill(probe.until(lambda: simulation.nodes().get("olaf_policy.node")), signal.SIGKILL)
+        os.kill(probe.until(lambda: simulation.nodes().get("policy")), signal.SIGKILL)
         assert simulation.process.wait() == 1
         assert "policy failed to configure: its process was ended by signal 9" in simulation.log
         assert not simulation.nodes()

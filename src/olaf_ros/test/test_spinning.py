@@ -19,7 +19,8 @@ class Echo(OlafNode):
     def configure(self):
         self._configured.callback(time.sleep, 0.2)  # in which messages still come
         self._configured.callback(ActionClient(self, Say, "say").destroy)
-        self.subscribe(Empty, "ping", self.publisher(Empty, "pong").publish)
+        pong = self.publisher(Empty, "pong")
+        self.subscribe(Empty, "ping", lambda _: pong.publish(Empty()))
 
 run(lambda: Echo("echo"))
 """
@@ -31,7 +32,7 @@ def test_a_node_is_cleaned_up_and_started_again_while_messages_pour_in(probe):
     process = subprocess.Popen([sys.executable, "-c", NODE])
 
     def pour():
-        assert process.poll() is None
+        assert not process.poll()
         ping.publish(Empty())
         feedback.publish(Say.Impl.FeedbackMessage())
 
@@ -42,11 +43,14 @@ def test_a_node_is_cleaned_up_and_started_again_while_messages_pour_in(probe):
 
     probe.node.create_timer(0.02, pour)
     try:
-        for ending in (("deactivate", "cleanup"), ("shutdown",)):
+        for ending in (("deactivate", "cleanup"), ()):
             change("configure", "activate")
             pongs.clear()
             probe.until(lambda: len(pongs) > 3)
             change(*ending)
+        client = probe.node.create_client(ChangeState, "echo/change_state")
+        probe.until(client.service_is_ready)
+        client.call_async(ChangeState.Request(transition=Transition(label="shutdown")))
+        probe.until(lambda: process.poll() == 0)  # a finalized node exits
     finally:
-        process.terminate()
-    assert process.wait() == 0
+        process.kill()

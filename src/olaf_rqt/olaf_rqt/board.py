@@ -3,8 +3,7 @@
 import math
 from collections import deque
 from dataclasses import dataclass, field
-
-from olaf_thermal.health import Level
+from enum import IntEnum
 
 STALE_AFTER = 3.0  # s: three reports missed
 HISTORY = 600  # s, and reports kept
@@ -12,6 +11,15 @@ HISTORY = 600  # s, and reports kept
 _MONITOR = "thermal_monitor: "
 _GOVERNOR = "policy: governor"
 _SUPERVISOR = "supervisor: node"
+
+
+class Level(IntEnum):
+    """The levels of `diagnostic_msgs/DiagnosticStatus`."""
+
+    OK = 0
+    WARN = 1
+    ERROR = 2
+    STALE = 3
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The colour of each level. All are legible on light and on dark themes."""
 
-from olaf_thermal.health import Level
+from olaf_rqt.board import Level
 
 COLOURS = {
     Level.OK: "#2e8b57",

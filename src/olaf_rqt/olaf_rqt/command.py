@@ -41,9 +41,8 @@ def main(argv: list[str]) -> int:
     from olaf_rqt.dashboard import Dashboard
     from olaf_rqt.node import own_node
 
-    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = options.discovery.upper()
     application = QtWidgets.QApplication(["olaf"])
-    with own_node("/" + options.namespace.lstrip("/")) as (link, stop):
+    with own_node("/" + options.namespace.lstrip("/"), options.discovery) as (link, stop):
         window = Dashboard(link)
         window.resize(1150, 680)
         window.show()

@@ -4,13 +4,12 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from olaf_rqt.board import Board
+from olaf_rqt.board import Board, Level
 from olaf_rqt.colours import COLOURS
 from olaf_rqt.history import History
 from olaf_rqt.node import Answer, Link
 from olaf_rqt.qt import QtCore, QtWidgets
 from olaf_rqt.table import ActuatorTable
-from olaf_thermal.health import Level
 
 _REFRESH = 500  # ms
 _PATIENCE = 2.0  # s, for the answer to a button

@@ -1,8 +1,8 @@
 """A bar from room temperature to the drive's cut-off, with a mark at each lower limit."""
 
+from olaf_rqt.board import Level
 from olaf_rqt.colours import COLOURS
 from olaf_rqt.qt import QtCore, QtGui, QtWidgets
-from olaf_thermal.health import Level
 
 DATA = QtCore.Qt.UserRole  # of a cell: its `Heat` and its `Level`
 _EMPTY = 20.0  # °C

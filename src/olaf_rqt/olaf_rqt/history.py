@@ -4,10 +4,9 @@ import html
 
 import numpy as np
 
-from olaf_rqt.board import HISTORY, Board
+from olaf_rqt.board import HISTORY, Board, Level
 from olaf_rqt.colours import COLOURS
 from olaf_rqt.qt import QtCore, QtGui, pyqtgraph
-from olaf_thermal.health import Level
 
 _PALETTE = ("#1f77b4", "#9467bd", "#17becf", "#e377c2", "#8c564b", "#bcbd22")
 _NAMED = 3  # curves, the hottest, unless the operator has chosen some

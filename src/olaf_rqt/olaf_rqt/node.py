@@ -16,9 +16,7 @@ from std_srvs.srv import Trigger
 from olaf_core.errors import OlafError
 from olaf_msgs.msg import RobotStatus
 from olaf_ros import qos
-from olaf_ros.spinning import make_executor, ros_session
-from olaf_rqt.board import Board, Report
-from olaf_thermal.health import Level
+from olaf_rqt.board import Board, Level, Report
 
 _BACKLOG = 10_000  # entries, should the window stop reading them
 
@@ -75,8 +73,11 @@ class Link:
 
 
 @contextmanager
-def own_node(namespace: str) -> Iterator[tuple[Link, Event]]:
+def own_node(namespace: str, discovery: str = "") -> Iterator[tuple[Link, Event]]:
     """A link that a thread of its own spins, and an event that a signal to stop will set."""
+    # Not at the top: rqt loads this module on the system's Python, without our dependencies.
+    from olaf_ros.spinning import check_loopback, make_executor, ros_session
+
     try:
         validate_namespace(namespace)
     except InvalidNamespaceException:
@@ -84,8 +85,9 @@ def own_node(namespace: str) -> Iterator[tuple[Link, Event]]:
             f"namespace '{namespace}' must be words of letters, digits and underscores "
             "that start with a letter, joined by slashes"
         ) from None
-    with ros_session([]) as stop:
+    with ros_session([], discovery) as stop:
         node = Node("dashboard", namespace=namespace)
+        check_loopback(node)
         link, executor = Link(node), make_executor()
         executor.add_node(node)
 

@@ -2,11 +2,10 @@
 
 import math
 
-from olaf_rqt.board import Actuator, Board
+from olaf_rqt.board import Actuator, Board, Level
 from olaf_rqt.colours import COLOURS
 from olaf_rqt.gauge import DATA, Gauge
 from olaf_rqt.qt import QtCore, QtGui, QtWidgets
-from olaf_thermal.health import Level
 
 _HEADINGS = ("Actuator", "Against its limits", "°C / limit", "Time to limit", "State")
 _GAUGE = 1

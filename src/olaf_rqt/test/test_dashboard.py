@@ -8,11 +8,10 @@ from PyQt5.QtTest import QTest
 from std_srvs.srv import Trigger
 
 from olaf_core.errors import OlafError
-from olaf_rqt.board import Report
+from olaf_rqt.board import Level, Report
 from olaf_rqt.colours import COLOURS
 from olaf_rqt.command import main
 from olaf_rqt.qt import QtCore
-from olaf_thermal.health import Level
 
 
 @pytest.fixture

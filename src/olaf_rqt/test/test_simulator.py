@@ -9,8 +9,8 @@ from PyQt5.QtTest import QTest
 
 from olaf_core.character import load_character
 from olaf_description import OLAF
+from olaf_rqt.board import Level
 from olaf_rqt.qt import QtCore
-from olaf_thermal.health import Level
 
 pytestmark = [pytest.mark.long, pytest.mark.usefixtures("cached_gait")]
 
