@@ -36,6 +36,7 @@ def bus_spec(
             direction=zero.direction if zero else wired.direction or 1,
             reference=zero.reference if zero else 0.0,
             angle=zero.angle if zero else None,
+            encoder_settings=zero.encoder_settings if zero else None,
         )
         axes.append(axis)
     return BusSpec(
