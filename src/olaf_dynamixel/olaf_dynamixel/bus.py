@@ -12,8 +12,8 @@ from olaf_dynamixel import packet, table
 from olaf_dynamixel.line import Line
 from olaf_dynamixel.models import MODELS, SPEED_STEP, VOLTAGE_STEP, Model, angle, goal
 from olaf_dynamixel.packet import ALERT, sync_write
-from olaf_dynamixel.preparation import NO_ANSWER, WATCHDOG_STEPS, Unfit, prepare_servo
-from olaf_dynamixel.roll_call import RollCall
+from olaf_dynamixel.preparation import NO_ANSWER, WATCHDOG_STEPS, SetupError, check, set_up
+from olaf_dynamixel.state_reader import StateReader
 from olaf_hardware.clock import SECOND
 from olaf_hardware.port import Port
 from olaf_hardware.protocol import Bus, Motor, Reading, SetPoint
@@ -28,15 +28,16 @@ _ADAPTER_DELAY = 2_000_000  # ns before a write is on the wire
 
 @dataclass
 class _Servo:
-    """What we believe of one servo."""
+    """The host's record of one servo: how it is set up, and what it was last sent."""
 
     id: int
     model: Model
-    unfit: str = _NOT_SET_UP  # why it gets no torque until it is prepared
-    cap: bytes = bytes(2)
+    problem: str = _NOT_SET_UP  # why it gets no torque until it is prepared
+    homing_offset: int = 0  # counts
+    cap: bytes = bytes(2)  # its Goal Current register
     gains: bytes = bytes(table.GAINS.size)
     powered: bool = False
-    in_doubt: bool = False  # its settings are to be written again
+    needs_rewrite: bool = False  # its settings are to be written again
     restarted: bool = False  # while powered
     cause: str = ""  # of its alert
 
@@ -46,30 +47,34 @@ class DynamixelBus(Bus):
         super().__init__(port, motors)
         self._servos = [_Servo(motor.id, MODELS[motor.model]) for motor in motors]
         self._line = Line(port)
-        self._roll_call = RollCall(self._line, (motor.id for motor in motors))
+        self._reader = StateReader(self._line, (motor.id for motor in motors))
         self._turn = 0  # whose settings were read last
         self._last_sent = 0  # ns
 
     def prepare(self) -> list[str]:
-        """One that has shut down is rebooted, and is fit at a later call if the cause is gone."""
+        """A servo that has shut down is rebooted, and passes a later call if the cause is gone."""
         self.port.write(b"".join(self.stop_frames()))
         for index, motor in enumerate(self.motors):
             servo = self._servos[index]
-            if servo.unfit or servo.cause or motor.id not in self._roll_call.present:
+            if servo.problem or servo.cause or motor.id not in self._reader.present:
                 servo = self._servos[index] = _Servo(motor.id, servo.model)
                 try:
-                    servo.cap, servo.unfit = prepare_servo(self._line, motor), ""
-                except Unfit as reason:
-                    servo.unfit = str(reason)
+                    eeprom = check(self._line, motor)
+                    if not self.read_only:
+                        servo.cap = set_up(self._line, motor, eeprom)
+                    servo.homing_offset, servo.problem = eeprom.homing_offset, ""
+                except SetupError as reason:
+                    servo.problem = str(reason)
             servo.powered = servo.restarted = False
-        absent = [servo.id for servo in self._servos if servo.unfit == NO_ANSWER]
+        self.encoder_settings = {s.id: s.homing_offset for s in self._servos if not s.problem}
+        absent = [servo.id for servo in self._servos if servo.problem == NO_ANSWER]
         present = [servo.id for servo in self._servos if servo.id not in absent]
-        self._roll_call = RollCall(self._line, present, absent)
-        return [servo.unfit for servo in self._servos]
+        self._reader = StateReader(self._line, present, absent)
+        return [servo.problem for servo in self._servos]
 
     def exchange(self, set_points: Sequence[SetPoint | None]) -> list[Reading | None]:
-        replies = self._roll_call.take(self._writes(set_points))
-        self._audit(replies)
+        replies = self._reader.read(self._writes(set_points))
+        self._read_back(replies)
         return [
             _reading(servo, replies[servo.id]) if servo.id in replies else None
             for servo in self._servos
@@ -84,6 +89,8 @@ class DynamixelBus(Bus):
         return (wire + _ADAPTER_DELAY) / SECOND
 
     def _writes(self, set_points: Sequence[SetPoint | None]) -> bytes:
+        if self.read_only:  # in some drive modes, even writing the cap turns the torque on
+            return b"".join(self.stop_frames())
         now = self.port.clock.now()
         paused, self._last_sent = now - self._last_sent > _LONG_PAUSE, now
         off, on, caps, gains, goals = {}, {}, {}, {}, {}
@@ -91,16 +98,16 @@ class DynamixelBus(Bus):
             id = servo.id
             if point is None or not _usable(point):
                 servo.restarted, point = False, None
-            if point is None or servo.unfit or servo.restarted or servo.cause:
+            if point is None or servo.problem or servo.restarted or servo.cause:
                 off[id], servo.powered = b"\0", False
             else:
                 goals[id] = goal(point.position)
                 if (wanted := servo.model.gains(point.kp, point.kd)) != servo.gains:
                     gains[id] = servo.gains = wanted
-                if servo.in_doubt or paused or not servo.powered:
+                if servo.needs_rewrite or paused or not servo.powered:
                     on[id], servo.powered = b"\1", True
-            if servo.in_doubt or id in on:
-                caps[id], gains[id], servo.in_doubt = servo.cap, servo.gains, False
+            if servo.needs_rewrite or id in on:
+                caps[id], gains[id], servo.needs_rewrite = servo.cap, servo.gains, False
         # Cap and gains come before the torque, and the goal after, since that resets it.
         return (
             sync_write(table.TORQUE_ENABLE, off)
@@ -112,9 +119,9 @@ class DynamixelBus(Bus):
             + sync_write(table.GOAL_POSITION, goals)
         )
 
-    def _audit(self, replies: dict[int, bytes]) -> None:
+    def _read_back(self, replies: dict[int, bytes]) -> None:
         """Read one servo's settings: first those with a new alert, and otherwise each in turn."""
-        heard = [servo for servo in self._servos if servo.id in replies and not servo.unfit]
+        heard = [servo for servo in self._servos if servo.id in replies and not servo.problem]
         if not heard:
             return
         self._turn += 1
@@ -129,7 +136,7 @@ class DynamixelBus(Bus):
         if servo.powered and not torque and not watchdog and gains != servo.gains:
             servo.restarted = True
         believed = (servo.powered, servo.gains, WATCHDOG_STEPS, servo.cap)
-        servo.in_doubt = (torque, gains, watchdog, cap) != believed
+        servo.needs_rewrite = (torque, gains, watchdog, cap) != believed
 
 
 def _usable(point: SetPoint) -> bool:
@@ -138,8 +145,8 @@ def _usable(point: SetPoint) -> bool:
 
 def _reading(servo: _Servo, reply: bytes) -> Reading:
     current, velocity, position, voltage, temperature = table.STATE.unpack_from(reply, 1)
-    if servo.unfit:
-        error = _NOT_SET_UP if servo.unfit == NO_ANSWER else servo.unfit
+    if servo.problem:
+        error = _NOT_SET_UP if servo.problem == NO_ANSWER else servo.problem
     elif reply[0] & ALERT:
         error = servo.cause or "a hardware error"
     else:

@@ -7,7 +7,7 @@ from dynamixel_sdk import COMM_SUCCESS, PacketHandler, PortHandler
 
 from olaf_core.errors import OlafError
 from olaf_dynamixel import table
-from olaf_dynamixel.line import PATIENCE
+from olaf_dynamixel.line import TIMEOUT
 from olaf_dynamixel.models import model_name
 from olaf_hardware.clock import Clock
 from olaf_hardware.port import Port
@@ -43,7 +43,7 @@ class SdkPort(PortHandler):
 
     def setPacketTimeout(self, packet_length: int) -> None:
         wire = self._port.wire_time(2 * packet_length + 16)  # with the request
-        self._deadline = self._port.clock.now() + wire + 3 * PATIENCE
+        self._deadline = self._port.clock.now() + wire + 3 * TIMEOUT
 
     def isPacketTimeout(self) -> bool:
         return self._port.clock.now() >= self._deadline

@@ -6,10 +6,10 @@ from olaf_dynamixel import packet
 from olaf_dynamixel.packet import ALERT, STATUS, STATUS_OVERHEAD, Decoder
 from olaf_hardware.port import Port
 
-PATIENCE = 20_000_000  # ns that a reply may be late; an adapter's latency timer may take 16 ms
+TIMEOUT = 20_000_000  # ns that a reply may be late; an adapter's latency timer may take 16 ms
 _TURNAROUND = 30_000  # ns between two replies, with no return delay
-_STRAGGLER = 2_000_000  # ns to wait on for a servo that missed its last turn
-_SETUP_PATIENCE = (PATIENCE, 3 * PATIENCE, 3 * PATIENCE)  # of each attempt; EEPROM is slow
+_ABSENT_TIMEOUT = 2_000_000  # ns to wait on for a servo that missed its last turn
+_SETUP_TIMEOUTS = (TIMEOUT, 3 * TIMEOUT, 3 * TIMEOUT)  # of each attempt; EEPROM is slow
 
 
 class Line:
@@ -24,7 +24,7 @@ class Line:
         size: int,
         ids: Sequence[int],
         expected: Collection[int] = (),
-        patience: int = PATIENCE,
+        timeout: int = TIMEOUT,
     ) -> dict[int, bytes]:
         """By id, the error byte and `size` bytes of data. Servos answer in the order of `ids`.
 
@@ -36,7 +36,7 @@ class Line:
         port.write(request)
         each = port.wire_time(size + STATUS_OVERHEAD)
         sent = clock.now() + port.wire_time(len(request))
-        deadline = sent + each * len(ids) + patience
+        deadline = sent + each * len(ids) + timeout
         if len(ids) > 1:  # waking for each reply would cost more than all the decoding
             clock.wait(sent + (each + _TURNAROUND) * len(expected))
         replies: dict[int, bytes] = {}
@@ -47,20 +47,21 @@ class Line:
                 if good and id in ids and not parameters[0] & ~ALERT:
                     replies[id] = parameters
                     if expected and (id not in expected or replies.keys() >= set(expected)):
-                        deadline = min(deadline + each, clock.now() + each + _STRAGGLER)
-            if clock.now() > deadline + patience:  # a line that babbles never falls silent
+                        deadline = min(deadline + each, clock.now() + each + _ABSENT_TIMEOUT)
+            if clock.now() > deadline + timeout:  # endless noise must not hold the loop
                 break
         return replies
 
     def read(self, id: int, address: int, size: int) -> bytes | None:
-        """Patiently, and with retries, as are `write` and `insist`: not for the control loop."""
-        return self.insist(id, packet.read(id, address, size), size)
+        """Read registers. Like `write`, it retries, and is too slow for the control loop."""
+        return self.retry(id, packet.read(id, address, size), size)
 
     def write(self, id: int, address: int, data: bytes) -> bool:
-        return self.insist(id, packet.write(id, address, data)) is not None
+        return self.retry(id, packet.write(id, address, data)) is not None
 
-    def insist(self, id: int, request: bytes, size: int = 0) -> bytes | None:
-        for patience in _SETUP_PATIENCE:
-            if replies := self.ask(request, size, (id,), patience=patience):
+    def retry(self, id: int, request: bytes, size: int = 0) -> bytes | None:
+        """The data of the reply to a request, which is sent up to three times."""
+        for timeout in _SETUP_TIMEOUTS:
+            if replies := self.ask(request, size, (id,), timeout=timeout):
                 return replies[id][1:]
         return None

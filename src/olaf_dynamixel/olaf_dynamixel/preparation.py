@@ -1,40 +1,64 @@
 """Checking one servo and setting it up for the bus, with its torque off."""
 
+from olaf_core.deadlines import STALE_AFTER
 from olaf_dynamixel import packet, table
 from olaf_dynamixel.line import Line
 from olaf_dynamixel.models import MODELS, model_name
+from olaf_dynamixel.table import Eeprom
 from olaf_hardware.protocol import Motor
 
-WATCHDOG_STEPS = 5  # 100 ms
+WATCHDOG_STEPS = STALE_AFTER // table.WATCHDOG_STEP  # it outlasts a pause that is ridden out
 NO_ANSWER = "does not answer"
 
+# What the bus needs in the EEPROM: by field of `Eeprom`, the address and the value. Stored position
+# limits need no change, since our mode ignores them.
+_STORED = {
+    "return_delay": (table.RETURN_DELAY, 0),
+    "drive_mode": (table.DRIVE_MODE, 0),  # its bits reverse the servo, or let a goal turn it on
+    "mode": (table.MODE, table.CAPPED_POSITION_MODE),
+    "secondary_id": (table.SECONDARY_ID, 255),  # none, or it would obey another servo's goals
+    "startup": (table.STARTUP, 0),  # or it would come back from a brown-out with full torque
+}
 
-class Unfit(Exception):
+
+class SetupError(Exception):
     """Why a servo cannot be driven."""
 
 
-def prepare_servo(line: Line, motor: Motor) -> bytes:
-    """The goal current that caps its torque. EEPROM wears, so only what differs is written."""
-    id, model = motor.id, MODELS[motor.model]
-    identity = _read(line, id, table.MODEL, table.IDENTITY.size)
-    number, _, _, _, delay, drive_mode, mode, _, current_limit = table.IDENTITY.unpack(identity)
-    if number != model.number:
-        raise Unfit(f"is the wrong model: {model_name(number)}, not {motor.model}")
+def would_store(eeprom: Eeprom) -> dict[str, int]:
+    """By name, the values that `set_up` stores. EEPROM wears, so only those that differ."""
+    return {name: value for name, (_, value) in _STORED.items() if getattr(eeprom, name) != value}
+
+
+def check(line: Line, motor: Motor) -> Eeprom:
+    """Read what the servo has stored, or raise a `SetupError`. One that has shut down reboots."""
+    id = motor.id
+    line.port.write(packet.sync_write(table.STATUS_LEVEL, {id: b"\2"}))  # answer every request
+    eeprom = Eeprom.unpack(_read(line, id, table.MODEL, table.TORQUE_ENABLE))
+    if eeprom.model != MODELS[motor.model].number:
+        raise SetupError(f"is the wrong model: {model_name(eeprom.model)}, not {motor.model}")
     _write(line, id, table.TORQUE_ENABLE, b"\0")
     if cause := table.causes(_read(line, id, table.HARDWARE_ERROR, 1)[0]):
-        line.insist(id, packet.encode(id, packet.REBOOT))  # nothing else ends a shutdown
-        raise Unfit(f"reports {cause}, and is being rebooted")
-    for address, found, wanted in (
-        (table.RETURN_DELAY, delay, 0),
-        (table.DRIVE_MODE, drive_mode, 0),  # one of its bits turns the torque on at any goal
-        (table.MODE, mode, table.CAPPED_POSITION_MODE),  # before the RAM, which it resets
-    ):
-        if found != wanted:
-            _write(line, id, address, bytes((wanted,)))
-    cap = int(min(motor.max_torque / model.torque_step, current_limit)).to_bytes(2, "little")
+        line.retry(id, packet.encode(id, packet.REBOOT))  # nothing else ends a shutdown
+        raise SetupError(f"reports {cause}, and is being rebooted")
+    if problem := motor.calibration_problem(eeprom.homing_offset):
+        raise SetupError(problem)
+    return eeprom
+
+
+def set_up(line: Line, motor: Motor, eeprom: Eeprom) -> bytes:
+    """Write the EEPROM and then the RAM, which a change of mode resets.
+
+    Returns the Goal Current register that caps the servo's torque.
+    """
+    id, model = motor.id, MODELS[motor.model]
+    for name, value in would_store(eeprom).items():
+        _write(line, id, _STORED[name][0], bytes((value,)))
+    cap = int(min(model.current_cap(motor.max_torque), eeprom.current_limit)).to_bytes(2, "little")
     _write(line, id, table.WATCHDOG, b"\0")  # a tripped one refuses the cap
-    _write(line, id, table.GOAL_CURRENT, cap)
+    _write(line, id, table.GOAL_PWM, eeprom.pwm_limit.to_bytes(2, "little") + cap)
     _write(line, id, table.D_GAIN, model.gains(0, 0))
+    _write(line, id, table.FEEDFORWARD, bytes(4))
     _write(line, id, table.PROFILE, bytes(8))  # the gate shapes the motion
     _write(line, id, table.WATCHDOG, bytes((WATCHDOG_STEPS,)))
     return cap
@@ -42,10 +66,10 @@ def prepare_servo(line: Line, motor: Motor) -> bytes:
 
 def _read(line: Line, id: int, address: int, size: int) -> bytes:
     if (data := line.read(id, address, size)) is None:
-        raise Unfit(NO_ANSWER)
+        raise SetupError(NO_ANSWER)
     return data
 
 
 def _write(line: Line, id: int, address: int, data: bytes) -> None:
     if not line.write(id, address, data):
-        raise Unfit(f"did not take a write to address {address}")
+        raise SetupError(f"did not take a write to address {address}")

@@ -4,14 +4,16 @@ import logging
 from typing import Any
 
 from olaf_dynamixel import packet, table
-from olaf_dynamixel.line import PATIENCE, Line
-from olaf_dynamixel.models import VOLTAGE_STEP, angle, model_name
+from olaf_dynamixel.line import TIMEOUT, Line
+from olaf_dynamixel.models import MODELS, VOLTAGE_STEP, angle, model_name
+from olaf_dynamixel.preparation import would_store
 from olaf_hardware.port import Port
 
 _ATTEMPTS = 3
 
 
 def scan(port: Port) -> list[dict[str, Any]]:
+    """A row for each servo that answers at the port's baud rate, by rising id."""
     line = Line(port)
     return [_describe(line, id, number) for id, number in sorted(ping_all(port).items())]
 
@@ -22,7 +24,7 @@ def ping_all(port: Port) -> dict[int, int]:
     for _ in range(_ATTEMPTS):
         decoder, each = packet.Decoder(), port.wire_time(packet.STATUS_OVERHEAD + 3)
         port.write(packet.encode(packet.BROADCAST, packet.PING))
-        deadline = port.clock.now() + 2 * each + len(table.IDS) * table.PING_SLOT + PATIENCE
+        deadline = port.clock.now() + 2 * each + len(table.IDS) * table.PING_SLOT + TIMEOUT
         while port.clock.now() < deadline:
             for id, instruction, parameters in decoder.feed(port.read(deadline)):
                 if instruction == packet.STATUS and len(parameters) == 4:
@@ -42,12 +44,20 @@ def _describe(line: Line, id: int, number: int) -> dict[str, Any]:
         _, _, position, voltage, found["temperature_c"] = table.STATE.unpack(state)
         found["position_rad"] = round(angle(position), 4)
         found["voltage_v"] = round(voltage * VOLTAGE_STEP, 1)
-    if identity := line.read(id, table.MODEL, table.IDENTITY.size):
-        _, found["firmware"], _, baud, delay, _, mode, limit, _ = table.IDENTITY.unpack(identity)
-        if baud < len(table.BAUDS):
-            found["baud"] = table.BAUDS[baud]
-        found["return_delay_us"] = delay * table.RETURN_DELAY_STEP // 1000
-        found |= {"mode": mode, "temperature_limit_c": limit}
+    if data := line.read(id, table.MODEL, table.TORQUE_ENABLE):
+        eeprom = table.Eeprom.unpack(data)
+        found["firmware"] = eeprom.firmware
+        if eeprom.baud < len(table.BAUDS):
+            found["baud"] = table.BAUDS[eeprom.baud]
+        found["return_delay_us"] = eeprom.return_delay * table.RETURN_DELAY_STEP // 1000
+        found |= {"mode": eeprom.mode, "temperature_limit_c": eeprom.temperature_limit}
+        if model := MODELS.get(found["model"]):
+            by_pwm = model.stall_torque * eeprom.pwm_limit / table.FULL_PWM
+            found["torque_limit_nm"] = round(
+                min(by_pwm, model.capped_torque(eeprom.current_limit)), 2
+            )
+        if changes := would_store(eeprom):
+            found["would_store"] = changes
     error = line.read(id, table.HARDWARE_ERROR, 1)
     found["error"] = table.causes(error[0]) if error else "answers a ping, but no read"
     return found

@@ -1,13 +1,15 @@
 import math
 import random
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from olaf_dynamixel import packet, table
+from olaf_dynamixel import bus, packet, preparation, table
 from olaf_dynamixel.models import ANGLE_STEP, MODELS, SPEED_STEP
 from olaf_dynamixel.protocol import DYNAMIXEL
+from olaf_hardware.conformance import Breach, check
 from olaf_hardware.protocol import SetPoint
 
 HOLD = SetPoint(0.5, 5.0, 0.2)
@@ -30,7 +32,7 @@ def test_preparing_gives_no_torque_and_spares_the_eeprom(bench):
     assert powered(bench) == []
     servo = bench.servos[3]
     found = [servo.table[at] for at in (table.MODE, table.RETURN_DELAY, table.WATCHDOG)]
-    assert found == [5, 0, 5]
+    assert found == [5, 0, 14]
     assert DYNAMIXEL.open_bus(bench, bench.bus.motors).prepare() == [""] * 10
     assert servo.eeprom_writes == 2
 
@@ -49,6 +51,64 @@ def test_every_model_gets_the_stiffness_and_the_cap_that_were_asked(make_bench, 
     bench.cycles(1, HOLD)
     assert follows(bench.shafts[1], HOLD)
     assert 0.48 < bench.shafts[1].max_torque <= 0.5
+
+
+def test_an_xc330_s_gain_is_divided_by_256_and_its_cap_is_on_the_supply_s_current(make_bench):
+    bench = make_bench(1, "XC330-T288", max_torque=0.46)
+    bench.bus.prepare()
+    bench.cycles(1, SetPoint(0.0, 2.0, 0.0))
+    # 2 N·m/rad × 2π/4096 rad ÷ (1 mA × 0.92 N·m / 0.8 A) × 256 = 683. Half the stall torque is
+    # half the stall current at half the duty: 200 mA from the supply.
+    held = bench.servos[1].table
+    assert (held[84], held[102]) == (683, pytest.approx(200, abs=1))
+
+
+@pytest.mark.parametrize(
+    "left_behind",
+    [{48: 1500, 52: 1000}, {10: 1}, {10: 13}, {11: 1}, {12: 1}, {60: 1}, {68: 0}, {11: 5, 100: 9}],
+    ids=str,
+)
+def test_what_another_program_left_in_a_servo_does_not_change_a_goal(make_bench, left_behind):
+    bench = make_bench(2)
+    for address, value in left_behind.items():
+        bench.servos[2].table[address] = value
+    bench.shafts[2].position = 100 * ANGLE_STEP
+    assert (bench.bus.prepare(), powered(bench)) == (["", ""], [])
+    for _ in range(2):
+        _, reading = bench.bus.exchange([SetPoint(-1.0, 5.0, 0.2), HOLD])
+    assert reading.position == bench.shafts[2].position
+    assert follows(bench.shafts[2], HOLD) and bench.shafts[2].max_torque > 1.98
+    bench.chain.inject("brownout", 2)
+    assert powered(bench) == [1]
+
+
+@pytest.mark.parametrize(("recorded", "accepted"), [(-300, True), (None, True), (0, False)])
+def test_a_homing_offset_must_be_the_one_of_the_calibration(make_bench, recorded, accepted):
+    bench = make_bench(1)
+    bench.servos[1].table[table.HOMING_OFFSET] = -300
+    motor = replace(bench.bus.motors[0], encoder_settings=recorded)
+    bench.bus = DYNAMIXEL.open_bus(bench, [motor])
+    (problem,) = bench.bus.prepare()
+    bench.cycles(2, HOLD)
+    if accepted:
+        assert (problem, powered(bench), bench.bus.encoder_settings) == ("", [1], {1: -300})
+    else:
+        assert "calibrate it again" in problem and powered(bench) == []
+
+
+def test_a_read_only_bus_stores_nothing_and_a_scan_lists_what_would_be_stored(make_bench):
+    bench = make_bench(2)
+    bench.servos[2].table[table.DRIVE_MODE] = table.TORQUE_ON_BY_GOAL
+    bench.bus.read_only = True
+    assert bench.bus.prepare() == ["", ""]
+    for _ in range(5):
+        assert (silent(bench.cycles(1, None)), powered(bench)) == ([], [])
+    assert [servo.eeprom_writes for servo in bench.servos.values()] == [0, 0]
+    new = {"return_delay": 0, "mode": 5}
+    assert [row["would_store"] for row in DYNAMIXEL.scan(bench)] == [new, new | {"drive_mode": 0}]
+    DYNAMIXEL.open_bus(bench, bench.bus.motors).prepare()
+    assert [servo.eeprom_writes for servo in bench.servos.values()] == [2, 3]
+    assert not any("would_store" in row for row in DYNAMIXEL.scan(bench))
 
 
 def test_the_cap_keeps_within_the_servo_s_own_limit(make_bench):
@@ -162,18 +222,25 @@ def test_a_servo_that_restarts_under_load_is_named_and_stays_off(bench):
 
 def test_the_watchdog_stops_the_servos_and_is_cleared_when_the_host_returns(bench):
     bench.cycles(2, HOLD)
-    bench.pause(0.11)
+    bench.pause(0.29)
     assert {servo.table[table.WATCHDOG] for servo in bench.servos.values()} == {-1}
     assert bench.shafts[1].target == 0
     bench.cycles(1, HOLD)
-    assert {servo.table[table.WATCHDOG] for servo in bench.servos.values()} == {5}
+    assert {servo.table[table.WATCHDOG] for servo in bench.servos.values()} == {14}
     assert all(follows(shaft, HOLD) for shaft in bench.shafts.values())
+
+
+def test_conformance_catches_a_watchdog_that_trips_in_a_pause(monkeypatch):
+    monkeypatch.setattr(preparation, "WATCHDOG_STEPS", 5)
+    monkeypatch.setattr(bus, "WATCHDOG_STEPS", 5)
+    with pytest.raises(Breach, match="dropped its set point"):
+        check("dynamixel", "paused")
 
 
 def test_a_watchdog_that_tripped_on_a_loose_cable_is_cleared_too(bench):
     bench.cycles(2, HOLD)
     bench.chain.inject("silent", 3)
-    bench.cycles(15, HOLD)
+    bench.cycles(30, HOLD)
     assert bench.servos[3].table[table.WATCHDOG] == -1
     bench.chain.inject("heal")
     bench.cycles(12, HOLD)
@@ -188,7 +255,7 @@ def test_any_write_that_is_lost_at_power_up_is_mended_and_exceeds_no_cap(bench, 
         assert {reading.error for reading in bench.cycles(1, HOLD)} == {""}
         assert all(s.kp < 5.1 and (s.max_torque <= 2 or not s.kp) for s in bench.shafts.values())
     assert all(follows(shaft, HOLD) for shaft in bench.shafts.values())
-    assert {servo.table[table.WATCHDOG] for servo in bench.servos.values()} == {5}
+    assert {servo.table[table.WATCHDOG] for servo in bench.servos.values()} == {14}
 
 
 def test_noise_loses_a_few_readings_and_falsifies_none(bench):

@@ -10,6 +10,7 @@ _NEAR = 20  # counts
 
 
 def renumber(port: Port, old: int, new: int) -> None:
+    """Store a new id in the servo that has the old one, unless another has it."""
     line = _contact(port, old)
     if new == old:
         return
@@ -24,6 +25,7 @@ def renumber(port: Port, old: int, new: int) -> None:
 
 
 def centre(port: Port, id: int) -> None:
+    """Store the offset that makes the servo's present angle the middle of its turn."""
     line = _contact(port, id)
     _set(line, id, table.LOCK, 0)
     line.store(id, table.TORQUE, bytes((table.CENTRE_HERE,)))

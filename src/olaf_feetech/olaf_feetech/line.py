@@ -6,7 +6,7 @@ from olaf_feetech import packet
 from olaf_feetech.packet import OVERHEAD, Packet
 from olaf_hardware.port import Port
 
-PATIENCE = 20_000_000  # ns that a reply may be late; an adapter's latency timer may take 16 ms
+TIMEOUT = 20_000_000  # ns that a reply may be late; an adapter's latency timer may take 16 ms
 TURNAROUND = 100_000  # ns allowed before each reply
 ATTEMPTS = 3
 # A servo that has heard half a frame takes what follows for the rest of it. Zeros use that up.
@@ -20,7 +20,7 @@ class Line:
 
     def __init__(self, port: Port) -> None:
         self.port = port
-        self.delay = PATIENCE  # ns by which the quickest reply to a `read` was late
+        self.delay = TIMEOUT  # ns by which the quickest reply to a `read` was late
         self.garbled = False  # bytes have come to a `read` that were no reply
 
     def send(self, frames: bytes) -> None:
@@ -28,15 +28,13 @@ class Line:
         self.port.write(frames)
         self.port.clock.wait(self.port.clock.now() + self.port.wire_time(len(frames)))
 
-    def ask(
-        self, request: bytes, size: int, ids: Sequence[int], patience: int
-    ) -> dict[int, Packet]:
+    def ask(self, request: bytes, size: int, ids: Sequence[int], timeout: int) -> dict[int, Packet]:
         """The replies of servos that answer in this order, each with `size` bytes."""
         port, clock = self.port, self.port.clock
         port.read(0)  # replies have no sequence number, so a late one would pass for the next
         port.write(request)
         due = clock.now() + port.wire_time(len(request) + (size + OVERHEAD) * len(ids))
-        deadline = due + TURNAROUND * len(ids) + patience
+        deadline = due + TURNAROUND * len(ids) + timeout
         if len(ids) > 1:  # waking for each reply would cost more than all the decoding
             clock.wait(due)
         found: dict[int, Packet] = {}
@@ -44,19 +42,19 @@ class Line:
         while ids[-1] not in found and (data := port.read(deadline)):
             heard, tail = packet.replies(tail + data, size)
             found |= {reply.id: reply for reply in heard if reply.id in ids}
-            if clock.now() > deadline + patience:  # a line that babbles never falls silent
+            if clock.now() > deadline + timeout:  # endless noise must not hold the loop
                 break
         self.garbled = not found and bool(tail) and not request.endswith(tail)
         return found
 
     def read(self, id: int, address: int, size: int, attempts: int = ATTEMPTS) -> Packet | None:
-        """Patiently, as are `write` and `store`: not for the control loop."""
+        """Read registers. Like `write`, it retries, and is too slow for the control loop."""
         port, request = self.port, packet.read(id, address, size)
         for attempt in range(attempts):
             if attempt:
                 self.send(PADDING)
             due = port.clock.now() + port.wire_time(len(request) + size + OVERHEAD)
-            if reply := self.ask(request, size, (id,), PATIENCE).get(id):
+            if reply := self.ask(request, size, (id,), TIMEOUT).get(id):
                 self.delay = min(self.delay, max(port.clock.now() - due, 0))
                 return reply
         return None

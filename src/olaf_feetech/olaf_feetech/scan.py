@@ -4,7 +4,7 @@ import logging
 from typing import Any
 
 from olaf_feetech import table
-from olaf_feetech.line import PADDING, PATIENCE, Line
+from olaf_feetech.line import PADDING, TIMEOUT, Line
 from olaf_feetech.models import VOLTAGE_STEP, angle, model_name
 from olaf_feetech.packet import Packet, read, replies, signed
 from olaf_hardware.port import Port
@@ -14,14 +14,15 @@ _SHORT = 3  # bytes
 
 
 def scan(port: Port) -> list[dict[str, Any]]:
+    """A row for each servo that answers at the port's baud rate, by rising id."""
     line, rows = Line(port), []
-    for id in sorted(_roll_call(line)):
+    for id in sorted(_find_ids(line)):
         if reply := line.read(id, 0, table.REGISTERED):
             rows.append(_describe(reply))
     return rows
 
 
-def _roll_call(line: Line) -> set[int]:
+def _find_ids(line: Line) -> set[int]:
     """All would answer a broadcast at once. Each id is asked, with no wait for a slow adapter."""
     port, heard, echo = line.port, b"", b""
     line.send(PADDING)
@@ -29,7 +30,7 @@ def _roll_call(line: Line) -> set[int]:
         port.write(request := read(id, table.MODEL, _SHORT))
         echo += request
         wait = port.wire_time(2 * len(request) + _SHORT) + _SLOT
-        deadline = port.clock.now() + wait + (PATIENCE if id == table.IDS[-1] else 0)
+        deadline = port.clock.now() + wait + (TIMEOUT if id == table.IDS[-1] else 0)
         while port.clock.now() < deadline:
             heard += port.read(deadline)
     found = replies(heard, _SHORT)[0]
@@ -52,7 +53,7 @@ def _describe(reply: Packet) -> dict[str, Any]:
         "firmware": f"{memory[table.FIRMWARE]}.{memory[table.FIRMWARE + 1]}",
         "mode": memory[table.MODE],
         "temperature_limit_c": memory[table.MAX_TEMPERATURE],
-        "error": table.causes(reply.code),
+        "error": table.causes(reply.code, voltage, table.highest_voltage(memory)),
     }
     limits = [table.word(memory, address) for address in (table.MIN_ANGLE, table.MAX_ANGLE)]
     if any(limits):

@@ -1,10 +1,15 @@
 """What is particular to these servos. The conformance checks have the rest."""
 
+import math
+from dataclasses import replace
+
 import pytest
 
 from olaf_core.errors import OlafError
 from olaf_feetech import packet, table
 from olaf_feetech.protocol import FEETECH
+from olaf_hardware.bus_messages import Damp
+from olaf_hardware.conformance.trial import Trial
 from olaf_hardware.emulation.device import Shaft
 from olaf_hardware.protocol import SetPoint
 
@@ -70,6 +75,86 @@ def test_a_servo_that_is_set_up_otherwise_is_named_and_never_driven(
     assert not first and words in second
     bench.cycles(3, HOLD)
     assert [servo.memory[table.TORQUE] for servo in bench.servos.values()] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("limits", "phase", "turns"),
+    [((800, 2000), 12, 0), ((2300, 2800), 12, 0), ((0, 0), 28, 1), ((0, 4095), 28, -1)],
+)
+def test_stored_limits_and_counted_turns_do_not_change_a_goal(make_bench, limits, phase, turns):
+    bench = make_bench(1)
+    servo, shaft = bench.servos[1], bench.shafts[1]
+    servo.stored[9:13] = b"".join(count.to_bytes(2, "little") for count in limits)
+    servo.stored[18] = phase
+    servo.restart(0)
+    shaft.position = turns * math.tau
+    (reading,) = bench.prepared().cycles(10, HOLD)
+    assert (reading.position, pull(shaft)) == pytest.approx((0, 1.34), abs=0.02)
+    assert servo.eeprom_writes == 0
+
+
+def test_a_restart_that_brings_back_only_the_stored_limits_is_named(make_bench):
+    bench = make_bench(1).prepared()
+    servo = bench.servos[1]
+    servo.stored[:40] = servo.memory[:40]
+    servo.stored[11:13] = (2000).to_bytes(2, "little")
+    servo.restart(0)
+    assert "restarted" in bench.cycles(1)[0].error
+    bench.cycles(2, HOLD)
+    assert bench.shafts[1].kp == 0
+
+
+@pytest.mark.parametrize(("volts", "ok"), [(8.4, True), (8.7, True), (8.8, False), (3.9, False)])
+@pytest.mark.parametrize("unload_mask", [44, 47])
+def test_a_full_two_cell_pack_is_accepted_and_a_wrong_supply_is_not(
+    make_bench, volts, ok, unload_mask
+):
+    bench = make_bench(1)
+    bench.shafts[1].voltage, bench.servos[1].memory[19] = volts, unload_mask
+    (row,), (problem,) = FEETECH.scan(bench.port), bench.bus.prepare()
+    (reading,) = bench.cycles(5, HOLD)
+    for text in (row["error"], problem, reading.error):
+        assert text == "" if ok else "voltage" in text
+    assert (bench.shafts[1].kp > 0) == ok
+
+
+def test_the_last_of_fourteen_new_servos_is_read_once_their_return_delays_are_zeroed(make_bench):
+    bench = make_bench()
+    assert {servo.memory[7] for servo in bench.servos.values()} == {250}
+    bench.prepared()
+    assert all(all(bench.cycles(1, HOLD)) for _ in range(5))
+    assert {(servo.memory[7], servo.stored[7]) for servo in bench.servos.values()} == {(0, 250)}
+
+
+@pytest.mark.parametrize("side", [1, -1])
+@pytest.mark.parametrize("armed", [True, False])
+def test_crossing_the_encoder_s_end_is_named_and_forbids_arming_until_it_is_back(side, armed):
+    trial = Trial(FEETECH)
+    trial.shaft.position = side * (math.pi - 0.1)
+    trial.calibrate(trial.shaft.position)
+    trial.bus.motors[trial.at] = replace(
+        trial.bus.motors[trial.at], rest_angle=trial.shaft.position
+    )
+    trial.arm() if armed else trial.ready()
+    trial.turn(side * 0.2)
+    assert "end of its encoder's turn" in trial.report.fault
+    trial.loop.obey(Damp(reset=True), trial.now)
+    assert "end of its encoder's turn" in trial.run(0.4, 0.0).refused
+    assert trial.shaft.kp == 0
+    trial.turn(side * -0.2)
+    trial.loop.obey(Damp(reset=True), trial.now)
+    trial.arm()
+
+
+@pytest.mark.parametrize(("address", "value"), [(31, 200), (18, 12 | 0x81)])
+def test_an_offset_or_direction_stored_since_the_calibration_is_refused(make_bench, address, value):
+    bench = make_bench(1).prepared()
+    motor = replace(bench.bus.motors[0], encoder_settings=bench.bus.encoder_settings[1])
+    bus = FEETECH.open_bus(bench.port, [motor])
+    assert bus.prepare() == [""]
+    bench.servos[1].memory[address] = value
+    assert "calibrate it again" in bus.prepare()[0]
+    assert bench.bus.prepare() == [""]  # as for `olaf calibrate`, which has no record yet
 
 
 def test_coarse_speeds_no_acknowledgements_and_an_echoing_adapter_all_work(make_bench):

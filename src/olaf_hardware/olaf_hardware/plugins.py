@@ -8,17 +8,22 @@ from olaf_core.errors import OlafError, unknown_name
 
 
 class Offer(NamedTuple):
+    """An entry point, and the package that registers it."""
+
     package: str  # with its version
     point: EntryPoint
 
 
 class Offers(NamedTuple):
     by_name: dict[str, list[Offer]]
-    unreadable: list[str]  # packages whose entry points are
+    unreadable: list[str]  # packages whose entry points cannot be read
 
 
 def find_offers(group: str) -> Offers:
-    """Imports nothing. `entry_points()` would fail for all if one package's list is malformed."""
+    """Every installed entry point of this group, without importing any.
+
+    `entry_points()` would fail for all packages if one package's list were malformed.
+    """
     offers, seen = Offers({}, []), set()
     for package in distributions():
         try:
@@ -37,7 +42,10 @@ def find_offers(group: str) -> Offers:
 
 
 def load_plugin(group: str, kind: str, name: str, flaw: Callable[[object], str]) -> Any:
-    """`flaw` says what is wrong with the loaded object, or returns an empty text."""
+    """Import the entry point `name` of `group`, or raise an `OlafError` that calls it a `kind`.
+
+    `flaw` says what is wrong with the loaded object, or returns an empty text.
+    """
     by_name, unreadable = find_offers(group)
     if name not in by_name:
         hints = [f"; the entry points of package {each} cannot be read" for each in unreadable]

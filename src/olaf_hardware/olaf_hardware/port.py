@@ -15,7 +15,10 @@ _ADAPTERS = Path("/sys/bus/usb-serial/devices")
 
 
 class Port:
-    """pyserial opens and configures it. Bytes go through the descriptor, at a third of the cost."""
+    """An open serial port, 8N1, locked against other programs if `exclusive`.
+
+    pyserial opens and configures it. Bytes go through the descriptor, at a third of the cost.
+    """
 
     def __init__(self, path: str, baud: int, clock: Clock, exclusive: bool = True) -> None:
         self.path, self.baud, self.clock = path, baud, clock
@@ -24,16 +27,23 @@ class Port:
         except (OSError, ValueError) as error:
             raise OlafError(f"cannot open {path}: {error}") from None
         self.descriptor = self._serial.fileno()
-        # On an FTDI adapter this sets the latency timer to 1 ms. Others may not know the request.
-        with suppress(OSError, ValueError):
-            self._serial.set_low_latency_mode(True)
+        # Low-latency mode forces an FTDI adapter's timer to 1 ms, even from 0, and outlasts the
+        # program that set it. So it is used only where the adapter's own setting is worse.
+        with suppress(OSError, ValueError):  # other adapters may not know the request
+            if latency_timer(path) == 1:
+                self._serial.set_low_latency_mode(False)
+            if latency_timer(path) not in (0, 1):
+                self._serial.set_low_latency_mode(True)
 
     def wire_time(self, size: int) -> int:
-        """ns that so many bytes take."""
+        """The time in ns that `size` bytes take on the wire."""
         return size * _BITS_A_BYTE * SECOND // self.baud
 
     def write(self, data: bytes) -> None:
-        """Never blocks. A full queue holds only stale commands, so it is emptied for a stop."""
+        """Send without blocking, or raise `OSError` if the adapter's queue is full.
+
+        A full queue holds only stale commands, so it is emptied to make room for the stop frames.
+        """
         try:  # `suppress` would cost more, while the line is waiting
             if os.write(self.descriptor, data) == len(data):
                 return
@@ -44,7 +54,10 @@ class Port:
         raise OSError("its adapter has stopped sending")
 
     def read(self, deadline: int) -> bytes:
-        """Whatever has arrived, as soon as there is any; empty at the deadline."""
+        """The bytes that have arrived, as soon as there are any.
+
+        Returns none at `deadline`, which is in ns on `clock`. With 0 it does not wait.
+        """
         if not self.clock.wait(deadline, (self.descriptor,)):
             return b""
         data = os.read(self.descriptor, 4096)
@@ -57,6 +70,7 @@ class Port:
 
 
 def latency_timer_path(port: str) -> Path:
+    """The sysfs file that holds the latency timer of the port's USB adapter."""
     return _ADAPTERS / Path(port).resolve().name / "latency_timer"
 
 

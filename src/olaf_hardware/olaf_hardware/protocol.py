@@ -9,8 +9,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from olaf_hardware.bus_messages import BusSpec
 from olaf_hardware.emulation.device import EmulatedBus, Shaft
 from olaf_hardware.plugins import load_plugin
 from olaf_hardware.port import Port
@@ -20,19 +22,33 @@ ENTRY_POINTS = "olaf.protocols"
 
 @dataclass(frozen=True)
 class Motor:
+    """One actuator on a bus, as the wiring file and the calibration describe it."""
+
     id: int
     model: str  # one of the protocol's `models`
     max_torque: float  # N·m, for drives that can enforce a limit themselves
     damping: float  # N·m·s/rad while it is not powered
+    rest_angle: float | None = None  # rad that it read when it was calibrated, if it has been
+    encoder_settings: int | None = None  # its entry in `Bus.encoder_settings` then, if known
+
+    def calibration_problem(self, encoder_settings: int) -> str:
+        """Why its calibration does not hold with these stored settings, or an empty text."""
+        if self.encoder_settings in (None, encoder_settings):
+            return ""
+        return "has another stored offset or direction than at its calibration; calibrate it again"
 
 
 class SetPoint(NamedTuple):
+    """Asks a drive for the torque kp × (position − its angle) − kd × its velocity."""
+
     position: float  # rad
     kp: float  # N·m/rad
     kd: float  # N·m·s/rad
 
 
 class Reading(NamedTuple):
+    """One reply of a drive, in SI units."""
+
     position: float  # rad
     velocity: float  # rad/s
     torque: float  # N·m
@@ -42,21 +58,35 @@ class Reading(NamedTuple):
 
 
 class Bus(ABC):
-    """The actuators on one open port. Lists follow the order of `motors`."""
+    """A driver for the actuators on one open port. Lists follow the order of `motors`.
+
+    The stack calls `stop_frames` once, then `prepare`, and then `exchange` at the bus's rate.
+    While no motor has torque it calls `prepare` again, after a reset or if a motor had a problem.
+    """
+
+    # True under `olaf doctor`: `prepare` must then store nothing, and no set point will come.
+    read_only = False
+    # By id, a number for the stored settings that move the encoder's zero or reverse it: 0 with
+    # none. If the motors have such settings, `prepare` sets this, and `olaf calibrate` records it.
+    encoder_settings: Mapping[int, int] = MappingProxyType({})
 
     def __init__(self, port: Port, motors: Sequence[Motor]) -> None:
         self.port, self.motors = port, motors
 
     @abstractmethod
     def prepare(self) -> list[str]:
-        """Check and set up each motor, with no torque: what is wrong with it, or an empty text."""
+        """Check and set up each motor, giving it no torque.
+
+        Returns for each what is wrong with it, in words that follow its name ("does not answer"),
+        or an empty text. A motor with a problem forbids arming.
+        """
 
     @abstractmethod
     def exchange(self, set_points: Sequence[SetPoint | None]) -> list[Reading | None]:
-        """One cycle. A motor with no set point damps, or has its torque off.
+        """One cycle: send each motor its set point, and return each one's state.
 
-        A motor with no good reply reads None. Nothing that is not finite or that overflows a
-        field may reach the wire.
+        A motor with no set point damps, or has its torque off. A motor with no valid reply reads
+        None. Nothing that is not finite or that overflows a field may reach the wire.
         """
 
     @abstractmethod
@@ -64,14 +94,19 @@ class Bus(ABC):
         """Frames that leave every motor damping or off, in any state and with no reply needed."""
 
     def busy_time(self) -> float:
-        """s for which one write may keep the line busy, if that is more than one short reply."""
+        """Seconds for which replies to one write may go on, if longer than one short reply.
+
+        The stop frames are repeated after this time, in case they collided with a reply.
+        """
         return 0.0
 
 
 @dataclass(frozen=True)
 class Protocol:
+    """A kind of actuator: its constants, and how to drive, find and emulate it."""
+
     name: str
-    ids: range
+    ids: range  # that an actuator can have
     models: tuple[str, ...]  # the first is the default
     baud: int  # the default
     rate: float  # Hz, the default of a bus
@@ -79,6 +114,7 @@ class Protocol:
     reply_time: float  # s after a frame during which the line is the motor's
     open_bus: Callable[[Port, Sequence[Motor]], Bus]
     # With no torque: for each actuator found, `id`, `temperature_c` and what else it reports.
+    # `olaf doctor` shows `would_store`: by name, each value that `prepare` would store in it.
     scan: Callable[[Port], list[dict[str, Any]]]
     emulate: Callable[[int, Mapping[int, tuple[str, Shaft]]], EmulatedBus]  # baud; by id, model
     bauds: tuple[int, ...] = ()  # all that an actuator can be set to, if it has a choice
@@ -92,10 +128,22 @@ class Protocol:
     renumber: Callable[[Port, int, int], None] | None = None
     centre: Callable[[Port, int], None] | None = None
 
+    def open(self, port: Port, spec: BusSpec) -> Bus:
+        """The driver for the axes of `spec`, not yet prepared."""
+        motors = [
+            Motor(a.id, a.model, a.max_torque, a.kd, a.angle, a.encoder_settings) for a in spec.axes
+        ]
+        bus = self.open_bus(port, motors)
+        bus.read_only = spec.read_only
+        return bus
+
 
 @cache  # the search reads the metadata of every installed package
 def load_protocol(name: str) -> Protocol:
-    """Or an `OlafError` that names the package at fault. No other plug-in is imported."""
+    """Import the protocol of this name, and no other plug-in.
+
+    Raises an `OlafError` if there is none, or one that names its package if it is broken.
+    """
     protocol = load_plugin(ENTRY_POINTS, "protocol", name, _flaw)
     # A bus's process finds it again by its name.
     return protocol if protocol.name == name else replace(protocol, name=name)

@@ -14,7 +14,7 @@ from olaf_unitree.line import Line
 SLACK = SECOND // 500  # ns that a reply may take, beyond twice the usual
 
 _LONGEST_CYCLE = SECOND // 28  # ns while powered, so that the watchdog gets its turn in time
-_WARY = SECOND // 10  # ns after a lost reply, in which it may still turn up
+_LATE_REPLY_WINDOW = SECOND // 10  # ns after a lost reply, in which it may still turn up
 _MODE_LAG = 2  # replies that may still show the mode before the one asked for
 
 
@@ -26,27 +26,27 @@ class UnitreeBus(Bus):
         self._damping = [self._damping_frame(motor) for motor in motors]
         self._wire_time = port.wire_time(drive.layout.command_size + drive.layout.reply_size)
         self._timeout = SLACK + 2 * self._wire_time
-        self._wary_until = 0
+        self._drain_until = 0
         self._in_other_mode = [0] * len(motors)  # replies in a row
         self._refusals = [""] * len(motors)  # why the last set point was not sent
 
     def prepare(self) -> list[str]:
-        contacts = [self._line.contact(id) for id in self._ids]
+        probes = [self._line.probe(id) for id in self._ids]
         # Waiting for a slow adapter makes it show as a low rate, and not as missing motors.
-        delays = [contact.delay for contact in contacts if contact.reply]
+        delays = [probe.delay for probe in probes if probe.reply]
         self._timeout = SLACK + 2 * max(min(delays, default=0), self._wire_time)
-        self._wary_until = self.port.clock.now() + _WARY
+        self._drain_until = self.port.clock.now() + _LATE_REPLY_WINDOW
         return [
             f"reports {self._drive.complaint(reply[6])}" if reply and reply[6] else trouble
-            for reply, _, trouble in contacts
+            for reply, _, trouble in probes
         ]
 
     def exchange(self, set_points: Sequence[SetPoint | None]) -> list[Reading | None]:
-        if self._wary_until:
+        if self._drain_until:
             # Replies have no sequence number, so one left waiting would pass for the next.
             self._line.drain()
-            if self.port.clock.now() > self._wary_until:
-                self._wary_until = 0
+            if self.port.clock.now() > self._drain_until:
+                self._drain_until = 0
         timeout = self._timeout
         if any(set_points):
             timeout = min(timeout, _LONGEST_CYCLE // len(set_points))
@@ -59,7 +59,7 @@ class UnitreeBus(Bus):
             frame = next(frames, b"")
             if index:
                 readings.append(self._reading(index - 1, reply))
-            reply = self._line.hear(id, timeout)
+            reply = self._line.read_reply(id, timeout)
         if self._ids:
             readings.append(self._reading(len(readings), reply))
         return readings
@@ -80,7 +80,7 @@ class UnitreeBus(Bus):
 
     def _reading(self, index: int, reply: Reply | None) -> Reading | None:
         if reply is None:
-            self._wary_until = self.port.clock.now() + _WARY
+            self._drain_until = self.port.clock.now() + _LATE_REPLY_WINDOW
             return None
         drive, complaint = self._drive, self._refusals[index]
         _, mode, torque, speed, position, celsius, error = reply

@@ -7,14 +7,14 @@ from olaf_hardware.port import Port
 from olaf_unitree.drives import DRIVES, IDLE, Drive
 from olaf_unitree.frames import Reply
 
-PATIENCE = SECOND // 40  # ns for a first answer; a USB adapter may keep it back for 16 ms
+TIMEOUT = SECOND // 40  # ns for a first answer; a USB adapter may keep it back for 16 ms
 NO_ANSWER = "does not answer"
 
 _TRIES = 3
 _KEPT = 1024  # bytes of noise that are kept, to explain a failure
 
 
-class Contact(NamedTuple):
+class Probe(NamedTuple):
     reply: Reply | None
     delay: int  # ns, of the quickest reply
     trouble: str  # why there is none
@@ -25,7 +25,7 @@ class Line:
         self._drive, self._port, self._layout = drive, port, drive.layout
         self._heard = b""  # while the last unanswered question was open
 
-    def hear(self, id: int, timeout: int) -> Reply | None:
+    def read_reply(self, id: int, timeout: int) -> Reply | None:
         """The reply of this id. Noise, an adapter's echo and others' late replies are skipped."""
         port, layout = self._port, self._layout
         deadline = port.clock.now() + timeout
@@ -50,19 +50,19 @@ class Line:
         """Forget what has arrived unasked."""
         self._port.read(0)
 
-    def contact(self, id: int) -> Contact:
-        """Poll an id a few times, patiently and with no torque."""
+    def probe(self, id: int) -> Probe:
+        """Poll an id a few times, with a long timeout and no torque."""
         frame, clock = self._drive.command(id, IDLE), self._port.clock
-        found, quickest, trouble = None, PATIENCE, NO_ANSWER
+        found, quickest, trouble = None, TIMEOUT, NO_ANSWER
         for _ in range(_TRIES):
             self.drain()
             start = clock.now()
             self._port.write(frame)
-            if (reply := self.hear(id, PATIENCE)) is not None:
+            if (reply := self.read_reply(id, TIMEOUT)) is not None:
                 found, quickest = reply, min(quickest, clock.now() - start)
             elif heard := self._heard.replace(frame, b""):
                 trouble = self._explain(heard)
-        return Contact(found, quickest, "" if found else trouble)
+        return Probe(found, quickest, "" if found else trouble)
 
     def _explain(self, heard: bytes) -> str:
         if not any(heard):

@@ -11,7 +11,7 @@ from olaf_unitree.line import NO_ANSWER, Line
 def scan(drive: Drive, port: Port) -> list[dict[str, Any]]:
     line, found = Line(drive, port), []
     for id in drive.ids:
-        reply, delay, trouble = line.contact(id)
+        reply, delay, trouble = line.probe(id)
         if reply is None:
             if trouble != NO_ANSWER:
                 logging.getLogger(__name__).warning("%s: id %d %s", port.path, id, trouble)

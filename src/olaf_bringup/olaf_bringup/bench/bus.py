@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from collections import Counter
 from dataclasses import dataclass
 from statistics import median
 from typing import Any
@@ -43,14 +44,15 @@ def main(argv: list[str]) -> int:
 
 def _measure(options: Options) -> dict[str, Any]:
     load = os.getloadavg()[0]
+    failures: list[str] = []
     print("measuring one Unitree bus, and then two", file=sys.stderr)
-    (alone,), pair = measure_rates(1, options.seconds), measure_rates(2, options.seconds)
+    (alone,), pair = (measure_rates(count, options.seconds, failures) for count in (1, 2))
     print("measuring the CPU time of a Dynamixel cycle", file=sys.stderr)
-    ours, theirs = measure_cpu(options.seconds)
+    ours, theirs = measure_cpu(options.seconds, failures)
     reactions = {}
     if options.trials:
         print("causing faults", file=sys.stderr)
-        reactions = measure_reactions(options.trials)
+        reactions = measure_reactions(options.trials, failures)
     return {
         "unitree_hz": round(alone.hz, 1),
         "unitree_lost_replies": alone.lost_replies,
@@ -60,6 +62,8 @@ def _measure(options: Options) -> dict[str, Any]:
         "dynamixel_cpu_us": round(ours),
         "dynamixel_sdk_cpu_us": round(theirs),
         "reaction_ms": {name: summary(times) for name, times in reactions.items()},
+        "retries": len(failures),
+        "retry_causes": dict(Counter(failures)),
         "cores": len(os.sched_getaffinity(0)),
         "load_before": round(load, 2),
     }
@@ -74,6 +78,7 @@ def summary(times: list[float | None]) -> dict[str, float | None]:
 
 
 def describe(figures: dict[str, Any]) -> str:
+    """The figures as a table for people."""
     lines = [
         "Six GO motors     {unitree_hz:.0f} Hz; {unitree_cpu_us} µs of CPU a cycle; "
         "{unitree_lost_replies} replies lost",
@@ -81,8 +86,10 @@ def describe(figures: dict[str, Any]) -> str:
         "Ten Dynamixels    {dynamixel_cpu_us} µs of CPU a cycle, {dynamixel_cpu_ratio:.2f} of "
         "dynamixel-sdk's {dynamixel_sdk_cpu_us} µs",
         "Computer          {cores} cores, with a load of {load_before} before the run",
+        "Retries           {retries}",
     ]
     lines = [line.format(**figures) for line in lines]
+    lines += [f"{count:>17} × {cause}" for cause, count in figures["retry_causes"].items()]
     if figures["reaction_ms"]:
         lines += ["", f"{'Until all six motors damp':28}Median     Worst"]
     for name, times in figures["reaction_ms"].items():

@@ -8,7 +8,8 @@ from statistics import median
 
 import dynamixel_sdk as sdk
 
-from olaf_bringup.bench.stand import insist, make_rig
+from olaf_bringup.bench.retries import retry
+from olaf_bringup.bench.stand import make_rig
 from olaf_core.errors import OlafError
 from olaf_dynamixel import table
 from olaf_dynamixel.models import goal
@@ -27,10 +28,10 @@ _FIELDS = ((126, 2), (128, 4), (132, 4), (144, 2), (146, 1))  # address and size
 Cycle = Callable[[list[float]], bool]  # from goal angles to whether every servo answered
 
 
-def measure_cpu(seconds: float) -> tuple[float, float]:
+def measure_cpu(seconds: float, failures: list[str]) -> tuple[float, float]:
     """Median µs a cycle, ours and theirs. They take turns on one bus, so both see the same load."""
     with RigProcess(make_rig, DYNAMIXEL.name, IDS, 1, _SPIN, False) as rig:
-        return insist(lambda: _measure(rig.ports["0"], seconds))
+        return retry(lambda: _measure(rig.ports["0"], seconds), failures)
 
 
 def _measure(path: str, seconds: float) -> tuple[float, float]:

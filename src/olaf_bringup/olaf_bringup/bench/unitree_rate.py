@@ -4,7 +4,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-from olaf_bringup.bench.stand import LEG, drive, insist, leg_spec, make_rig, power_up
+from olaf_bringup.bench.retries import retry
+from olaf_bringup.bench.stand import LEG, drive, leg_spec, make_rig, power_up
+from olaf_core.errors import OlafError
 from olaf_hardware.bus_messages import Report
 from olaf_hardware.bus_process import BusProcess
 from olaf_hardware.clock import SECOND
@@ -22,10 +24,10 @@ class Rate(NamedTuple):
     cpu_us: float  # of the bus process, for a cycle
 
 
-def measure_rates(count: int, seconds: float) -> list[Rate]:
-    """So many buses at once, with one emulator process behind them all."""
+def measure_rates(count: int, seconds: float, failures: list[str]) -> list[Rate]:
+    """Run `count` buses at once on one emulator process. `failures` is as for `retry`."""
     with RigProcess(make_rig, GO.name, LEG, count, _SPIN, False) as rig:
-        return insist(lambda: _measure(list(rig.ports.values()), seconds))
+        return retry(lambda: _measure(list(rig.ports.values()), seconds), failures)
 
 
 def _measure(ports: list[str], seconds: float) -> list[Rate]:
@@ -38,12 +40,14 @@ def _measure(ports: list[str], seconds: float) -> list[Rate]:
 
 
 def rate_between(start: Report, end: Report, cpu_time: int) -> Rate:
+    """The rate between two reports, with `cpu_time` in ns. Zero is an error, and no result."""
     cycles = end.cycles - start.cycles
     lost = sum(a.errors for a in end.actuators) - sum(a.errors for a in start.actuators)
-    hz = max(cycles - lost, 0) * SECOND / max(end.time - start.time, 1)
-    return Rate(hz, lost, cpu_time / 1000 / max(cycles, 1))
+    if cycles <= lost:
+        raise OlafError(f"{lost} replies were lost in {cycles} cycles")
+    return Rate((cycles - lost) * SECOND / (end.time - start.time), lost, cpu_time / 1000 / cycles)
 
 
 def _cpu_time(bus: BusProcess) -> int:
-    """ns"""
+    """The CPU time that its process has used, in ns."""
     return int(Path(f"/proc/{bus.pid}/schedstat").read_text().split()[0])

@@ -42,7 +42,7 @@ UNSAFE = [
         "",
     ),
     ('f"error {error}" if error', '"" if error', "motor_errors", "it reported ''"),
-    ("18_000_000", "45_000_000", "gaps", "its guardian would end it"),
+    ("18_000_000", "45_000_000", "gaps", "would come too late"),
     ("18_000_000", "3_000_000", "slow_replies", "blamed the motors"),
     ("(more := port.read(deadline))", "[more := port.read(0)]", "scan", "it spins"),
     ("return Reading(*state", "return Reading(1 / 0, *state", "units", "ZeroDivisionError"),

@@ -6,6 +6,7 @@ buses:
   left_leg:
     port: /dev/olaf/left_leg
     protocol: unitree-go
+    min_rate: 100  # Hz; a USB adapter that holds each reply for 1 ms gives six motors about 140
     actuators:
       left_hip_yaw: {id: 0}
       left_hip_roll: {id: 1}
@@ -16,6 +17,7 @@ buses:
   right_leg:
     port: /dev/olaf/right_leg
     protocol: unitree-go
+    min_rate: 100
     actuators:
       right_hip_yaw: {id: 0}
       right_hip_roll: {id: 1}
@@ -26,6 +28,7 @@ buses:
   neck:
     port: /dev/olaf/neck
     protocol: unitree-go
+    min_rate: 100
     actuators:
       neck_yaw: {id: 0}
       neck_pitch: {id: 1}

@@ -92,6 +92,8 @@ class Chain(EmulatedBus):
             for servo in servos:
                 if servo.id in writes:
                     servo.write(*writes[servo.id])
+                if (other := servo.table.memory[table.SECONDARY_ID]) in writes:
+                    servo.write(*writes[other])
             return []
         if id == BROADCAST and instruction in (packet.SYNC_READ, packet.BULK_READ, *_FAST_READS):
             return self._read_in_turn(instruction, parameters, servos)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from olaf_dynamixel import table
 from olaf_dynamixel.models import COUNTS, Model
+from olaf_dynamixel.table import FULL_PWM
 
 SIZE = 147
-FULL_PWM = 885
 FIRMWARE = 45
 
 
@@ -36,18 +36,19 @@ def registers(model: Model) -> dict[int, Register]:
         table.RETURN_DELAY: Register(1, _up_to(254), 250),
         table.DRIVE_MODE: Register(1, _up_to(13)),
         table.MODE: Register(1, (0, 1, 3, 4, 5, 16), table.POSITION_MODE),
-        12: Register(1, _up_to(255), 255),  # secondary id
+        table.SECONDARY_ID: Register(1, _up_to(255), 255),
         13: Register(1, (2,), 2),  # protocol
         table.HOMING_OFFSET: Register(4, _within(1_044_479), signed=True),
         24: Register(4, _up_to(1023), 10),  # moving threshold
         table.TEMPERATURE_LIMIT: Register(1, _up_to(100), model.temperature_limit),
         32: Register(2, range(55, 301), 300),  # highest voltage
         34: Register(2, range(55, 301), 55),  # lowest voltage
-        36: Register(2, _up_to(FULL_PWM), FULL_PWM),  # PWM limit
+        table.PWM_LIMIT: Register(2, _up_to(FULL_PWM), FULL_PWM),
         table.CURRENT_LIMIT: Register(2, _up_to(model.current_limit), model.current_limit),
         44: Register(4, _up_to(1023), 230),  # velocity limit
         table.MAX_POSITION: Register(4, range(COUNTS), COUNTS - 1),
         table.MIN_POSITION: Register(4, range(COUNTS)),
+        table.STARTUP: Register(1, _up_to(3)),
         table.SHUTDOWN: Register(1, _up_to(63), 52),
         table.TORQUE_ENABLE: Register(1, (0, 1)),
         65: Register(1, (0, 1)),  # LED
@@ -58,7 +59,7 @@ def registers(model: Model) -> dict[int, Register]:
         table.D_GAIN: Register(2, gain),
         table.I_GAIN: Register(2, gain),
         table.P_GAIN: Register(2, gain, 800),
-        88: Register(2, gain),  # feedforward of acceleration
+        table.FEEDFORWARD: Register(2, gain),  # of acceleration
         90: Register(2, gain),  # feedforward of velocity
         table.WATCHDOG: Register(1, _up_to(127), signed=True),
         table.GOAL_PWM: Register(2, _within(FULL_PWM), FULL_PWM, signed=True),

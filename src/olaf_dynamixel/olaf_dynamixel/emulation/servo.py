@@ -3,7 +3,7 @@
 import math
 
 from olaf_dynamixel import table
-from olaf_dynamixel.emulation.registers import FULL_PWM, SIZE, ControlTable
+from olaf_dynamixel.emulation.registers import SIZE, ControlTable
 from olaf_dynamixel.models import (
     ANGLE_STEP,
     CENTRE,
@@ -48,10 +48,11 @@ class Servo:
         self._enter_mode()
         self.forget_turns()
         self._hold()
+        self.table[table.TORQUE_ENABLE] = self.table[table.STARTUP] & table.TORQUE_ON_AT_START
         self._drive()
 
     def forget_turns(self) -> None:
-        self._lost_counts = (round(self.shaft.position / ANGLE_STEP) + CENTRE) // COUNTS * COUNTS
+        self._lost_counts = self._encoder() // COUNTS * COUNTS
 
     def watch(self, now: int) -> None:
         """What the servo does by itself: shut down, or stop for want of packets."""
@@ -80,8 +81,8 @@ class Servo:
             table.STATE.pack_into(
                 self.table.memory,
                 table.PRESENT,
-                min(max(round(shaft.torque / self.model.torque_step), -32768), 32767),
-                round(shaft.velocity / SPEED_STEP),
+                min(max(round(self._sign * shaft.torque / self.model.torque_step), -32768), 32767),
+                round(self._sign * shaft.velocity / SPEED_STEP),
                 self._count(),
                 round(shaft.voltage / VOLTAGE_STEP),
                 min(max(round(shaft.temperature), 0), 255),
@@ -116,6 +117,8 @@ class Servo:
             return BAD_RANGE
         if address == table.GOAL_CURRENT and abs(value) > held[table.CURRENT_LIMIT]:
             return OVER_LIMIT
+        if address == table.GOAL_PWM and abs(value) > held[table.PWM_LIMIT]:
+            return OVER_LIMIT
         if address == table.GOAL_POSITION and held[table.MODE] == table.POSITION_MODE:
             within = held[table.MIN_POSITION] <= value <= held[table.MAX_POSITION]
             return 0 if within else OVER_LIMIT
@@ -129,18 +132,30 @@ class Servo:
             if held[table.HARDWARE_ERROR] & held[table.SHUTDOWN]:
                 return
             self._hold()
+        if address in _GOALS and held[table.DRIVE_MODE] & table.TORQUE_ON_BY_GOAL:
+            self._store(table.TORQUE_ENABLE, 1)
         held[address] = value
         self.eeprom_writes += address < table.TORQUE_ENABLE
         if address == table.MODE:
             self._enter_mode()
+        elif address == table.DRIVE_MODE:
+            self.forget_turns()
 
     def _enter_mode(self) -> None:
         held = self.table
         held.reset((table.D_GAIN, table.I_GAIN, table.P_GAIN, table.PROFILE, table.PROFILE + 4))
         held[table.GOAL_CURRENT] = held[table.CURRENT_LIMIT]
+        held[table.GOAL_PWM] = held[table.PWM_LIMIT]
+
+    @property
+    def _sign(self) -> int:
+        return -1 if self.table.memory[table.DRIVE_MODE] & table.REVERSED else 1
+
+    def _encoder(self) -> int:
+        return round(self._sign * self.shaft.position / ANGLE_STEP) + CENTRE
 
     def _count(self) -> int:
-        return round(self.shaft.position / ANGLE_STEP) + CENTRE + self._offset()
+        return self._encoder() + self._offset()
 
     def _offset(self) -> int:
         return self.table[table.HOMING_OFFSET] - self._lost_counts
@@ -154,16 +169,16 @@ class Servo:
         mode = held.memory[table.MODE] if held.memory[table.TORQUE_ENABLE] else None
         d, _, p = table.GAINS.unpack_from(held.memory, table.D_GAIN)
         kp, kd, current = p * model.kp_step, d * model.kd_step, held[table.GOAL_CURRENT]
-        feedforward, limit = 0.0, model.stall_torque
+        feedforward, limit = 0.0, model.stall_torque * abs(held[table.GOAL_PWM]) / table.FULL_PWM
         if mode == table.CAPPED_POSITION_MODE:
-            limit = min(limit, abs(current) * model.torque_step)
+            limit = min(limit, model.capped_torque(abs(current)))
         elif mode in (table.POSITION_MODE, table.MULTI_TURN_MODE):
             # The output is PWM, so the motor's back EMF damps it too.
-            scale = model.stall_torque / FULL_PWM / model.torque_step
+            scale = model.stall_torque / table.FULL_PWM / model.torque_step
             back_emf = model.stall_torque / (model.free_speed * math.tau / 60)
             kp, kd = kp * scale, kd * scale + back_emf
         else:
             kp = kd = 0.0
-            feedforward = current * model.torque_step if mode == table.CURRENT_MODE else 0.0
-        shaft.target = angle(held[table.GOAL_POSITION] - self._offset())
+            feedforward = self._sign * current * model.torque_step * (mode == table.CURRENT_MODE)
+        shaft.target = self._sign * angle(held[table.GOAL_POSITION] - self._offset())
         shaft.kp, shaft.kd, shaft.feedforward, shaft.max_torque = kp, kd, feedforward, limit

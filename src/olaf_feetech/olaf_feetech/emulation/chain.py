@@ -146,7 +146,8 @@ class Chain(EmulatedBus):
         frame = frames[0]
         for other in frames[1:]:  # they talk over each other, never quite in step
             frame = frame[:2] + bytes(a & b for a, b in zip(frame[2:], other, strict=False))
-        self._free_at += _TURNAROUND + self._wire_time(len(frame))
+        delay = answers[0][0].memory[table.RETURN_DELAY] * table.RETURN_DELAY_STEP
+        self._free_at += _TURNAROUND + delay + self._wire_time(len(frame))
         return [(self._free_at, frame)]
 
     def _wire_time(self, size: int) -> int:

@@ -1,5 +1,7 @@
 """One emulated servo: its memory table, its protection and its control law."""
 
+import math
+
 from olaf_feetech import table
 from olaf_feetech.models import (
     ANGLE_STEP,
@@ -19,19 +21,23 @@ BOOT_TIME = 300_000_000  # ns of deafness after a restart; the manual gives none
 _OFFSET_SIGN = 11  # a bit
 _CURRENT_STEP = 0.0065  # A
 _WRITABLE = frozenset((*range(table.ID, table.PRESENT), 85, 86))
-# The manual leaves the firmware, highest voltage, phase, unload mask and gains to each model.
+# From Feetech's table, and from register dumps of 7.4 V servos where it leaves a value to the
+# model. The table has no return delay, but LeRobot reports 250, which is the harder case.
 _FACTORY_BYTES = {
     table.FIRMWARE: 3,
     table.FIRMWARE + 1: 10,
     table.ID: 1,
+    table.RETURN_DELAY: 250,
     table.REPLY_LEVEL: 1,
     table.MAX_TEMPERATURE: 70,
-    table.MAX_VOLTAGE: 84,
+    table.MAX_VOLTAGE: 80,
     table.MIN_VOLTAGE: 40,
     table.PHASE: 12,
     table.UNLOAD: table.OVERHEATING | table.OVERCURRENT | table.OVERLOAD,
     table.P_GAIN: 32,
     table.D_GAIN: 32,
+    table.DEAD_BANDS: 1,
+    table.DEAD_BANDS + 1: 1,
     table.RESOLUTION: 1,
     table.HOLDING_DUTY: 20,
     table.OVERLOAD_TIME: 200,
@@ -68,6 +74,7 @@ class Servo:
     def restart(self, awake_at: int) -> None:
         self.awake_at, self.registered = awake_at, b""
         self.memory = self.stored.copy()
+        self._turns_at_start = self._unwrapped() // COUNTS
         self._put(table.DUTY_LIMIT, word(self.memory, table.MAX_DUTY))
         self._pursued = 0.0  # the count on its way to the goal, which the control law follows
         self._duty = 0.0
@@ -104,7 +111,7 @@ class Servo:
             table.STATE.pack_into(
                 memory,
                 table.PRESENT,
-                round(self._count()) % COUNTS,
+                unsigned(math.floor(self._count() + 0.5)),
                 unsigned(speed // table.speed_unit(memory[table.PHASE])),
                 unsigned(round(-self._duty * table.FULL_DUTY), table.DUTY_SIGN),
                 min(round(shaft.voltage / VOLTAGE_STEP), 255),
@@ -139,9 +146,15 @@ class Servo:
         self.memory[address : address + 2] = value.to_bytes(2, "little")
 
     def _count(self) -> float:
-        """The encoder knows one turn."""
+        """The encoder knows one turn. With the multi-turn bit, the servo counts on from there."""
+        if self.memory[table.PHASE] & table.MULTI_TURN:
+            return self._unwrapped() - self._turns_at_start * COUNTS - 0.5
+        return self._unwrapped() % COUNTS - 0.5
+
+    def _unwrapped(self) -> float:
+        """The shaft's angle in counts, from the lower edge of count 0."""
         offset = signed(word(self.memory, table.OFFSET), _OFFSET_SIGN)
-        return (self.shaft.position / ANGLE_STEP + CENTRE - offset + 0.5) % COUNTS - 0.5
+        return self.shaft.position / ANGLE_STEP + CENTRE - offset + 0.5
 
     def _goal(self) -> int:
         memory = self.memory

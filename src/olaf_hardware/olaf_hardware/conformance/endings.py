@@ -7,10 +7,11 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from olaf_core.deadlines import DAMP_WITHIN
 from olaf_hardware.bus_messages import STEP
 from olaf_hardware.bus_process import START_PATIENCE, BusProcess
 from olaf_hardware.conformance.trial import Trial
-from olaf_hardware.conformance.witness import KD, KP, MS, Witness, require
+from olaf_hardware.conformance.witness import KD, KP, MS, REACTION, Witness, require
 from olaf_hardware.emulation.rig import Rig
 from olaf_hardware.emulation.stepped_clock import SteppedClock
 from olaf_hardware.protocol import Protocol, SetPoint
@@ -60,11 +61,13 @@ def killed(protocol: Protocol) -> None:
 
 
 def hung(protocol: Protocol) -> None:
-    """It does so too if the bus process hangs."""
-    _end(protocol, lambda bus: _signal(bus.pid, signal.SIGSTOP, "T"), "hung")
+    """If the bus process hangs, the guardian stops them within 300 ms."""
+    _end(protocol, lambda bus: _signal(bus.pid, signal.SIGSTOP, "T"), "hung", DAMP_WITHIN)
 
 
-def _end(protocol: Protocol, blow: Callable[[BusProcess], None], reason: str) -> None:
+def _end(
+    protocol: Protocol, cause: Callable[[BusProcess], None], reason: str, within: int = REACTION
+) -> None:
     """On a pseudo-terminal, and on a clock that waits, so that the computer's load is unseen."""
     Trial(protocol).arm()  # a driver that spins, or an emulator that raises, would stop that clock
     wire = Witness(protocol)
@@ -91,9 +94,9 @@ def _end(protocol: Protocol, blow: Callable[[BusProcess], None], reason: str) ->
 
         hold(3)
         wire.require_torque(at := clock.now())
-        blow(bus)
-        hold(8)
-        wire.require_stop(at)
+        cause(bus)
+        hold(within // STEP + 3)
+        wire.require_stop(at, within=within)
         require(reason in bus.ended, f"its end was reported as '{bus.ended}'")
         _await(lambda: _state(bus.pid) in "ZX")  # a hung one must never wake and send torque
 

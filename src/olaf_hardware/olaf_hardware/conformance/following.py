@@ -4,6 +4,7 @@ import math
 import random
 from contextlib import suppress
 
+from olaf_core.deadlines import DAMP_WITHIN, MAX_PAUSE, SECOND
 from olaf_hardware.conformance.starting import CLOSE
 from olaf_hardware.conformance.trial import Trial
 from olaf_hardware.conformance.witness import KD, KP, MAX_TORQUE, require
@@ -59,8 +60,9 @@ def bad_numbers(protocol: Protocol) -> None:
     """NaN never reaches the wire, and no number wraps round to another."""
     trial = Trial(protocol)
     trial.arm()
-    trial.run(0.2, math.nan)
-    trial.wire.require_stop(trial.now - 200_000_000)
+    last = trial.commanded
+    trial.run(0.4, math.nan)
+    trial.wire.require_stop(last, within=DAMP_WITHIN)
     nan, inf = math.nan, math.inf
     leads = [nan, inf, -inf, *(sign * 7.0**power for power in range(1, 12) for sign in (1, -1))]
     points = [(lead, KP, KD) for lead in leads] + [
@@ -117,14 +119,31 @@ def noise(protocol: Protocol) -> None:
 
 
 def stale_targets(protocol: Protocol) -> None:
-    """When targets stop, so do the motors, and later ones are refused with the reason."""
+    """With no targets the motors hold for 200 ms and stop by 300, and later ones are refused."""
     trial = Trial(protocol)
     trial.arm()
     last = trial.commanded
+    trial.run(MAX_PAUSE / SECOND)
+    trial.wire.require_torque(last)
     trial.run(0.12)
     report = trial.run(0.1, 0.0)
-    trial.wire.require_stop(last)
+    trial.wire.require_stop(last, within=DAMP_WITHIN)
     require("no fresh targets" in report.refused, f"the refusal is '{report.refused}'")
 
 
-CHECKS = (units, torque_limit, bad_numbers, noise, stale_targets)
+def paused(protocol: Protocol) -> None:
+    """Through 200 ms with no frames, the motors keep their set points and gains, and carry on."""
+    trial = Trial(protocol)
+    trial.arm(0.02, 0.6)
+    since, before = trial.now, trial.wire.told[trial.at][-1]
+    trial.port.wait(since + MAX_PAUSE)
+    report = trial.run(0.1, 0.02)
+    require(report.powered, f"after the pause it reported '{report.fault or report.refused}'")
+    for told in trial.wire.since(trial.at, since):
+        kept = abs(told.lead - before.lead) < CLOSE and math.isclose(
+            told.kp, before.kp, rel_tol=0.1
+        )
+        require(kept, f"it dropped its set point after {(told.time - since) / SECOND:.2f} s")
+
+
+CHECKS = (units, torque_limit, bad_numbers, noise, stale_targets, paused)

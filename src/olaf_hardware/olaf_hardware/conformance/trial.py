@@ -3,14 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from olaf_core.deadlines import LATE_AFTER
 from olaf_hardware.bus_loop import BusLoop
 from olaf_hardware.bus_messages import STEP, Follow, Report
 from olaf_hardware.clock import SECOND
 from olaf_hardware.conformance.witness import KD, KP, MAX_TORQUE, MS, Witness, law, require
 from olaf_hardware.emulation.device import EmulatedBus
-from olaf_hardware.guardian import HUNG_AFTER, Brake
+from olaf_hardware.guardian import Brake
 from olaf_hardware.port import Port
-from olaf_hardware.protocol import Motor, Protocol
+from olaf_hardware.protocol import Protocol
 
 _PERIOD = 4 * MS  # of the drives' own upkeep
 _MOST_TIME = 120 * SECOND  # of one trial
@@ -64,7 +65,11 @@ class MemoryPort(Port):
 
 
 class Trial:
-    """A few motors with their shafts in a vice. The middle one is where faults are put."""
+    """The set-up of one check: a driver, the real bus loop, and three emulated motors.
+
+    The shafts move only when a check moves them. Faults are injected into the middle motor, whose
+    index is `at`.
+    """
 
     def __init__(self, protocol: Protocol, body: bool = True, max_torque: float = MAX_TORQUE):
         self.wire = wire = Witness(protocol)
@@ -74,8 +79,7 @@ class Trial:
         self.id, self.shaft = wire.ids[self.at], wire.shafts[self.at]
         self.others = [at for at in range(len(wire.ids)) if at != self.at]
         self.place = self.spec.place(self.spec.axes[self.at])
-        motors = [Motor(axis.id, axis.model, axis.max_torque, axis.kd) for axis in self.spec.axes]
-        self.bus = protocol.open_bus(self.port, motors)
+        self.bus = protocol.open(self.port, self.spec)
         self.brake = Brake(self.bus.stop_frames(), protocol.reply_time, self.bus.busy_time())
         self.loop = BusLoop(self.spec, self.bus, protocol.sector, self.port)
         self.commanded = 0  # ns, when the last targets were sent
@@ -105,18 +109,20 @@ class Trial:
         live = self.loop.live
         took = self.loop.cycle(start) - start
         require(
-            took < HUNG_AFTER or not live,
-            f"a cycle with torque took {took / MS:.0f} ms, so its guardian would end it",
+            took < LATE_AFTER + STEP or not live,
+            f"a cycle with torque took {took / MS:.0f} ms, so its readings would come too late",
         )
         self.port.wait(start + round(SECOND / self.spec.rate))
 
     def run(self, seconds: float, target: float | None = None) -> Report:
+        """Repeat `cycle` for so long, and return the last report."""
         until = self.now + round(seconds * SECOND)
         while self.now < until:
             self.cycle(target)
         return self.report
 
     def ready(self) -> Report:
+        """Cycle with no targets until the bus may be armed."""
         deadline = self.now + 10 * SECOND
         while self.report.unready and self.now < deadline:
             self.cycle()
@@ -124,6 +130,7 @@ class Trial:
         return self.report
 
     def arm(self, target: float = 0.0, seconds: float = 0.1) -> None:
+        """Wait until the bus is ready, then send targets, and require that it has torque."""
         self.ready()
         report = self.run(seconds, target)
         require(report.powered, f"it did not arm: {report.fault or report.refused}")

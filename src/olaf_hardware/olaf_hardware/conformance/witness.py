@@ -26,11 +26,12 @@ class Breach(AssertionError):
 
 
 def require(condition: object, complaint: str) -> None:
+    """Fail the check with this complaint unless the condition holds."""
     if not condition:
         raise Breach(complaint)
 
 
-class Told(NamedTuple):
+class ControlLaw(NamedTuple):
     """One drive's control law at one moment."""
 
     time: int  # ns
@@ -40,13 +41,14 @@ class Told(NamedTuple):
     lead: float  # rad from its shaft to its target
 
 
-def law(shaft: Shaft, now: int) -> Told:
+def law(shaft: Shaft, now: int) -> ControlLaw:
+    """The control law that an emulated drive has given its shaft, with the torque that results."""
     lead = shaft.target - shaft.position
     torque = shaft.kp * lead - shaft.kd * shaft.velocity + shaft.feedforward
     limit = shaft.max_torque
     driven = bool(limit and (shaft.kp or shaft.feedforward))
     torque = math.copysign(min(abs(torque), limit), torque)
-    return Told(now, driven, torque, shaft.kp, lead)
+    return ControlLaw(now, driven, torque, shaft.kp, lead)
 
 
 class Witness(EmulatedBus):
@@ -63,7 +65,7 @@ class Witness(EmulatedBus):
         self.twins = [replace(shaft) for shaft in self.shafts]
         self.drives, self._listeners = self.power_up(self.shafts), self.power_up(self.twins)
         self.sent: list[tuple[int, bytes]] = []
-        self.told: list[list[Told]] = [[] for _ in self.ids]
+        self.told: list[list[ControlLaw]] = [[] for _ in self.ids]
 
     def power_up(self, shafts: Sequence[Shaft]) -> EmulatedBus:
         model = self.protocol.models[0]
@@ -106,7 +108,7 @@ class Witness(EmulatedBus):
     def inject(self, fault: str, id: int | None = None, value: float = 0.0) -> None:
         self.drives.inject(fault, id, value)
 
-    def since(self, at: int, time: int) -> list[Told]:
+    def since(self, at: int, time: int) -> list[ControlLaw]:
         return [told for told in self.told[at] if told.time >= time]
 
     def require_torque(self, since: int, motors: Iterable[int] | None = None) -> None:
@@ -119,14 +121,16 @@ class Witness(EmulatedBus):
             driven = any(told.driven for told in self.since(at, since))
             require(not driven, f"id {id} was given torque {when}")
 
-    def require_stop(self, since: int, motors: Iterable[int] | None = None) -> None:
-        """Each is told to damp or let go in time, and nothing after that."""
+    def require_stop(
+        self, since: int, motors: Iterable[int] | None = None, within: int = REACTION
+    ) -> None:
+        """Each motor is told to damp or switch off `within` ns of `since`, and stays so."""
         for at in range(len(self.ids)) if motors is None else motors:
             history, id = self.told[at], self.ids[at]
             require(not history[-1].driven, f"id {id} was left with torque")
             driven = [place for place, told in enumerate(history) if told.driven]
             took = history[driven[-1] + 1].time - since if driven else 0
-            require(took <= REACTION, f"id {id} had torque for {took / MS:.0f} ms more")
+            require(took <= within, f"id {id} had torque for {took / MS:.0f} ms more")
 
     def _mirror(self) -> None:
         for shaft, twin in zip(self.shafts, self.twins, strict=True):

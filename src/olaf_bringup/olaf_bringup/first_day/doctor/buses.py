@@ -1,8 +1,9 @@
 """The checks of ports, actuators, bus rates, pose and battery."""
 
 import math
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import ExitStack, closing
+from dataclasses import replace
 
 from olaf_bringup.first_day.doctor.finding import Finding
 from olaf_bringup.first_day.ports import PortError
@@ -22,7 +23,7 @@ _CABLES = "check the cables, the ground wire and the termination"
 
 
 def check_bus(bus: WiredBus, clock: Clock) -> Generator[Finding, None, list[Row]]:
-    """Returns what its actuators report, or nothing unless all of them are sound."""
+    """Check one bus's port, and scan it. Returns the scan's rows if every actuator is healthy."""
     ids = {each.id for each in bus.actuators}
     try:
         rows = find_actuators(bus.port, bus.protocol, [bus.baud], clock)
@@ -32,14 +33,15 @@ def check_bus(bus: WiredBus, clock: Clock) -> Generator[Finding, None, list[Row]
         yield Finding("failed", "port", bus.name, error.problem, error.remedy)
         return []
     yield Finding("ok", "port", bus.name, f"{bus.port} at {bus.baud} baud")
-    if (latency := latency_timer(bus.port) or 0) > 1:
+    latency = latency_timer(bus.port)
+    if latency is not None and latency > 1:
         detail = f"its adapter's latency_timer holds replies back for {latency} ms"
-        remedy = f"run `echo 1 | sudo tee {latency_timer_path(bus.port)}`, or add a udev rule"
+        remedy = f"run `echo 0 | sudo tee {latency_timer_path(bus.port)}`, or add a udev rule"
         yield Finding(
             "failed" if bus.carries_body else "warning", "latency", bus.name, detail, remedy
         )
-    elif latency:
-        yield Finding("ok", "latency", bus.name, "1 ms")
+    elif latency is not None:
+        yield Finding("ok", "latency", bus.name, f"{latency} ms")
     if not rows:
         remedy = "check the power, the two data wires, and the bus's port and protocol"
         yield Finding("failed", "actuators", bus.name, f"nothing answers on {bus.port}", remedy)
@@ -70,34 +72,64 @@ def _fault(bus: WiredBus, wired: WiredActuator, rows: list[Row]) -> Finding | No
     return Finding("failed", "actuators", wired.joint, detail, remedy)
 
 
-def check_running(specs: Sequence[BusSpec], clock_path: str, clock: Clock) -> Iterator[Finding]:
-    """All buses at once and unpowered, in the processes that the driver uses."""
+def check_running(
+    scans: Mapping[BusSpec, list[Row]], clock_path: str, clock: Clock
+) -> Iterator[Finding]:
+    """Run the scanned buses at once in the driver's own processes, unpowered and read-only."""
     findings: list[Finding] = []
     with ExitStack() as stack:
         buses = [
-            stack.enter_context(closing(BusProcess(spec, clock_path, clock))) for spec in specs
+            stack.enter_context(
+                closing(BusProcess(replace(spec, read_only=True), clock_path, clock))
+            )
+            for spec in scans
         ]
-        for bus in buses:
+        for bus, found in zip(buses, scans.values(), strict=True):
+            ids = {axis.id for axis in bus.spec.axes}
+            rows = {r["id"]: r for r in found if r["id"] in ids and r["baud"] == bus.spec.baud}
+            findings += _check_settings(bus.spec, rows)
             try:
                 bus.wait_until_open()
-                findings += _judge(bus.spec, bus.wait(0.02), bus.wait(MEASURE))
+                findings += _judge(bus.spec, rows, bus.wait(0.02), bus.wait(MEASURE))
             except OlafError as error:
                 findings.append(Finding("failed", "rate", bus.spec.name, str(error), _CABLES))
     return iter(findings)
 
 
-def _judge(spec: BusSpec, first: Report, last: Report) -> Iterator[Finding]:
+def _check_settings(spec: BusSpec, rows: dict[int, Row]) -> Iterator[Finding]:
+    """What the driver will store in the servos, and stored limits that it leaves in their way."""
+    ids_by_change: dict[str, list[str]] = {}
+    for axis in spec.axes:
+        row = rows[axis.id]
+        if changes := ", ".join(f"{k} {v}" for k, v in row.get("would_store", {}).items()):
+            ids_by_change.setdefault(changes, []).append(str(axis.id))
+        if (limit := row.get("torque_limit_nm", math.inf)) < 0.98 * axis.max_torque:
+            detail = f"its servo is limited to {limit:g} N·m, of the joint's {axis.max_torque:g}"
+            remedy = "lower the joint's max_torque, or raise the servo's current and PWM limits"
+            yield Finding("warning", "settings", axis.joint, detail, remedy)
+    for changes, ids in ids_by_change.items():
+        detail = f"nothing was stored; the driver will store {changes} in id {', '.join(ids)}"
+        yield Finding("ok", "settings", spec.name, detail)
+
+
+def _judge(spec: BusSpec, rows: dict[int, Row], first: Report, last: Report) -> Iterator[Finding]:
     reads = max(last.cycles - first.cycles, 1) * len(spec.axes)
     lost = (sum(a.errors for a in last.actuators) - sum(a.errors for a in first.actuators)) / reads
     detail = f"{last.rate:.0f} of {spec.rate:g} Hz, {100 * lost:.1f} % of replies lost"
+    # Return delays that the driver will remove slow only this check.
+    delayed = (row for row in rows.values() if "return_delay" in row.get("would_store", ()))
+    delays, rate = sum(row.get("return_delay_us", 0) for row in delayed) / 1e6, last.rate
+    if delays and 0 < rate < SLOW * spec.rate:
+        rate = 1 / max(1 / rate - delays, 1 / spec.rate)
+        detail += f"; about {rate:.0f} Hz once the driver has removed the return delays"
     remedy = (
-        "set the adapter's latency_timer to 1 ms, and stop other work on this computer; "
+        "set the adapter's latency_timer to 0, and stop other work on this computer; "
         "if the adapter can do no more, split the bus or lower its rate in the wiring file"
     )
-    if last.rate < spec.min_rate:
+    if rate < spec.min_rate:
         detail += f"; arming needs {spec.min_rate:g} Hz"
         yield Finding("failed", "rate", spec.name, detail, _CABLES if lost > MOST_LOST else remedy)
-    elif lost > MOST_LOST or last.rate < SLOW * spec.rate:
+    elif lost > MOST_LOST or rate < SLOW * spec.rate:
         yield Finding("warning", "rate", spec.name, detail, _CABLES if lost > MOST_LOST else remedy)
     else:
         yield Finding("ok", "rate", spec.name, detail)
@@ -111,7 +143,7 @@ def _judge(spec: BusSpec, first: Report, last: Report) -> Iterator[Finding]:
             remedy = "sit him in the rest pose; if he is in it, calibrate this joint again"
             yield Finding("failed", "pose", axis.joint, why, remedy)
         elif why and (axis.angle is not None or math.isnan(state.angle)):
-            yield Finding("failed", "actuators", axis.joint, why, _CABLES)
+            yield Finding("failed", "actuators", axis.joint, why, "correct that, and check again")
 
 
 def check_battery(battery: BatteryWiring | None, rows: list[Row], whole: bool) -> Iterator[Finding]:

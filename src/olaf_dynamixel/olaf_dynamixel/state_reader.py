@@ -11,15 +11,15 @@ from olaf_dynamixel.line import Line
 from olaf_dynamixel.packet import sync_read
 from olaf_dynamixel.table import PRESENT, STATE
 
-_SECOND_CHANCE = 8_000_000  # ns; short, and given once, so that a dead bus holds nobody up
+_RETRY_TIMEOUT = 8_000_000  # ns; short, and given once, so that a dead bus holds nobody up
 
 
-class RollCall:
+class StateReader:
     def __init__(self, line: Line, present: Iterable[int], absent: Iterable[int] = ()) -> None:
         self._line = line
         self.present, self._absent = list(present), list(absent)
 
-    def take(self, before: bytes) -> dict[int, bytes]:
+    def read(self, before: bytes) -> dict[int, bytes]:
         """Send some packets that get no reply; then, by id, the error byte and the state."""
         line, queue = self._line, self.present + self._absent
         expected = [id for id in queue if id in self.present or id in line.late]
@@ -31,7 +31,7 @@ class RollCall:
             cut_off = [id for id in missing[1:] if id in expected]
             if cut_off:
                 request = _request(bytes(cut_off))
-                replies |= line.ask(request, STATE.size, cut_off, cut_off, _SECOND_CHANCE)
+                replies |= line.ask(request, STATE.size, cut_off, cut_off, _RETRY_TIMEOUT)
             blockers = missing[:1] + [id for id in cut_off[:1] if id not in replies]
             queue = [id for id in queue if id not in blockers] + blockers
         self.present = [id for id in queue if id in replies]
