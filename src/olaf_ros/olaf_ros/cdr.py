@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from olaf_core.deadlines import SECOND
 from olaf_ros.positional import Layout  # noqa: F401
 from olaf_ros.schemas import CODES, SEQUENCE, Field, Schema, parse, schema_of, type_name
 
@@ -28,6 +29,14 @@ Builder = Callable[[tuple[Any, ...]], Any]  # from all of a message's numbers to
 
 class Malformed(ValueError):
     """Bytes that are not a message of their type."""
+
+
+def stamp_in(data: bytes) -> int:
+    """The stamp, in ns, of a message whose first field is its header."""
+    if len(data) < 12:
+        raise Malformed("it ends too soon")
+    seconds, nanoseconds = struct.unpack_from("<iI" if data[1] & 1 else ">iI", data, 4)
+    return int(seconds * SECOND + nanoseconds)
 
 
 def encode(kind: type, fields: Mapping[str, Any]) -> bytes:

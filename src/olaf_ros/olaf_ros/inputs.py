@@ -1,7 +1,6 @@
 """A node's subscription to one topic, which hands on only what the live sender has sent."""
 
 import math
-import struct
 import time
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
@@ -15,9 +14,9 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 
-from olaf_ros.cdr import Malformed, Reader
+from olaf_ros.cdr import Malformed, Reader, stamp_in
 from olaf_ros.discovery import Publishers, node_name
-from olaf_ros.internals import Info, take
+from olaf_ros.internals import Info, call_with_info, take
 from olaf_ros.schemas import type_name
 from olaf_ros.senders import WHOLE, Arrival, Refusal, Rule, Senders
 from olaf_ros.stamps import SECOND
@@ -36,14 +35,6 @@ Callback = Callable[[Any], None]
 
 def never(_: Any) -> None:
     """The callback that marks a subscription as one to be kept from the executor."""
-
-
-def stamp_in(data: bytes) -> int:
-    """ns, of a message whose first field is its header."""
-    if len(data) < 12:
-        raise Malformed("it ends too soon")
-    seconds, nanoseconds = struct.unpack_from("<iI" if data[1] & 1 else ">iI", data, 4)
-    return int(seconds * SECOND + nanoseconds)
 
 
 class Input:
@@ -139,8 +130,10 @@ class Input:
                     self._call(self._callback, live)
 
         subscription = self._node.create_subscription(
-            self._kind, self.topic, deliver if self._callback else never, profile, raw=True
+            self._kind, self.topic, never, profile, raw=True
         )
+        if self._callback:
+            call_with_info(subscription, deliver)
         self._opened.callback(self._node.destroy_subscription, subscription)
         return subscription
 

@@ -20,6 +20,15 @@ def take(subscription: Subscription) -> Iterator[tuple[Any, Info]]:
         yield taken
 
 
+def call_with_info(subscription: Subscription, callback: Callable[[Any, Info], None]) -> None:
+    """Have an executor call `callback` with each message and the facts about it.
+
+    The plain executor passes them as two arguments, and the events executor as one pair.
+    """
+    subscription.callback = lambda *given: callback(*(given if len(given) == 2 else given[0]))
+    subscription._callback_type = Subscription.CallbackType.WithMessageInfo
+
+
 def given_parameter(node: Node, name: str) -> Any:
     """The value that the node was started with, even if declaring the parameter has failed."""
     return node._parameter_overrides[name].value

@@ -6,8 +6,8 @@ from rclpy.qos import QoSProfile
 
 from olaf_msgs.msg import ActuatorStates
 from olaf_ros import qos
-from olaf_ros.cdr import Malformed
-from olaf_ros.inputs import Input, stamp_in
+from olaf_ros.cdr import Malformed, stamp_in
+from olaf_ros.inputs import Input
 from olaf_ros.joints import BadMessage
 from olaf_ros.lifecycle import OlafNode
 from olaf_ros.ticks import KEPT, Inbox, Tick, TickSequence
