@@ -81,7 +81,10 @@ def test_no_clip_is_overwritten_unasked(tmp_path):
     assert destination.write(clip).name == "nod_2.yaml" and other.read_text() == "made meanwhile"
     with pytest.raises(OlafError, match=r"Nod\.YML exists.*--force"):
         Destination(CHARACTER, "", path, force=False)
-    assert Destination(CHARACTER, "", path, force=True).write(clip) == other
+    before, forced = other.read_bytes(), Destination(CHARACTER, "", path, force=True)
+    assert (forced.write(clip), forced.backup.read_bytes()) == (other, before)
+    with pytest.raises(OlafError, match=r"installed package.*--out FILE"):
+        Destination(CHARACTER, "peek", None, force=True)
     assert read_clip(other).duration == 1
     with pytest.raises(OlafError, match="a clip's name is"):
         Destination(CHARACTER, "../character", None, force=True)

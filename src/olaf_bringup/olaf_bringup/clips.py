@@ -20,6 +20,7 @@ from olaf_bringup.client import RobotOptions, connect
 from olaf_bringup.recorder import record_puppet
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError, unknown_name
+from olaf_core.files import kept_in
 from olaf_description import OLAF
 from olaf_voice.library import character_sound
 
@@ -37,7 +38,7 @@ class _Writing(_Common):
     out: Annotated[Path | None, tyro.conf.arg(metavar="FILE")] = None
     """Write this file, and not one among the character's clips."""
     force: bool = False
-    """Replace a clip of the same name."""
+    """Replace a clip of the same name, and keep the old one in backups/."""
 
 
 @dataclass(frozen=True)
@@ -75,14 +76,18 @@ class Record(_Writing, RobotOptions):
 
 
 def main(argv: list[str]) -> int:
-    config = [tyro.conf.FlagCreatePairsOff]
-    commands: dict[str, Any] = {"import": (Import, _import), "record": (Record, _record)}
-    commands["list"] = (List, _list)
-    for at, word in enumerate(argv):
-        if word in commands and argv[:at][-1:] != ["--character"]:
-            (kind, run), rest = commands[word], argv[:at] + argv[at + 1 :]
-            return run(tyro.cli(kind, args=rest, prog=f"olaf clips {word}", config=config))
-    return _list(tyro.cli(List, args=argv, prog="olaf clips", config=config))
+    commands: dict[str, Any] = {"list": List, "import": Import, "record": Record}
+    named = bool(argv) and argv[0] in (*commands, "-h", "--help")
+    options = tyro.extras.subcommand_cli_from_dict(
+        commands,
+        prog="olaf clips",
+        description="With no subcommand, it lists.",
+        args=argv if named else ["list", *argv],
+        config=(tyro.conf.FlagCreatePairsOff,),
+    )
+    if isinstance(options, List):
+        return _list(options)
+    return _import(options) if isinstance(options, Import) else _record(options)
 
 
 def _list(options: List) -> int:
@@ -105,7 +110,7 @@ def _file(library: Library, clip: Path) -> Path:
     if clip.is_file() or clip.suffix or len(clip.parts) > 1:
         return clip
     if clip.name.lower() not in own:
-        raise OlafError(f"{unknown_name('clip', clip, own)}; the subcommands are import and record")
+        raise OlafError(f"{unknown_name('clip', clip, own)}; import or record comes first")
     return own[clip.name.lower()]
 
 
@@ -149,7 +154,9 @@ def _save(to: Destination, clip: Clip, limited: list[Problem], as_json: bool, mo
         print(f"olaf: {problem}", file=sys.stderr)
     if as_json:
         made = {"file": str(path), "duration": clip.duration, "channels": list(clip.channels)}
+        made["backup"] = to.backup and str(to.backup)
         print(json.dumps(made | {"keys": keys, "limited": list(map(asdict, limited))} | more))
     else:
-        print(f"Saved {path}: {clip.duration:g} s, {keys} keys in {len(clip.channels)} channels")
+        size = f"{clip.duration:g} s, {keys} keys in {len(clip.channels)} channels"
+        print(f"Saved {path}: {size}{kept_in(to.backup)}")
     return 0

@@ -10,12 +10,13 @@ from std_srvs.srv import Trigger
 from olaf_bringup.client import Client
 from olaf_core.character import Character, load_character
 from olaf_core.errors import OlafError
+from olaf_core.files import refuse_installed
 from olaf_description import OLAF
 from olaf_msgs.msg import ActuatorStates, JointTargets, RobotStatus
 from olaf_ros import qos
 from olaf_ros.joints import BadMessage, in_order
 from olaf_ros.stamps import SECOND, stamp_of
-from olaf_show.jaw import save_feedforward
+from olaf_show.jaw import JAW_FILE, save_feedforward
 from olaf_show.mechanisms import SHOW_FILE, load_mechanisms
 from olaf_show.sweep import JawSweep
 
@@ -32,20 +33,23 @@ def calibrate(client: Client, character: Character | None, cycles: int) -> dict[
     character = character or load_character(running)
     if (jaw := load_mechanisms(character).jaw) is None:
         raise OlafError(f"{character.folder / SHOW_FILE}: it names no jaw")
+    path = character.folder / JAW_FILE
+    refuse_installed(path, "make your own with `cp -rL {olaf} my_olaf`, and run the robot from it")
     sweep = JawSweep(character.show, jaw, cycles)
     try:
         _sweep(client, sweep, character.show.kp[jaw], character.show.kd[jaw])
         feedforward, figures = sweep.fit()
     except (OlafError, BadMessage) as error:
         raise OlafError(f"{error}; nothing was stored") from None
-    path = save_feedforward(character.folder, feedforward)
+    backup = save_feedforward(character.folder, feedforward)
     in_use = character.folder.resolve() == running.resolve()
     if not in_use:
         print(f"the robot runs from {running}: copy {path} there", file=sys.stderr)
     elif not (reply := _call(client, Trigger, "show/reload_jaw", Trigger.Request())).success:
         raise OlafError(f"wrote {path}, but the robot did not take it: {reply.message}")
     coefficients = feedforward.model_dump(exclude={"format"})
-    return coefficients | figures | {"file": str(path), "in_use": in_use}
+    stored = {"file": str(path), "backup": backup and str(backup), "in_use": in_use}
+    return coefficients | figures | stored
 
 
 def _sweep(client: Client, sweep: JawSweep, kp: float, kd: float) -> None:

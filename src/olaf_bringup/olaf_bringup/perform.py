@@ -13,7 +13,7 @@ from olaf_bringup.programme import find_show, load_show
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
 from olaf_description import OLAF
-from olaf_policy.gaits import choose_gait
+from olaf_policy.gaits import check_policies, choose_gait
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,7 @@ def main(argv: list[str]) -> int:
         from olaf_bringup.film import film_show  # graphics load only for those who ask for them
 
         character, policies = choose_gait(character, options.gait, options.policies)
+        check_policies(character, policies)
         success = film_show(character, show, options.video, policies)
     else:
         with connect(options, "perform") as client:

@@ -35,6 +35,7 @@ def find_show(character: Character, path: Path) -> Path:
 def load_show(character: Character, path: Path, voice: str = "") -> Show:
     script, library = read_document(path, Script), Library(character)
     ends = [max(cue.at, cue.until or 0) for cue in script.cues]
+    _check_length(path, script, ends)  # before the texts are spoken, which takes long
     heard: set[str] = set()
     for cue in script.cues:
         with _blaming(path, cue):
@@ -54,9 +55,13 @@ def load_show(character: Character, path: Path, voice: str = "") -> Show:
             lines[cue] = synthesise(cue.say, voice) if cue.say else _sound(character, path, cue)
         ends.append(cue.at + duration(lines[cue]))
         free = round(ends[-1] + BREATH + 0.005, 2)
+    _check_length(path, script, ends)
+    return Show(script, lines, LEAD / 1e9, script.length or min(max(ends) + CURTAIN, LONGEST))
+
+
+def _check_length(path: Path, script: Script, ends: list[float]) -> None:
     if script.length is not None and script.length < max(*ends, TICK) - 1e-6:
         raise OlafError(f"{path}: length: {script.length:g} s, but cues go on to {max(ends):.2f} s")
-    return Show(script, lines, LEAD / 1e9, script.length or min(max(ends) + CURTAIN, LONGEST))
 
 
 @contextmanager

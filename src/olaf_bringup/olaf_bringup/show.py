@@ -12,16 +12,15 @@ import tyro
 from olaf_bringup.client import RobotOptions, connect
 from olaf_bringup.jaw_calibration import calibrate
 from olaf_core.character import load_character
-from olaf_core.errors import OlafError, unknown_name
+from olaf_core.errors import OlafError
+from olaf_core.files import kept_in
 from olaf_description import OLAF
 from olaf_show.fitting import fit_map, worst_errors
-from olaf_show.maps import Maps, save_maps
+from olaf_show.maps import MAPS_FILE, Maps, save_maps
 from olaf_show.mechanisms import SHOW_FILE, load_mechanisms
 from olaf_show.transmission import Transmission
 
 MAX_CYCLES = 20
-
-_CONFIG = (tyro.conf.FlagCreatePairsOff, tyro.conf.DisallowNone)
 
 
 @dataclass(frozen=True)
@@ -47,16 +46,16 @@ class CalibrateJaw(RobotOptions):
 
 
 def main(argv: list[str]) -> int:
-    name, *arguments = argv or ["--help"]
-    if name == "fit":
-        _fit(tyro.cli(Fit, args=arguments, prog="olaf show fit", config=_CONFIG))
-    elif name == "calibrate-jaw":
-        _calibrate(tyro.cli(CalibrateJaw, args=arguments, prog=f"olaf show {name}", config=_CONFIG))
-    elif name in ("-h", "--help"):
-        print("usage: olaf show COMMAND [--help] ...\n")
-        print(f"  {'fit':15}{Fit.__doc__}\n  {'calibrate-jaw':15}{CalibrateJaw.__doc__}")
+    options = tyro.extras.subcommand_cli_from_dict(
+        {"fit": Fit, "calibrate-jaw": CalibrateJaw},
+        prog="olaf show",
+        args=argv or ["--help"],
+        config=(tyro.conf.FlagCreatePairsOff, tyro.conf.DisallowNone),
+    )
+    if isinstance(options, Fit):
+        _fit(options)
     else:
-        raise OlafError(unknown_name("show command", name, ["fit", "calibrate-jaw"]))
+        _calibrate(options)
     return 0
 
 
@@ -81,14 +80,14 @@ def _fit(options: Fit) -> None:
                 f"{math.degrees(linkage.tolerance):g}°; raise its degree in {SHOW_FILE}",
                 file=sys.stderr,
             )
-    path = save_maps(character.folder, maps)
+    path, backup = character.folder / MAPS_FILE, save_maps(character.folder, maps)
     if options.json:
-        print(json.dumps({"maps": rows, "file": str(path)}))
+        print(json.dumps({"maps": rows, "file": str(path), "backup": backup and str(backup)}))
         return
     print(f"{'Joint':24}Degree  Worst error  Least transmission angle")
     for name, row in rows.items():
         print("{:24}{:6}{:12.2f}°{:25.0f}°".format(name, *row.values()))
-    print(f"wrote {path}; a robot that is running reads it at its next start")
+    print(f"{path} holds these maps, for a robot's next start{kept_in(backup)}")
 
 
 def _calibrate(options: CalibrateJaw) -> None:
@@ -104,4 +103,5 @@ def _calibrate(options: CalibrateJaw) -> None:
         "holding torque = {c0:.3f} {c1:+.3f} q {c_cos:+.3f} cos q N·m, at most {peak_torque:.2f}\n"
         "friction {friction:.3f} N·m; RMS residual {residual:.3f} N·m over {readings} readings\n"
         "wrote {file}".format(**figures)
+        + kept_in(figures["backup"])
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, TypeVar
 
@@ -13,6 +14,7 @@ from olaf_core.files import read_text, replace_file
 
 MAX_BYTES = 1_000_000
 MAX_VALUES = 200_000  # counted with aliases expanded, which a small file can multiply
+_MAX_DEPTH = 100
 
 
 class Section(BaseModel):
@@ -109,9 +111,19 @@ _Loader.add_constructor("tag:yaml.org,2002:bool", _Loader.construct_truth)
 
 def read_document(path: Path, kind: type[S]) -> S:
     """Read and validate a YAML file."""
-    text = read_text(path, MAX_BYTES).replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a page
+    return parse_document(read_yaml_text(path), kind, path)
+
+
+def read_yaml_text(path: Path) -> str:
+    """A YAML file's text, with plain spaces for those that come with pasting from a web page."""
+    return read_text(path, MAX_BYTES).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def parse_document(text: str, kind: type[S], path: Path) -> S:
+    """Validate YAML text; `path` names it in messages."""
     try:
-        data = yaml.load(text, _Loader)
+        root = _compose(text)
+        data = root and _Loader("").construct_document(root)
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         hint = " (indent with spaces, not tabs)" if "'\\t'" in str(error.problem) else ""
@@ -129,13 +141,32 @@ def read_document(path: Path, kind: type[S]) -> S:
     return validate(data, kind, str(path))
 
 
-def write_document(path: Path, document: Document, heading: str) -> Path | None:
+def _compose(text: str) -> yaml.Node | None:
+    """With libyaml, which is ten times as quick, so that a file past a limit is soon refused."""
+    try:
+        depth = nodes = 0  # checked first, since libyaml's composer recurses in C
+        for event in yaml.parse(text, yaml.CSafeLoader):
+            nodes += isinstance(event, yaml.NodeEvent)
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > _MAX_DEPTH:
+                raise ValueError(f"nested deeper than the limit of {_MAX_DEPTH}")
+            if nodes > 2 * MAX_VALUES + 1:  # each value may have a key
+                raise ValueError(f"more than the limit of {MAX_VALUES} values")
+        return yaml.compose(text, yaml.CSafeLoader)
+    except yaml.YAMLError:  # PyYAML's own parser explains more, and accepts `{walk:{turn: 1}}`
+        return yaml.compose(text, yaml.SafeLoader)
+
+
+def write_document(
+    path: Path, document: Document, heading: str, keep_old: bool = True
+) -> Path | None:
     """Store a document under a comment that says what it is, with `replace_file`."""
     comment = "".join(f"# {line}\n" for line in heading.splitlines())
     data = document.model_dump(mode="json")
     flat = not any(isinstance(value, dict | list) for value in data.values())
     body = yaml.safe_dump(data, sort_keys=False, default_flow_style=False if flat else None)
-    return replace_file(path, (comment + body).encode())
+    return replace_file(path, (comment + body).encode(), keep_old=keep_old)
 
 
 def validate(data: object, kind: type[S], source: str) -> S:
@@ -156,10 +187,14 @@ def _explain(problem: Mapping[str, Any]) -> str:
         message = "is missing"
     elif found is None and problem["type"] != "value_error":
         message = f"is empty ({message[0].lower()}{message[1:]})"
+    elif problem["type"] == "too_long":
+        message = f"has {len(found)} entries, and the limit is {problem['ctx']['max_length']}"
     elif problem["type"] != "value_error" and not isinstance(found, dict):
         message += f", found {repr(found)[:60]}"
     # Inside braces or brackets, YAML splits 1,5 into two entries.
-    split = re.match(r"unknown key '\d+'", message) or problem["type"] == "too_long"
+    split = bool(re.match(r"unknown key '\d+'", message))
+    if problem["type"] == "too_long" and len(found) <= 2 * problem["ctx"]["max_length"]:
+        split = any(isinstance(a, int) and isinstance(b, int) for a, b in pairwise(found))
     if split or (isinstance(found, str) and re.fullmatch(r"-?\d+,\d+", found)):
         message += " (write decimals with a point, not a comma)"
     return f"{place}: {message}" if place else message

@@ -1,4 +1,7 @@
+from typing import Annotated
+
 import pytest
+from pydantic import Field
 
 from olaf_core.documents import Document, Text, read_document
 from olaf_core.errors import OlafError
@@ -35,3 +38,30 @@ def test_a_number_is_a_plain_one_and_never_a_word(tmp_path):
 def test_a_key_left_empty_is_named(tmp_path):
     with pytest.raises(OlafError, match="size: is empty"):
         read(tmp_path, "size:")
+
+
+class Lists(Document):
+    pair: tuple[float, float] = (0, 0)
+    rows: Annotated[tuple[dict, ...], Field(max_length=20)] = ()
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        (f"rows: [{'{a: 1}, ' * 21}]", "rows: has 21 entries, and the limit is 20$"),
+        ("pair: [0.5, 1.5, 2.5]", "pair: has 3 entries, and the limit is 2$"),
+        ("pair: [0,5, 1]", "write decimals with a point"),
+        ("rows: " + "[" * 200 + "]" * 200, "nested deeper than the limit"),
+        ("rows:\n\t- a", "line 3: .*not tabs"),
+    ],
+    ids=lambda text: text[:12],
+)
+def test_a_list_past_its_limit_gets_only_the_hint_that_fits(tmp_path, line, message):
+    (path := tmp_path / "lists.yaml").write_text(f"format: 1\n{line}\n")
+    with pytest.raises(OlafError, match=message):
+        read_document(path, Lists)
+
+
+def test_a_brace_straight_after_a_colon_is_read(tmp_path):
+    (path := tmp_path / "lists.yaml").write_text("format: 1\nrows: [{walk:{turn: 1}}]")
+    assert read_document(path, Lists).rows == ({"walk": {"turn": 1}},)

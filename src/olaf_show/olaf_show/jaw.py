@@ -53,6 +53,6 @@ def load_feedforward(folder: Path, joint: str) -> Feedforward | None:
     return feedforward
 
 
-def save_feedforward(folder: Path, feedforward: Feedforward) -> Path:
-    write_document(folder / JAW_FILE, feedforward, _HEADING)
-    return folder / JAW_FILE
+def save_feedforward(folder: Path, feedforward: Feedforward) -> Path | None:
+    """Returns where the old calibration is kept."""
+    return write_document(folder / JAW_FILE, feedforward, _HEADING)

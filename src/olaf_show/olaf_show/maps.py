@@ -67,6 +67,6 @@ def load_maps(folder: Path, linkages: Sequence[Linkage]) -> Maps:
     return Maps(linkages, maps)
 
 
-def save_maps(folder: Path, maps: dict[str, Map]) -> Path:
-    write_document(folder / MAPS_FILE, MapsFile(format=MapsFile.FORMAT, maps=maps), _HEADING)
-    return folder / MAPS_FILE
+def save_maps(folder: Path, maps: dict[str, Map]) -> Path | None:
+    """Returns where the old maps are kept."""
+    return write_document(folder / MAPS_FILE, MapsFile(format=MapsFile.FORMAT, maps=maps), _HEADING)

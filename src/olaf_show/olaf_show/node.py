@@ -38,7 +38,7 @@ class ShowNode(OlafNode):
         self._override: tuple[int, list[int], Targets] | None = None
         self._targets = self.publisher(JointTargets, "show/targets")
         self.subscribe(JointTargets, "show/override", self._on_override, qos.NEWEST)
-        self.subscribe(ShowPose, "show_pose", self._on_pose, quick=True)
+        self.subscribe(ShowPose, "show_pose", self._on_pose)
         self.serve("show/reload_jaw", self._reload_jaw)
         self._configure_topics()
 
@@ -58,7 +58,7 @@ class ShowNode(OlafNode):
         self._gate, self._followed = TopicGate(functions), 0.0
         self._permitted: int | None = None  # the stamp of the permit to drive
         if functions:
-            self.subscribe(Permit, "permit", self._on_permit, quick=True)
+            self.subscribe(Permit, "permit", self._on_permit)
         self._outlets = {}
         for function in functions:
             topic, kind = self.resolve_topic_name(function.topic), _KINDS[function.entry.type]

@@ -1,10 +1,11 @@
 """A mechanism known only by measurement: pairs of readings, joined by straight lines."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
@@ -12,14 +13,39 @@ from pydantic import BeforeValidator, Field, model_validator
 from olaf_core import Array
 from olaf_core.documents import Section, Text
 from olaf_core.errors import OlafError
-from olaf_show.table_file import MAX_ROWS, Row, read_rows, unit_of
+from olaf_core.tables import table as tables
+from olaf_core.units import ANGLE, UnitError, convert, unit_in
 
+MAX_BYTES = 200_000
+MAX_ROWS = 1000
+
+_JOINT_WORDS = ("joint", "value")
+_ACTUATOR_WORDS = ("actuator", "motor", "servo", "output", "pulse", "pwm")
 _SHORTFALL = 0.005  # share of the range that rounded readings may leave uncovered at each end
 _GEARING = 30.0  # either way; degrees taken for radians make it 57
 _TRAVEL = 4 * math.pi  # rad from zero, far beyond any servo behind a linkage
 
 Reading = Annotated[float, Field(ge=-1e9, le=1e9)]
-Unit = Annotated[Literal["rad", "deg"], BeforeValidator(lambda text: unit_of(str(text)) or text)]
+
+
+def _angle_unit(heading: str) -> str | None:
+    """None also where the heading has a unit of something else."""
+    with suppress(UnitError):
+        return unit_in(heading, ANGLE)
+    return None
+
+
+def _short(text: object) -> object:
+    return {"radian": "rad", "degree": "deg"}.get(_angle_unit(str(text)) or "", text)
+
+
+Unit = Annotated[Literal["rad", "deg"], BeforeValidator(_short)]
+
+
+class Row(NamedTuple):
+    place: str  # for messages
+    joint: float
+    actuator: float
 
 
 class Measured(Section):
@@ -64,26 +90,63 @@ def load_table(
     """A table that covers `span`, or a `ValueError`. Unless `angles`, its output is kept raw."""
     source = f"{entry.file}: " if entry.file else ""
     rows = [Row(f"point {i}", *pair) for i, pair in enumerate(entry.points or (), 1)]
-    units = ["", ""]
+    units: list[str | None] = [None, None]
     try:
         if entry.file is not None:
-            rows, units = read_rows(folder / entry.file.replace("\\", "/"), entry.columns)
+            rows, units = _read(folder / entry.file.replace("\\", "/"), entry.columns, angles)
     except OlafError as error:
         raise ValueError(str(error)) from None
     try:
         joints, actuators = np.array([row[1:] for row in _in_order(rows)]).T
-        if entry.unit and units[0] and units[0] != entry.unit:
+        if entry.unit and units[0] and _short(units[0]) != entry.unit:
             raise ValueError(f"the joint's column is in {units[0]}, but unit says {entry.unit}")
         # One unit in the header speaks for both columns.
-        usual = entry.unit or units[0] or (units[1] if angles else "")
-        scales = [math.pi / 180 if (unit or usual) == "deg" else 1 for unit in units]
-        table = Table(joints * scales[0], actuators * (scales[1] if angles else 1))
+        usual = entry.unit or units[0] or units[1]
+        if angles:
+            actuators = convert(actuators, units[1] or usual, ANGLE)
+        table = Table(convert(joints, units[0] or usual, ANGLE), actuators)
         _check_cover(table, *span)
         if angles:
             _check_angles(table)
     except ValueError as error:
         raise ValueError(f"{source}{error}") from None
     return table
+
+
+def _read(
+    path: Path, names: tuple[str, str] | None, angles: bool
+) -> tuple[list[Row], list[str | None]]:
+    """A file's readings, and the unit of angle that each of the two columns names."""
+    file = tables.Table(path, MAX_BYTES, names or (*_JOINT_WORDS, *_ACTUATOR_WORDS))
+    if names:
+        columns = [file.one(file.named(name), "reading", name, "columns") for name in names]
+    else:
+        columns = _obvious_columns(file)
+    lines, values = file.readings(columns)
+    if len(lines) > MAX_ROWS:
+        raise OlafError(f"{path}: more than the limit of {MAX_ROWS} rows")
+    rows = [Row(f"line {line}", *pair) for line, *pair in zip(lines, *values, strict=True)]
+    if angles:
+        return rows, [file.unit(column, ANGLE) for column in columns]
+    return rows, [_angle_unit(columns[0].heading), None]
+
+
+def _obvious_columns(file: tables.Table) -> list[tables.Column]:
+    """The joint's, then the actuator's."""
+    every = file.columns
+    if not file.has_header and len(every) == 2:
+        return every
+    actuator = [c for c in every if any(word in c.name.lower() for word in _ACTUATOR_WORDS)]
+    joint = [c for c in every if c not in actuator]  # so not "servo value"
+    if len(every) > 2 or not actuator:  # of two columns, it may have the joint's own name
+        joint = [c for c in joint if any(word in c.name.lower() for word in _JOINT_WORDS)]
+    if not len(joint) == len(actuator) == 1:
+        raise OlafError(
+            f"{file.path}: cannot tell the joint's column from the actuator's among "
+            f"{', '.join(c.name for c in every)[:200]}; head them joint and actuator, or give "
+            "columns"
+        )
+    return joint + actuator
 
 
 def _in_order(rows: list[Row]) -> list[Row]:

@@ -7,7 +7,7 @@ from olaf_core.character import load_character
 from olaf_core.errors import OlafError
 from olaf_msgs.msg import JointTargets, Permit, ShowPose
 from olaf_ros import qos
-from olaf_ros.stamps import header_at, stamp_of
+from olaf_ros.stamps import STALE_AFTER, header_at, stamp_of
 from olaf_show.mechanisms import load_topics
 from olaf_show.node import SILENCE, ShowNode
 
@@ -67,7 +67,7 @@ def test_values_flow_only_while_the_motors_may_move(probe, folder):
     board.pose(ear=float("nan"), lamp=1.0)
     board.pose(ear=0.0)
     assert board.next_ear() == 1100  # from where it stopped
-    board.pose(ticks=6, lamp=1.0)  # the supervisor has gone silent
+    board.pose(ticks=STALE_AFTER // STEP + 1, lamp=1.0)  # the supervisor has gone silent
     assert board.next_ear() == 0
 
     for stop in (

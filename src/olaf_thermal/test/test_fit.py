@@ -82,6 +82,27 @@ def test_constant_load_is_refused_until_the_ambient_is_given(fit, synthesize):
 
 
 @pytest.mark.parametrize(
+    ("load", "guess"),
+    [({"torque": 1.8}, 40), ({"torque": 1.8}, 48), ({}, 42), ({}, 36)],
+    ids=["constant, cold", "constant, warm", "varied, near", "varied, far"],
+)
+def test_the_errors_with_a_guessed_ambient_cover_the_truth(fit, synthesize, load, guess):
+    found = fit(synthesize(seconds=600, **load), "--ambient", guess)
+    truth = {"alpha": 0.038, "beta": 0.377, "ambient": 43.94}
+    misses = {key: abs(found[key] - truth[key]) / found["standard_errors"][key] for key in truth}
+    assert max(misses.values()) < 2
+    assert misses["beta"] > 0.5  # nor are they needlessly wide
+
+
+def test_a_measured_ambient_narrows_the_errors(fit, synthesize):
+    log = synthesize(seconds=300, torque=1.8)
+    guessed, measured = (
+        fit(log, "--ambient", 44, *more) for more in ([], ["--ambient-error", 0.5])
+    )
+    assert measured["standard_errors"]["beta"] < guessed["standard_errors"]["beta"] / 5
+
+
+@pytest.mark.parametrize(
     ("changes", "cause"),
     [
         ({"torque": 1.0, "start": 53.86}, "moves by only 0 °C"),

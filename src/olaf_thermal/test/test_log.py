@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from olaf_core.errors import OlafError
-from olaf_thermal.fitting import table
+from olaf_core.tables import table
 from olaf_thermal.fitting.log import read_log
 
 PLAIN = "time,temp,torque\n0,40,1.5\n1.25,41.5,-2\n"
@@ -14,6 +14,10 @@ SAME = {
     "aligned": "# t   temp  tau\n0     40    1.5\n1.25  41.5  -2\n",
     "titled": "Bench 3, neck\n\n" + PLAIN + "\n# done\n",
     "units row": "time,temp,torque\nms,°F,Nm\n0,104,1.5\n1250,106.7,-2\n",
+    "signs": "Time (msecs),Temp ℉,Torque (mN·m)\n0,104,1500\n1250,106.7,-2000\n",
+    "units in cells": "time,temp,torque\n0 ms,104 °F,150 Ncm\n1250 ms,106.7 °F,-200 Ncm\n",
+    "actuator f": "time,temp_f,torque_f\n0,40,1.5\n1.25,41.5,-2\n",
+    "actuator in brackets": "time,temp (neck),torque (neck)\n0,40,1.5\n1.25,41.5,-2\n",
     "thousands": 'time_ms,temp,torque\n0,40,1.5\n"1,250",41.5,−2\n',
     "unix ns": "stamp,temp,effort\n1700000000000000000,40,1.5\n1700000001250000000,41.5,-2\n",
     "days": "time,temp,torque\n45355.5,40,1.5\n45355.500014467593,41.5,-2\n",
@@ -76,6 +80,9 @@ def test_one_named_column_finds_the_others_of_its_actuator(read):
         (PLAIN + "2,41,5,1\n", "line 4: 4 cells under 3 names"),
         ('time,temp,torque\n0,40,"1,250"\n', "decimal comma or thousands"),
         ("time,temp,torque\n2/1/2024 08:17,40,1\n", "not a time to the second"),
+        ("time,temp,torque\n0,40,1.5-\n1,40,2-\n", "'1.5-' is not a number"),
+        ("time,temp,torque (kg)\n0,40,1\n", "'kg' is not a known unit of torque"),
+        ("time,temp,torque\nbeats,°C,Nm\n0,40,1\n", "'beats' is not a known unit of time"),
         ("time,temp,torque\n0,,1\n1,,2\n", "column 'temp' holds no numbers"),
     ],
 )
@@ -84,10 +91,22 @@ def test_a_file_that_cannot_be_read_says_why(read, text, cause):
         read(text)
 
 
+@pytest.mark.parametrize("heading", ["torque (%)", "torque_A", "current", "Load", "tau (raw)"])
+def test_what_is_only_proportional_to_torque_needs_its_constant(read, heading):
+    text = PLAIN.replace("torque", heading)
+    assert not read(text).in_newton_metres
+    log = read(text, torque_constant=2.0)
+    assert (log.in_newton_metres, log.torque[0]) == (True, 3.0)
+
+
+def test_a_torque_constant_takes_the_place_of_the_unit(read):
+    assert read(PLAIN.replace("torque", "torque_mNm"), torque_constant=1e-3).torque[0] == 1.5e-3
+
+
 def test_blocks_join_up_and_stop_at_the_limit(read, monkeypatch):
     monkeypatch.setattr(table, "_BLOCK", 10)
     text = "time,temp,torque\n" + "".join(f"{i},40,1\n" for i in range(30))
     assert read(text).time.tolist() == list(range(30))
     monkeypatch.setattr(table, "MAX_ROWS", 20)
-    with pytest.raises(OlafError, match="limit of 20 rows"):
-        read(text)
+    with pytest.raises(OlafError, match="limit of 20 rows"):  # before any row is parsed
+        read(text.replace("3,40", "3,4o"))

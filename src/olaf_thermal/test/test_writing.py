@@ -43,6 +43,40 @@ def test_a_fit_changes_three_numbers_and_nothing_else(file, synthesize, save):
     changed = [new.split()[0] for old, new in lines if old != new]
     assert changed == [b"cooling:", b"heating:", b"ambient:"]
     assert file.stat().st_mode & 0o777 == 0o640
+    assert (file.parent / "backups/character.1.yaml").read_bytes() == before
+
+
+def test_a_log_in_other_units_stores_the_same_model(file, synthesize, save):
+    log = synthesize(alpha=0.02, beta=0.2, ambient=30)
+    log = {
+        "Time (mins)": log["time"] / 60,
+        "Temperature (°F)": 32 + 1.8 * log["temperature"],
+        "Torque (kg·cm)": log["torque"] * 10.197,
+    }
+    assert main(["fit", str(save(log)), "--character", str(file.parent), "--write", "neck"]) == 0
+    neck = entry(file, "neck")
+    assert (neck.cooling, neck.heating, neck.ambient) == pytest.approx((0.02, 0.2, 30), rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("column", "scale", "options", "cause"),
+    [
+        ("torque", 1000, [], "give at most 23.7"),
+        ("time", 1000, [], "a row every 500 s for over a day"),
+        ("time", 1, ["--ambient", "44"], "--ambient may be 5 °C off"),
+    ],
+)
+def test_a_doubtful_model_is_not_stored(file, synthesize, save, column, scale, options, cause):
+    log, before = synthesize(seconds=300, torque=1.1), file.read_bytes()
+    log[column] *= scale
+    with pytest.raises(OlafError, match=cause):
+        main(["fit", str(save(log)), "--character", str(file.parent), "--write", "neck", *options])
+    assert file.read_bytes() == before
+
+
+def test_the_installed_olaf_is_refused_before_the_log_is_read():
+    with pytest.raises(OlafError, match=r"installed package.*--character my_olaf"):
+        main(["fit", "absent.csv", "--character", str(OLAF), "--write", "neck"])
 
 
 @pytest.mark.parametrize("name", ["neck", "flow", "merged"])

@@ -10,6 +10,7 @@ from olaf_animation.clip_file import write_clip
 from olaf_animation.library import FOLDER, SUFFIXES
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
+from olaf_core.files import COPY_CHARACTER, back_up, refuse_installed
 
 LONGEST_NAME = 64
 
@@ -28,6 +29,7 @@ class Destination:
             raise OlafError(f"{path}: a clip's file ends in {' or '.join(SUFFIXES)}")
         try:
             taken = _namesake(path)
+            refuse_installed(taken or path, f"{COPY_CHARACTER}; or write elsewhere with --out FILE")
             folder = next(parent for parent in path.absolute().parents if parent.exists())
             tempfile.TemporaryFile(dir=folder).close()
         except OSError as error:
@@ -37,12 +39,14 @@ class Destination:
         if taken and not force:
             raise OlafError(f"{taken} exists; choose another name, or replace it with --force")
         self._path, self._force = taken or path, force
+        self.backup: Path | None = None  # keeps the clip that `write` replaced
 
     def write(self, clip: Clip) -> Path:
         """If the name has been taken meanwhile, the clip gets a number."""
         path, numbers = self._path, count(2)
         while not self._force and _namesake(path):
             path = self._path.with_stem(f"{self._path.stem}_{next(numbers)}")
+        self.backup = back_up(path)
         write_clip(path, clip)
         return path
 

@@ -23,11 +23,13 @@ from olaf_bringup.identify.rehearsal import draw_truth, rehearse
 from olaf_bringup.identify.simulation import simulate
 from olaf_bringup.identify.sweep import LEAST_TRAVEL, Sweep, Unclear
 from olaf_bringup.identify.writing import write_values
-from olaf_core.character import Character, load_character
+from olaf_core.character import CHARACTER_FILE, Character, load_character
 from olaf_core.errors import OlafError, unknown_name
+from olaf_core.files import COPY_CHARACTER, kept_in, refuse_installed
 from olaf_hardware.calibration import load_calibration
 from olaf_hardware.emulation.stepped_clock import open_clock
 from olaf_hardware.wiring import WIRING_FILE, load_wiring
+from olaf_policy.fitness import warn
 from olaf_recording.records import is_mcap
 
 UNITS = {
@@ -45,6 +47,7 @@ _SCALES = {
     "none": "Friction, damping and armature are right only if the gain that was kept is",
 }
 _MODEL_ERROR, _GIVEN_ERROR = 0.1, 0.03  # of a link's inertia, as shares
+_REMEDY = f"{COPY_CHARACTER}; or only look, with --dry-run"
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,7 @@ def main(argv: list[str]) -> int:
     report: dict[str, Any] = {"joint": options.joint, "written": None}
     try:
         sweep, truth = _obtain(options, character, link)
+        report["rehearsal"] = sweep.rehearsal
         rigging = Rigging(Estimate(link, doubt * link), options.load)
         report |= {"hidden": _values(truth.actuator)} if truth else {}
         _study(options, character, sweep, rigging, report)
@@ -130,6 +134,9 @@ def _check(options: Identify, character: Character) -> None:
     nearest = next(path for path in (options.out, *options.out.absolute().parents) if path.exists())
     if not nearest.is_dir():
         raise OlafError(f"--out {options.out}: {nearest} is not a folder")
+    refuse_installed(options.out, "give --out another folder")
+    if not (options.dry_run or options.recording or options.emulate is not None):
+        refuse_installed(character.folder / CHARACTER_FILE, _REMEDY)  # before the joint moves
 
 
 def _obtain(options: Identify, character: Character, link: float) -> tuple[Sweep, Truth | None]:
@@ -164,6 +171,8 @@ def _study(
 ) -> None:
     """Fit, save and write, adding each step's results to the report."""
     joint, before = options.joint, character.file.actuator_of(options.joint)
+    if writes := not (options.dry_run or sweep.rehearsal):
+        refuse_installed(character.folder / CHARACTER_FILE, _REMEDY)
     try:
         found = identify(sweep, before, rigging)
     except Unclear as unclear:
@@ -178,9 +187,11 @@ def _study(
     report["simulation_error_rad"] = {"before": round(errors[0], 5), "after": round(errors[1], 5)}
     told = (f"{key} {each.value:.3g} {UNITS[key]}".strip() for key, each in found.told.items())
     _save(options, sweep, simulated, f"{joint}: {', '.join(told)}", report)
-    if not (options.dry_run or options.emulate is not None):
-        report["written"] = write_values(character.folder, joint, found.changes, options.all)
-        report["character"] = str(character.folder)
+    if writes:
+        place, backup = write_values(character.folder, joint, found.changes, options.all)
+        report |= {"written": place, "character": str(character.folder)}
+        report["backup"] = backup and str(backup)
+        warn(load_character(character.folder))
 
 
 def _save(
@@ -229,8 +240,8 @@ def _text(report: dict[str, Any]) -> str:
         f"It carried {abs(report['load_nm']):.2f} N·m of weight. {_SCALES[report['scale']]}",
         *report["cautions"],
         f"Simulation was off by {before:.2f}° RMS, and with these by {after:.2f}°: see {saved}",
-        f"Wrote {report['written']} in {report['character']}; train again to use it"
+        f"Wrote {report['written']} in {report['character']}{kept_in(report['backup'])}"
         if report["written"]
-        else "The character is as it was",
+        else "The character is as it was" + ", since this was a rehearsal" * report["rehearsal"],
     ]
     return "\n".join(lines)

@@ -7,15 +7,23 @@ import numpy as np
 
 from olaf_bringup.identify.sweep import DECIMALS, Sweep, Unclear
 from olaf_core import Array
-from olaf_core.errors import OlafError, unknown_name
+from olaf_core.errors import OlafError
 from olaf_core.files import write_atomic
 from olaf_core.schema import Joint
+from olaf_core.tables.table import TIME_WORDS, Column, Table
+from olaf_core.units import (
+    ANGLE,
+    DAMPING,
+    STIFFNESS,
+    TORQUE,
+    Uncalibrated,
+    UnitError,
+    convert,
+    unit_in,
+)
 from olaf_recording.reader import Recording
 from olaf_recording.series import powered, read_history
 from olaf_sim.variation import Variation
-from olaf_thermal.fitting.columns import Column, candidates, columns_of, named
-from olaf_thermal.fitting.log import read_columns
-from olaf_thermal.fitting.table import Table, open_table
 
 FORMAT = 1
 MOST_BYTES = 50_000_000  # of a CSV file
@@ -26,19 +34,20 @@ SLOWEST = 0.04  # s between rows, as a rule
 _MOST_ANGLE = 2 * math.tau  # rad
 _MOST_TRAVEL = math.tau + 0.01  # rad; more is a few degrees each way, with no unit
 _OURS = "gate_target_rad"
-_TARGET = {"target", "goal", "command", "cmd", "setpoint", "desired", "reference", "ref"}
-_OTHER = {"error", "limit", "max", "speed", "velocity", "vel", "kp", "kd"}
-_TORQUE = {"torque", "tau", "effort"}
-_OTHER_TORQUES = {"kg", "kgf", "kgcm", "kgfcm", "cm", "mm", "nmm", "mn", "oz", "lb", "percent"}
+_TARGET = "target goal command cmd setpoint desired reference ref"
+_OTHER = "error limit max speed velocity vel kp kd"
+_TORQUE = "torque tau effort"
 # For each role: the words that mark its column, the surest first, and those that rule one out.
 _ROLES = {
-    "target": ([_TARGET], _OTHER | _TORQUE | {"current"}),
-    "position": ([{"position", "pos", "angle", "q"}, {"measured", "actual"}], _OTHER | _TARGET),
-    "torque": ([_TORQUE], _OTHER | _TARGET | {"enable"}),
-    "kp": ([{"kp"}], set()),
-    "kd": ([{"kd"}], set()),
+    "time": (TIME_WORDS, "temperature temp torque"),
+    "target": ((_TARGET,), f"{_OTHER} {_TORQUE} current"),
+    "position": (("position pos angle q", "measured actual"), f"{_OTHER} {_TARGET}"),
+    "torque": ((_TORQUE,), f"{_OTHER} {_TARGET} enable"),
+    "kp": (("kp",), ""),
+    "kd": (("kd",), ""),
 }
-_CONSTANTS = ("torque_limit_nm", "bus_delay_s", "format")
+_QUANTITIES = {"target": ANGLE, "position": ANGLE, "torque": TORQUE, "kp": STIFFNESS, "kd": DAMPING}
+_CONSTANTS = ("torque_limit_nm", "bus_delay_s", "format", "rehearsal")
 
 
 def save_sweep(path: Path, sweep: Sweep) -> None:
@@ -46,7 +55,9 @@ def save_sweep(path: Path, sweep: Sweep) -> None:
     if sweep.torque is not None:
         columns["torque_nm"] = sweep.torque
     columns |= {"kp": sweep.kp, "kd": sweep.kd}
-    constants = f"{sweep.torque_limit:g},{sweep.bus_delay:.{DECIMALS}f},{FORMAT}"
+    constants = (
+        f"{sweep.torque_limit:g},{sweep.bus_delay:.{DECIMALS}f},{FORMAT},{sweep.rehearsal:d}"
+    )
     rows = np.column_stack(list(columns.values())).tolist()
     lines = [",".join([*columns, *_CONSTANTS])]
     lines += [",".join([*(f"{value:.{DECIMALS}f}" for value in row), constants]) for row in rows]
@@ -57,25 +68,23 @@ def read_table(
     path: Path, joint: Joint, names: tuple[str, ...], span: tuple[float, float]
 ) -> Sweep:
     """`names` are those of the time, target, position and torque, where they are not obvious."""
-    if path.is_file() and path.stat().st_size > MOST_BYTES:
-        raise OlafError(f"{path}: larger than the limit of {MOST_BYTES / 1e6:g} MB")
-    table = open_table(path, "time, target and position")
+    table = Table(path, MOST_BYTES, ["time", "target", "goal", "pos", *names])
     columns = _columns(table, names)
+    units = {role: table.unit(columns[role], _QUANTITIES[role]) for role in list(columns)[1:]}
     ours = "gate" in columns["target"].words
-    for name in _CONSTANTS if ours else ():
-        if found := named(table, name):
+    for name in _CONSTANTS if ours else ("rehearsal",):
+        if found := table.named(name):
             columns[name] = found[0]
-    values = dict(zip(columns, read_columns(table, list(columns.values())), strict=True))
-    for role, column in columns.items():
-        if not np.isfinite(values[role]).any():
-            raise OlafError(f"{path}: column '{column.name}' holds no numbers")
+    values = table.log(columns)
     constants = {
         name: float(np.nanmedian(values.pop(name))) for name in _CONSTANTS if name in values
     }
     if (version := constants.get("format", FORMAT)) != FORMAT:
         raise OlafError(f"{path}: format {version:g}, and this version reads {FORMAT}")
+    for role, unit in units.items():
+        values[role] = convert(values[role], unit, _QUANTITIES[role])
     for role in ("target", "position"):
-        values[role] = _radians(table, columns[role], values[role])
+        _require_radians(path, columns[role], values[role])
     for role in ("kp", "kd"):
         values.setdefault(role, np.full(len(values["time"]), getattr(joint, role)))
     values["time"] -= np.nanmin(values["time"])
@@ -84,6 +93,7 @@ def read_table(
         gated=ours,
         bus_delay=constants.get("bus_delay_s", 0.0),
         torque_limit=constants.get("torque_limit_nm", math.inf),
+        rehearsal=bool(constants.get("rehearsal")),
     )
 
 
@@ -113,63 +123,41 @@ def read_recording(
 
 
 def _columns(table: Table, names: tuple[str, ...]) -> dict[str, Column]:
-    every, columns = columns_of(table), {}
-    asked = dict(zip(("time", *_ROLES), names, strict=False))
-    for role in ("time", *_ROLES):
-        if role in asked:
-            if not (found := named(table, asked[role])):
-                problem = unknown_name("column", asked[role], (column.name for column in every))
-                raise OlafError(f"{table.path}: --columns: {problem}")
-        elif role == "time":
-            found = candidates(table, role)
-        elif role == "torque" and names:
-            continue
-        else:
-            marks, against = _ROLES[role]
-            left = [column for column in every if not column.words & against]
-            found = next(filter(None, ([c for c in left if c.words & m] for m in marks)), [])
-            found = [c for c in found if role != "torque" or _in_newton_metres(table, c)]
-        if len(found) == 1:
-            columns[role] = found[0]
-        elif found or role in ("time", "target", "position"):
-            problem = "several columns could be" if found else "no column is obviously"
-            raise OlafError(
-                f"{table.path}: {problem} the {role}; give --columns TIME TARGET POSITION, from: "
-                + ", ".join(column.name for column in every)
+    """By role, with the time first. Torque and gains are left out if the table has none."""
+    asked, columns = dict(zip(_ROLES, names, strict=False)), {}
+    for role, (words, against) in _ROLES.items():
+        found = table.named(asked[role]) if role in asked else table.marked(words, against.split())
+        if role == "torque" and role not in asked:
+            found = [] if names else [column for column in found if not _is_proportional(column)]
+        if found or role in asked or role in ("time", "target", "position"):
+            columns[role] = table.one(
+                found, role, asked.get(role), "--columns TIME TARGET POSITION"
             )
-    if (torque := columns.get("torque")) and not _in_newton_metres(table, torque):
+    if (torque := columns.get("torque")) and _is_proportional(torque):
         raise OlafError(
             f"{table.path}: column '{torque.name}' is not in N·m; convert and rename it, or leave "
             "it out of --columns"
         )
-    if len({column.index for column in columns.values()}) < len(columns):
-        chosen = ", ".join(f"{role}: {column.name}" for role, column in columns.items())
-        raise OlafError(f"{table.path}: one column cannot hold two things ({chosen})")
     return columns
 
 
-def _heading(table: Table, column: Column) -> str:
-    """With the signs that its words leave out."""
-    return f"{column.name} {table.units[column.index]}"
+def _is_proportional(torque: Column) -> bool:
+    """A current or a percentage, which says nothing of the scale."""
+    try:
+        return not unit_in(torque.heading, TORQUE) and bool(
+            torque.words & {"current", "iq", "load"}
+        )
+    except UnitError as error:
+        return isinstance(error, Uncalibrated)
 
 
-def _in_newton_metres(table: Table, column: Column) -> bool:
-    other = column.words & _OTHER_TORQUES or "%" in _heading(table, column)
-    return column.is_torque and not other
-
-
-def _radians(table: Table, column: Column, values: Array) -> Array:
-    if column.words & {"deg", "degree", "degrees"} or set(_heading(table, column)) & set("°º"):
-        values = np.radians(values)
-    elif column.words & {"rev", "revs", "revolutions", "turns"}:
-        values = math.tau * values
-    path, known = table.path, values[np.isfinite(values)]
+def _require_radians(path: Path, column: Column, values: Array) -> None:
+    known = values[np.isfinite(values)]
     if (most := np.abs(known).max()) > _MOST_ANGLE or np.ptp(known) > _MOST_TRAVEL:
         raise OlafError(
             f"{path}: column '{column.name}' reaches {most:g}, which is no angle in rad; "
             "convert counts, or put 'deg' in the name of a column of degrees"
         )
-    return values
 
 
 def _longest_stretch(path: Path, values: dict[str, Array], span: tuple[float, float]) -> dict:

@@ -34,8 +34,9 @@ def rehearse(character: Character, wiring: Wiring, request: Request, truth: Trut
         clock = SteppedClock(rig.address)
         with rig.running():
             try:
-                return sweep_joint(
+                sweep = sweep_joint(
                     character, wiring, bench.calibration, request, rig.address, clock
                 )
             finally:
                 clock.release()
+    return replace(sweep, rehearsal=True)

@@ -39,6 +39,7 @@ class Sweep:
     gated: bool  # the targets went through the gate; if not, the drive held each until the next
     bus_delay: float = 0.0  # s of the delay that are not the actuator's own
     torque_limit: float = math.inf  # N·m
+    rehearsal: bool = False  # of an emulated actuator, so it says nothing of the robot
 
     def set_point(self, time: Array) -> Array:
         """What was on its way to the drive at these times."""

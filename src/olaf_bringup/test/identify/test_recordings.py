@@ -1,11 +1,13 @@
 """Sweeps from files: of the simulated robot, and of an actuator that another program drove."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from rclpy.serialization import serialize_message
 
+from olaf_bringup import cli
 from olaf_bringup.identify import findings
 from olaf_bringup.identify.files import read_table
 from olaf_bringup.identify.fit import Estimate
@@ -81,17 +83,40 @@ def test_a_spreadsheet_s_copy_in_ms_and_degrees_reads_the_same(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("angle", "scale", "torque"),
-    [("°", 180 / np.pi, "kg·cm"), ("rev", 0.5 / np.pi, "%"), ("rad", 1, "mN·m")],
+    ("angle", "scale", "torque", "per_nm"),
+    [
+        ("°", 180 / np.pi, "kg·cm", 10.19716),
+        ("rev", 0.5 / np.pi, "oz-in", 141.6119),
+        ("mrad", 1e3, "mN·m", 1e3),
+    ],
 )
-def test_other_units_are_not_taken_for_rad_or_newton_metres(tmp_path, angle, scale, torque):
-    names = ("Time", f"Goal ({angle})", f"Position ({angle})", f"Torque ({torque})")
-    path = saved(tmp_path, ROWS * [1, scale, scale, 10], ",".join(names))
+def test_other_units_are_converted(tmp_path, angle, scale, torque, per_nm):
+    names = f"Time (msecs),Goal ({angle}),Position ({angle}),Torque ({torque})"
+    path = saved(tmp_path, ROWS * [1000, scale, scale, per_nm], names)
     sweep = read_table(path, JOINT, (), WHOLE)
-    np.testing.assert_allclose(sweep.position, ROWS[:, 2], atol=1e-5)
-    assert sweep.torque is None
+    read = np.column_stack([sweep.time + ROWS[0, 0], sweep.target, sweep.position, sweep.torque])
+    np.testing.assert_allclose(read, ROWS, atol=1e-5)
+
+
+@pytest.mark.parametrize("torque", ["Torque (%)", "torque_mA"])
+def test_what_is_only_proportional_to_torque_is_left_out(tmp_path, torque):
+    names = ("time", "goal", "position", torque)
+    path = saved(tmp_path, header=",".join(names))
+    assert read_table(path, JOINT, (), WHOLE).torque is None
     with pytest.raises(OlafError, match="is not in N·m"):
         read_table(path, JOINT, names, WHOLE)
+
+
+def test_the_installed_olaf_is_refused_and_a_copy_keeps_its_old_values(
+    tmp_path, folder, identify, capsys
+):
+    path, before = saved(tmp_path), (folder / "character.yaml").read_bytes()
+    for more in (["--recording", str(path)], []):
+        assert cli.main(["identify", "left_knee", "--out", str(tmp_path), *more]) == 2
+        assert "installed package" in capsys.readouterr().err
+    status, report, _ = identify("left_knee", "--recording", path)
+    assert (status, Path(report["backup"]).read_bytes()) == (0, before)
+    assert (folder / "character.yaml").read_bytes() != before
 
 
 @pytest.mark.parametrize(
@@ -102,6 +127,8 @@ def test_other_units_are_not_taken_for_rad_or_newton_metres(tmp_path, angle, sca
         ("time,goal,position,torque", [1, 652, 652, 1], "no angle in rad"),
         ("time,goal,position,torque", [1, 57, 57, 1], "no angle in rad"),
         ("time,goal,position,torque", [1000, 1, 1, 1], "put 'ms' in"),
+        ("time,goal (mm),position (mm),torque", 1, "'mm' is not a known unit of angle"),
+        ("time,goal,position,torque (N)", 1, "'n' is not a known unit of torque"),
         ("time,gate_target,position,format", 1, "this version reads 1"),
     ],
 )

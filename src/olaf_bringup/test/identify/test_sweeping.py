@@ -137,6 +137,14 @@ def test_a_sweep_keeps_off_the_stop_and_its_values_reach_the_character(knee, fol
     assert (again["written"], again["plot"] != report["plot"]) == (None, True)
 
 
+def test_a_rehearsal_s_sweep_never_changes_a_character(identify, folder):
+    before = (folder / "character.yaml").read_bytes()
+    sweep = identify("left_knee", "--emulate", 3).report["sweep"]
+    status, report, _ = identify("left_knee", "--recording", sweep, "--all")
+    assert (status, report["rehearsal"], report["written"]) == (0, True, None)
+    assert (folder / "character.yaml").read_bytes() == before
+
+
 def test_a_blocked_joint_is_reported_within_seconds_and_nothing_is_written(knee, untouched):
     status, report, err = knee(stops=(-0.01, 0.01))
     assert (status, report["problem"], "is blocked" in err) == (1, "blocked", True)

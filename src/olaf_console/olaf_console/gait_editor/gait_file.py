@@ -1,26 +1,31 @@
 """A gait file on disk, the backups of what it held, and the edits that are not yet in it."""
 
 import hashlib
-import os
 import re
+import shlex
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 
 from olaf_console.gait_editor.text import heading_of, style_text
 from olaf_core.character import Character
 from olaf_core.documents import MAX_BYTES, read_document
 from olaf_core.errors import OlafError
-from olaf_core.files import read_bytes, read_text, write_atomic
+from olaf_core.files import (
+    is_installed,
+    read_bytes,
+    read_text,
+    refuse_installed,
+    replace_file,
+    state_folder,
+    write_atomic,
+)
 from olaf_motion.style import Style, load_style, style_path
 
-BACKUPS = "backups"  # a folder beside the gaits
 NAME = re.compile(r"\w[\w-]{0,39}")
 
 
 def default_drafts() -> Path:
-    state = Path(os.environ.get("XDG_STATE_HOME", ""))
-    return (state if state.is_absolute() else Path.home() / ".local/state") / "olaf/gait-drafts"
+    return state_folder() / "gait-drafts"
 
 
 class GaitFile:
@@ -50,16 +55,22 @@ class GaitFile:
             )
         return self.path.with_name(f"{name}.yaml")
 
+    def require_writable(self, style: Style, name: str) -> None:
+        """Refuse a gait of the installed Olaf, with the way to take `style` to a copy of him."""
+        path = self.path_for(name)
+        if is_installed(path):
+            self.keep_draft(style)
+            source = self.path if style == self.style else self.draft_path
+            target = Path("my_olaf", Path(self.character.file.gait).with_name(path.name))
+            carry = shlex.join(["cp", str(source), str(target)])
+            remedy = f"make your own with `cp -rL {{olaf}} my_olaf; {carry}`"
+            refuse_installed(path, f"{remedy}, and edit on with --character my_olaf --gait {name}")
+
     def write(self, style: Style, name: str) -> Path | None:
         """Returns where the file that it replaced is kept."""
-        path, backup = self.path_for(name), None
+        path = self.path_for(name)
         heading = self._heading if path == self.path else f"# Made from {self.name}.\n"
-        if path.exists():
-            backups = (path.parent / BACKUPS / f"{name}.{number}.yaml" for number in count(1))
-            backup = next(each for each in backups if not each.exists())
-            write_atomic(backup, read_bytes(path, MAX_BYTES))
-        write_atomic(path.resolve(), style_text(style, heading).encode())  # a link stays a link
-        return backup
+        return replace_file(path, style_text(style, heading).encode())
 
     def draft(self) -> Style | None:
         """The edits that an earlier run left unsaved."""

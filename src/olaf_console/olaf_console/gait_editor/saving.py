@@ -3,16 +3,18 @@
 from pathlib import Path
 
 from olaf_console.gait_editor.findings import Finding
-from olaf_console.gait_editor.gait_file import BACKUPS, GaitFile
+from olaf_console.gait_editor.gait_file import GaitFile
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
+from olaf_core.files import BACKUPS
 from olaf_motion.style import Style, load_style
 from olaf_policy.gaits import fits, training_commands
 from olaf_policy.policy import policy_path
 
 
 def concerns(file: GaitFile, name: str, style: Style, findings: list[Finding]) -> list[str]:
-    """Reasons to think twice before `style` is saved under `name`."""
+    """Reasons to think twice before `style` is saved under `name`. Raises if it cannot be."""
+    file.require_writable(style, name)
     path, found = file.path_for(name), []
     kept = f"A copy will be kept in {path.parent.name}/{BACKUPS}."
     if path != file.path and path.exists():

@@ -1,10 +1,9 @@
 """A style as the text of a gait file, laid out as one would write it by hand."""
 
-import math
 from itertools import takewhile
+from typing import Any
 
-import yaml
-
+from olaf_core.editing import anchored, inherit, inline, yaml_text
 from olaf_motion.style import Sample, Style
 
 
@@ -19,20 +18,12 @@ def style_text(style: Style, heading: str = "") -> str:
     samples = sorted(style.samples.items(), key=lambda item: any(item[1].velocity))
     defaults = Sample.model_construct().model_dump(mode="json")
     base = samples[0][1].model_dump(mode="json")
-    lines = [f"format: {style.format}", "samples:"]
-    for name, sample in samples:
-        moves = any(sample.velocity)
-        key = _flow([name])[1:-1]
-        lines += [f"  {key}:", "    <<: *base"] if moves else [f"  {key}: &base"]
-        lines += [
-            f"    {field}: {_flow([value])[1:-1]}"
-            for field, value in sample.model_dump(mode="json").items()
-            if value != (base if moves else defaults).get(field)
-        ]
-    return heading + "\n".join(lines) + "\n"
+    anchor = anchored(_differences(samples[0][1], defaults), "base")
+    entries = {samples[0][0]: anchor}
+    entries |= {name: inherit(_differences(sample, base), anchor) for name, sample in samples[1:]}
+    return heading + yaml_text({"format": style.format, "samples": entries})
 
 
-def _flow(value: object) -> str:
-    return yaml.safe_dump(
-        value, default_flow_style=True, sort_keys=False, allow_unicode=True, width=math.inf
-    ).strip()
+def _differences(sample: Sample, usual: dict[str, Any]) -> dict[str, Any]:
+    fields = sample.model_dump(mode="json")
+    return {field: inline(value) for field, value in fields.items() if value != usual.get(field)}

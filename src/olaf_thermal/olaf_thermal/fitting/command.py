@@ -2,19 +2,22 @@
 
 import json
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import tyro
 
-from olaf_core.errors import OlafError, unknown_name
+from olaf_core.character import CHARACTER_FILE
+from olaf_core.errors import OlafError
+from olaf_core.files import kept_in, refuse_installed
 from olaf_recording.records import is_mcap
 from olaf_thermal.fitting.fit import Fit, fit_model
 from olaf_thermal.fitting.log import Log, read_log
 from olaf_thermal.fitting.recorded import read_recorded_log
 from olaf_thermal.fitting.trace import Trace, make_trace
-from olaf_thermal.fitting.writing import joints_using, write_parameters
+from olaf_thermal.fitting.uncertainty import GUESS_ERROR, require_close_ambient
+from olaf_thermal.fitting.writing import joints_using, require_our_units, write_parameters
 
 Name = Annotated[str | None, tyro.conf.arg(metavar="COL")]
 
@@ -45,6 +48,8 @@ class Options:
     """The column of speed, for the housing model's friction; 'none' fits no friction."""
     ambient: Annotated[float | None, tyro.conf.arg(metavar="C")] = None
     """The temperature with no load, if it is known."""
+    ambient_error: Annotated[float | None, tyro.conf.arg(metavar="C")] = None
+    """How far --ambient may be off; by default 5, as for a guess."""
     model: Literal["paper", "housing"] = "paper"
     """One thermal mass, or two with friction heat."""
     torque_constant: Annotated[float | None, tyro.conf.arg(metavar="K")] = None
@@ -62,46 +67,49 @@ class Options:
 
 
 def main(argv: list[str]) -> int:
-    if argv[:1] in ([], ["-h"], ["--help"]):
-        argv = ["fit", "--help"]
-    if argv[0] != "fit":
-        raise OlafError(unknown_name("thermal command", argv[0], ["fit"]))
-    config = (tyro.conf.FlagCreatePairsOff, tyro.conf.DisallowNone)
-    options = tyro.cli(Options, args=argv[1:], prog="olaf thermal fit", config=config)
+    options = tyro.extras.subcommand_cli_from_dict(
+        {"fit": Options},
+        prog="olaf thermal",
+        args=argv or ["--help"],
+        config=(tyro.conf.FlagCreatePairsOff, tyro.conf.DisallowNone),
+    )
     _check(options)
     housing = options.model == "housing"
     log = _read(options, options.speed if housing else "none")
-    load = log.columns["torque"]
-    in_newton_metres = load.is_torque or options.torque_constant is not None
-    if options.write and not in_newton_metres:
-        raise OlafError(f"a character needs N·m, and '{load.name}' is not: give --torque-constant")
     try:
-        trace = make_trace(replace(log, torque=log.torque * (options.torque_constant or 1.0)))
-        fit = fit_model(trace, options.ambient, housing)
+        if options.character and options.write:
+            require_our_units(options.character, options.write, log)
+        trace = make_trace(log)
+        doubt = GUESS_ERROR if options.ambient_error is None else options.ambient_error
+        fit = fit_model(trace, options.ambient, housing, doubt)
+        if options.write and options.ambient is not None:
+            require_close_ambient(fit.parameters, fit.errors, trace)
     except OlafError as error:
         raise OlafError(f"{options.log}: {error}") from None
 
-    unit = "N·m" if in_newton_metres else f"unit of {load.name}"
+    load = log.columns["torque"]
     if options.plot:
         from olaf_thermal.fitting.plot import plot_fit  # matplotlib takes a second to load
 
-        title = f"{log.columns['temperature'].name} in {options.log.name}"
-        plot_fit(options.plot, trace, fit, title, "N·m" if in_newton_metres else load.name)
+        title = f"{log.columns['temperature']} in {options.log.name}"
+        plot_fit(options.plot, trace, fit, title, "N·m" if log.in_newton_metres else load)
     if options.character and options.write:
-        write_parameters(options.character, options.write, fit.parameters)
+        kept = kept_in(write_parameters(options.character, options.write, fit.parameters))
         joints = ", ".join(joints_using(options.character, options.write)) or "no joint"
-        print(f"wrote thermal.{options.write}, which is used by {joints}", file=sys.stderr)
-    figures = _figures(options.model, log, trace, fit) | {"torque_unit": unit}
-    print(json.dumps(figures) if options.json else _text(figures))
+        print(f"wrote thermal.{options.write}, which is used by {joints}{kept}", file=sys.stderr)
+    figures = _figures(options.model, log, trace, fit)
+    figures["torque_unit"] = "N·m" if log.in_newton_metres else f"unit of {load}"
+    print(json.dumps(figures) if options.json else _text(figures, options.ambient is not None))
     return 0
 
 
 def _read(options: Options, speed: str | None) -> Log:
+    names = (options.time, options.temperature, options.torque)
     if not is_mcap(options.log):
         if options.actuator:
             raise OlafError(f"{options.log}: --actuator is for recordings; name this log's columns")
-        return read_log(options.log, options.time, options.temperature, options.torque, speed)
-    if options.time or options.temperature or options.torque or speed not in (None, "none"):
+        return read_log(options.log, *names, speed, options.torque_constant)
+    if any(names) or speed not in (None, "none"):
         raise OlafError(f"{options.log}: a recording has no columns; give --actuator JOINT")
     if options.torque_constant is not None:
         raise OlafError(f"{options.log}: a recording is in N·m, and takes no --torque-constant")
@@ -111,6 +119,10 @@ def _read(options: Options, speed: str | None) -> Log:
 def _check(options: Options) -> None:
     if options.ambient is not None and not -60 <= options.ambient <= 150:
         raise OlafError(f"--ambient must be from -60 to 150 °C, not {options.ambient:g}")
+    if options.ambient_error is not None and options.ambient is None:
+        raise OlafError("--ambient-error goes with --ambient")
+    if options.ambient_error is not None and not 0 <= options.ambient_error <= 50:
+        raise OlafError(f"--ambient-error must be from 0 to 50 °C, not {options.ambient_error:g}")
     if options.torque_constant is not None and not 1e-6 <= options.torque_constant <= 1e6:
         raise OlafError(
             f"--torque-constant must be from 1e-6 to 1e6, not {options.torque_constant}"
@@ -119,21 +131,24 @@ def _check(options: Options) -> None:
         raise OlafError("--speed is for the friction heat of --model housing")
     if options.plot and options.plot.suffix.lower() not in _PLOTS:
         raise OlafError(f"--plot {options.plot}: the name must end in {', '.join(_PLOTS)}")
+    if options.plot:
+        refuse_installed(options.plot, "give --plot another place")
     if (options.character is None) != (options.write is None):
         raise OlafError("--character DIR and --write ENTRY go together")
     if options.character and options.write is not None:
         joints_using(options.character, options.write)  # a wrong name need not wait for the fit
+        refuse_installed(options.character / CHARACTER_FILE)
 
 
 def _figures(model: str, log: Log, trace: Trace, fit: Fit) -> dict[str, Any]:
-    names = [name for name in _UNITS if name in fit.errors or name == "ambient"]
+    names = [name for name in _UNITS if name in fit.errors]
     return {
         "model": model,
         **{name: _round(getattr(fit.parameters, name)) for name in names},
         "mae": _round(fit.mae),
         "fitted_mae": _round(fit.fitted_mae),
         "standard_errors": {name: _round(error) for name, error in fit.errors.items()},
-        "columns": {role: column.name for role, column in log.columns.items()},
+        "columns": log.columns,
         "readings": len(trace.time),
         "seconds": _round(trace.time[-1]),
         "gaps": len(trace.start_time) - 1,
@@ -144,15 +159,15 @@ def _round(value: float) -> float:
     return float(f"{value:.5g}")
 
 
-def _text(figures: dict[str, Any]) -> str:
+def _text(figures: dict[str, Any], ambient_given: bool) -> str:
     lines = [
         ", ".join(f"{role}: {name}" for role, name in figures["columns"].items()),
         f"{figures['readings']} readings over {figures['seconds']:g} s, gaps: {figures['gaps']}",
     ]
     for name, unit in _UNITS.items():
         if name in figures:
-            error = figures["standard_errors"].get(name)
-            value = f"{figures[name]:.4g} " + ("(given)" if error is None else f"± {error:.2g}")
+            value = f"{figures[name]:.4g} ± {figures['standard_errors'][name]:.2g}"
+            value += " (given)" if name == "ambient" and ambient_given else ""
             lines.append(f"{name:15}{value:22}{unit.format(torque=figures['torque_unit'])}".strip())
     lines.append(
         f"{'mae':15}{figures['mae']:<22.2f}°C on the held-out last third "

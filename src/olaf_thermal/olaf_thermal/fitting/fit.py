@@ -13,24 +13,36 @@ from olaf_core import Array
 from olaf_core.errors import OlafError
 from olaf_thermal.fitting.simulation import Parameters, simulate
 from olaf_thermal.fitting.trace import Trace
-from olaf_thermal.fitting.uncertainty import require_identified, standard_errors
+from olaf_thermal.fitting.uncertainty import (
+    GUESS_ERROR,
+    require_identified,
+    standard_errors,
+    too_uncertain,
+)
 
 _COMPARED = 20_000  # readings at most; every row's load is simulated, but neighbours add no news
 _LOGARITHMIC = ("alpha", "housing_time")
+
+Bounds = dict[str, tuple[float, float]]
 
 
 @dataclass(frozen=True)
 class Fit:
     parameters: Parameters
-    errors: dict[str, float]  # standard errors, of the parameters that were fitted
+    errors: dict[str, float]  # standard errors, of the ambient and the fitted parameters
     simulated: Array  # °C, at each reading
     held_out: int  # the first reading that the fit has not seen
     fitted_mae: float  # °C
     mae: float  # °C, over the held-out readings
 
 
-def fit_model(trace: Trace, ambient: float | None = None, housing: bool = False) -> Fit:
-    """Fit on the first two thirds of the readings, or say which parameter they leave open."""
+def fit_model(
+    trace: Trace, ambient: float | None = None, housing: bool = False, doubt: float = GUESS_ERROR
+) -> Fit:
+    """Fit on the first two thirds of the readings, or say which parameter they leave open.
+
+    A given `ambient` is held fixed, and the errors include that it may be `doubt` °C off.
+    """
     held_out = 2 * len(trace.time) // 3
     seen = trace.readings(slice(0, held_out, math.ceil(held_out / _COMPARED)))
     seen = _until(seen, seen.time[-1])
@@ -57,15 +69,46 @@ def fit_model(trace: Trace, ambient: float | None = None, housing: bool = False)
         tries = [_refine(seen, guess, bounds) for guess in _with_housing(best, duration)]
         best, jacobian = min(tries, key=lambda tried: _cost(tried[0], seen))
 
-    residuals = simulate(best, seen) - seen.temperature
-    errors = dict(zip(bounds, standard_errors(jacobian, residuals, trace.resolution), strict=True))
-    errors.pop("housing_start", None)
-    for name in errors.keys() & _LOGARITHMIC:
-        errors[name] *= getattr(best, name)
+    errors = _errors(seen, best, jacobian, bounds)
     require_identified(best, errors, seen)
+    if ambient is not None:
+        errors = _with_doubt(seen, best, errors, bounds, doubt)
     simulated = simulate(best, trace)
     miss = np.abs(simulated - trace.temperature)
     return Fit(best, errors, simulated, held_out, miss[:held_out].mean(), miss[held_out:].mean())
+
+
+def _errors(trace: Trace, fitted: Parameters, jacobian: Array, bounds: Bounds) -> dict[str, float]:
+    residuals = simulate(fitted, trace) - trace.temperature
+    errors = dict(zip(bounds, standard_errors(jacobian, residuals, trace.resolution), strict=True))
+    errors.pop("housing_start", None)
+    for name in errors.keys() & _LOGARITHMIC:
+        errors[name] *= getattr(fitted, name)
+    return errors
+
+
+def _with_doubt(
+    trace: Trace, best: Parameters, errors: dict[str, float], bounds: Bounds, doubt: float
+) -> dict[str, float]:
+    """Add, in quadrature, how far each parameter would move with the true ambient.
+
+    If the log itself tells the ambient better than `doubt`, or contradicts the given one, that is
+    the distance to the fit with a free ambient. Otherwise the ambient is moved by `doubt` each way.
+    """
+    freed = bounds | {"ambient": (-np.inf, np.inf)}
+    free, jacobian = _refine(trace, best, freed)
+    told = _errors(trace, free, jacobian, freed)
+    better = told["ambient"] < max(doubt, abs(free.ambient - best.ambient) / 3)
+    if better and not too_uncertain(free, told, trace):
+        others, errors = [free], told
+    else:
+        guesses = (replace(best, ambient=best.ambient + shift) for shift in (-doubt, doubt))
+        others = [_refine(trace, guess, bounds)[0] for guess in guesses]
+        errors = errors | {"ambient": 0.0}
+    return {
+        name: math.hypot(error, max(abs(getattr(o, name) - getattr(best, name)) for o in others))
+        for name, error in errors.items()
+    }
 
 
 def _until(trace: Trace, end: float) -> Trace:
@@ -102,9 +145,7 @@ def _with_housing(single: Parameters, duration: float) -> list[Parameters]:
     ]
 
 
-def _refine(
-    trace: Trace, guess: Parameters, bounds: dict[str, tuple[float, float]]
-) -> tuple[Parameters, Array]:
+def _refine(trace: Trace, guess: Parameters, bounds: Bounds) -> tuple[Parameters, Array]:
     """The nearest optimum in the parameters that have bounds, and the Jacobian there."""
     logarithmic = np.isin(list(bounds), _LOGARITHMIC)
     rows = np.array([(getattr(guess, name), *limits) for name, limits in bounds.items()])

@@ -8,7 +8,6 @@ import numpy as np
 from olaf_core.errors import OlafError
 from olaf_recording.reader import Recording
 from olaf_recording.series import read_history
-from olaf_thermal.fitting.columns import Column
 from olaf_thermal.fitting.log import Log
 
 _RESTART = 1000.0  # s put between two epochs, so that the fit takes a restart for a gap
@@ -29,10 +28,7 @@ def read_recorded_log(path: Path, actuator: str | None, speed: bool) -> Log:
     values = {role: series.values[field].astype(float) for role, field in fields.items()}
     restarts = np.r_[0, np.cumsum(np.diff(series.epoch) != 0)]
     return Log(
-        {
-            role: Column(index, name, frozenset([role]))
-            for index, (role, name) in enumerate(names_by_role.items())
-        },
+        names_by_role,
         series.time + _RESTART * restarts,
         values["temperature"],
         values["torque"],

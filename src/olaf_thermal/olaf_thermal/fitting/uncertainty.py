@@ -12,6 +12,7 @@ from olaf_thermal.fitting.trace import Trace
 
 MAX_RELATIVE_ERROR = 0.25
 MAX_AMBIENT_ERROR = 5.0  # °C
+GUESS_ERROR = 5.0  # °C, by which an ambient that was not measured may be off
 
 
 def standard_errors(jacobian: Array, residuals: Array, resolution: float) -> list[float]:
@@ -38,17 +39,32 @@ def _lagged(values: Array) -> Array:
 
 
 def require_identified(fitted: Parameters, errors: dict[str, float], trace: Trace) -> None:
+    """Refuse a fit that the log leaves open."""
+    if unknown := too_uncertain(fitted, errors, trace):
+        reason = _reason(unknown, "ambient" in errors, trace)
+        raise OlafError(f"cannot identify {', '.join(unknown)}: {reason}")
+
+
+def require_close_ambient(fitted: Parameters, errors: dict[str, float], trace: Trace) -> None:
+    """Refuse to store a fit that a given ambient, wrong or doubtful, leaves open."""
+    if unknown := too_uncertain(fitted, errors, trace):
+        raise OlafError(
+            f"not written, since --ambient may be {errors['ambient']:.2g} °C off, which leaves "
+            f"{', '.join(unknown)} uncertain; log both load and rest and leave it out, or measure "
+            "it and give --ambient-error"
+        )
+
+
+def too_uncertain(fitted: Parameters, errors: dict[str, float], trace: Trace) -> list[str]:
+    """The parameters whose errors are past what a fit may have."""
     allowed = {name: MAX_RELATIVE_ERROR * getattr(fitted, name) for name in errors}
-    allowed["ambient"] = MAX_AMBIENT_ERROR
+    allowed["ambient"] = MAX_AMBIENT_ERROR + 1e-6  # a guess's error just passes
     if "friction" in errors and trace.speed is not None:
         # No friction is a fair answer, so its error is held against all the heat.
         speed = trace.speed.mean()
         heat = fitted.beta * trace.load.mean() + fitted.friction * speed
         allowed["friction"] = MAX_RELATIVE_ERROR * heat / speed if speed else 0.0
-    unknown = [name for name, error in errors.items() if not error < allowed[name]]
-    if unknown:
-        reason = _reason(unknown, "ambient" in errors, trace)
-        raise OlafError(f"cannot identify {', '.join(unknown)}: {reason}")
+    return [name for name, error in errors.items() if not error < allowed[name]]
 
 
 def _reason(unknown: list[str], ambient_is_free: bool, trace: Trace) -> str:

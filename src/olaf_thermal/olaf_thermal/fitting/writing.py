@@ -1,17 +1,18 @@
-"""Putting fitted values into `character.yaml`, with its comments and layout kept."""
+"""Putting fitted values into `character.yaml`."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import yaml
 
 from olaf_core.character import CHARACTER_FILE
-from olaf_core.documents import MAX_BYTES, read_document, validate
+from olaf_core.documents import read_document
+from olaf_core.editing import edit_document
 from olaf_core.errors import OlafError, unknown_name
-from olaf_core.files import read_bytes, read_text, write_atomic
 from olaf_core.schema import CharacterFile
+from olaf_thermal.fitting.log import Log
 from olaf_thermal.fitting.simulation import Parameters
+
+_SLOW_STEP, _DAY = 10.0, 86_400.0  # s
 
 
 def joints_using(folder: Path, entry: str) -> list[str]:
@@ -23,8 +24,29 @@ def joints_using(folder: Path, entry: str) -> list[str]:
     return [name for name, joint in file.joints.items() if joint.thermal == entry]
 
 
-def write_parameters(folder: Path, entry: str, fitted: Parameters) -> None:
-    """Replace the model under `thermal.<entry>`; its limits stay."""
+def require_our_units(folder: Path, entry: str, log: Log) -> None:
+    """Refuse a log that is not in N·m and s, by its headings or by the size of its numbers."""
+    load = log.columns["torque"]
+    if not log.in_newton_metres:
+        raise OlafError(f"a character needs N·m, and '{load}' is not: give --torque-constant")
+    file = read_document(folder / CHARACTER_FILE, CharacterFile)
+    peaks = [file.actuator_of(joint).peak_torque for joint in joints_using(folder, entry)]
+    if peaks and (most := np.nanquantile(np.abs(log.torque), 0.99)) > 2 * max(peaks):
+        raise OlafError(
+            f"'{load}' reaches {most:.3g} N·m, and the actuators of thermal.{entry} give at most "
+            f"{max(peaks):g}: put its true unit in its heading, or check --torque-constant"
+        )
+    steps = np.diff(np.unique(log.time[np.isfinite(log.time)]))
+    step = np.median(steps) if len(steps) else 0.0
+    if not log.time_has_unit and step >= _SLOW_STEP and step * len(steps) > _DAY:
+        raise OlafError(
+            f"in seconds, '{log.columns['time']}' has a row every {step:g} s for over a day: put "
+            "its unit in its heading, as (ms) or (s)"
+        )
+
+
+def write_parameters(folder: Path, entry: str, fitted: Parameters) -> Path | None:
+    """Replace the model under `thermal.<entry>`; its limits stay. Returns the old file's copy."""
     path = folder / CHARACTER_FILE
     before = read_document(path, CharacterFile)
     values = {"cooling": fitted.alpha, "heating": fitted.beta, "ambient": fitted.ambient}
@@ -34,44 +56,5 @@ def write_parameters(folder: Path, entry: str, fitted: Parameters) -> None:
             values[key] = getattr(fitted, key)
     if fitted.housing_share:
         values["housing_time"] = fitted.housing_time
-    values = {key: float(f"{value:.4g}") for key, value in values.items()}
-
-    expected = before.model_dump()
-    expected["thermal"][entry] |= values
-    wanted = validate(expected, CharacterFile, f"{path}: not written, since with the fitted values")
-    text = read_text(path, MAX_BYTES)
-    try:
-        for key, value in values.items():
-            text = _set(text, entry, key, np.format_float_positional(value, trim="-"))
-        faithful = CharacterFile.model_validate(yaml.safe_load(text)) == wanted
-    except (KeyError, ValueError, yaml.YAMLError):
-        faithful = False
-    if not faithful:
-        raise OlafError(
-            f"{path}: not written, since thermal.{entry} shares its values with another entry "
-            "through a YAML anchor; give it keys of its own"
-        )
-    if b"\r\n" in read_bytes(path, MAX_BYTES):
-        text = text.replace("\n", "\r\n")
-    target = path.resolve()
-    mode = target.stat().st_mode
-    write_atomic(target, text.encode())
-    target.chmod(mode)
-
-
-def _set(text: str, entry: str, key: str, value: str) -> str:
-    section = _child(_child(yaml.compose(text, yaml.SafeLoader), "thermal"), entry)
-    try:
-        old = _child(section, key)
-    except KeyError:
-        # A new key goes before an old one: the only place that needs no care for comments.
-        keys = [name for name, _ in section.value]
-        at = next((k for k in keys if k.value == "hold_below"), keys[-1]).start_mark
-        joint = ", " if section.flow_style else "\n" + " " * at.column
-        return f"{text[: at.index]}{key}: {value}{joint}{text[at.index :]}"
-    return text[: old.start_mark.index] + value + text[old.end_mark.index :]
-
-
-def _child(mapping: Any, key: str) -> Any:
-    children = {name.value: value for name, value in mapping.value}
-    return ({name.strip().lower(): value for name, value in children.items()} | children)[key]
+    changes = {("thermal", entry, key): float(f"{value:.4g}") for key, value in values.items()}
+    return edit_document(path, CharacterFile, changes)

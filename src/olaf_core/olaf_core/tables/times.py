@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import numpy as np
 
 from olaf_core import Array
-from olaf_thermal.fitting.numbers import MISSING, BadCell, bare
+from olaf_core.tables.numbers import MISSING, BadCell, bare
 
 _EPOCH = datetime(1970, 1, 1)
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d\d(?:[.,]\d+)?)\s*([ap]m)?$", re.IGNORECASE)

@@ -9,6 +9,7 @@ import numpy as np
 from olaf_core import Array
 
 MISSING = {"", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
+NUMERIC = re.compile(r"['=\"(\s]*[-+]?[.,]?\d")  # how a cell with a value begins
 
 _OTHER = {".": ",", ",": "."}
 # Where a mark cannot be grouping thousands.
@@ -19,8 +20,7 @@ _DECIMAL = {
     )
     for mark, other in _OTHER.items()
 }
-_GROUPED = re.compile(r"[-+]?\d{1,3}(?:[.,' ’\u00a0\u202f]\d{3})+")
-_UNIT = re.compile(r"(?<=\d)\s*(°\s?C|℃|N[·. ]?m|A|rad/s)$")
+_GROUPED = re.compile(r"[-+]?\d{1,3}(?:[.,' ’]\d{3})+")
 
 
 class BadCell(ValueError):
@@ -56,13 +56,23 @@ def read_numbers(cells: Sequence[str], usual_mark: str | None) -> Array:
     return values
 
 
+def require_clear(cells: Sequence[str], values: Array, marks: list[str]) -> None:
+    """Refuse a missing value, and 1,500 or 1.500 unless its mark is the only one in `marks`."""
+    for row, (cell, value) in enumerate(zip(map(bare, cells), values, strict=True)):
+        if not abs(value) < 1e15:
+            raise BadCell(row, f"{cell[:40]!r} is not a number")
+        if re.fullmatch(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", cell) and marks != [cell[-4]]:
+            advice = "write it without grouping, or with another digit"
+            raise BadCell(row, f"{cell!r} may be thousands or decimals; {advice}")
+
+
 def bare(cell: str) -> str:
     """Without the padding and quotes that spreadsheets add."""
     return cell.strip().strip("='\"").strip()
 
 
 def _number(cell: str, usual_mark: str | None) -> float:
-    cell = _UNIT.sub("", bare(cell)).replace("−", "-")
+    cell = bare(cell)
     if cell.lower() in MISSING:
         return math.nan
     mark = next(iter(decimal_marks(cell)), usual_mark)

@@ -1,0 +1,1 @@
+"""Tables of numbers in delimited text, as loggers and spreadsheets save it and people type it."""
