@@ -60,7 +60,10 @@ class DynamixelBus(Bus):
                 servo = self._servos[index] = _Servo(motor.id, servo.model)
                 try:
                     eeprom = check(self._line, motor)
-                    if not self.read_only:
+                    if self.read_only:
+                        delay = eeprom.return_delay * table.RETURN_DELAY_STEP
+                        self._line.return_delay = max(self._line.return_delay, delay)
+                    else:
                         servo.cap = set_up(self._line, motor, eeprom)
                     servo.homing_offset, servo.problem = eeprom.homing_offset, ""
                 except SetupError as reason:

@@ -16,6 +16,7 @@ class Line:
     def __init__(self, port: Port) -> None:
         self.port = port
         self.late: set[int] = set()  # ids whose replies came after we gave up on them
+        self.return_delay = 0  # ns for which a servo may wait before each reply
         self._decoder = Decoder()
 
     def ask(
@@ -34,7 +35,7 @@ class Line:
         if leftovers := port.read(0):
             self.late.update(reply.id for reply in self._decoder.feed(leftovers))
         port.write(request)
-        each = port.wire_time(size + STATUS_OVERHEAD)
+        each = port.wire_time(size + STATUS_OVERHEAD) + self.return_delay
         sent = clock.now() + port.wire_time(len(request))
         deadline = sent + each * len(ids) + timeout
         if len(ids) > 1:  # waking for each reply would cost more than all the decoding

@@ -111,6 +111,13 @@ def test_a_read_only_bus_stores_nothing_and_a_scan_lists_what_would_be_stored(ma
     assert not any("would_store" in row for row in DYNAMIXEL.scan(bench))
 
 
+def test_a_read_only_bus_waits_for_return_delays_behind_a_slow_adapter(make_bench):
+    bench = make_bench(20)
+    bench.bus.read_only, bench.latency = True, 16_000_000
+    assert not any(bench.bus.prepare())
+    assert [silent(bench.cycles(1, None)) for _ in range(3)] == [[], [], []]
+
+
 def test_the_cap_keeps_within_the_servo_s_own_limit(make_bench):
     bench = make_bench(1, max_torque=100)
     bench.servos[1].table[table.CURRENT_LIMIT] = 90
