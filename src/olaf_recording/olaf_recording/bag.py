@@ -6,18 +6,17 @@ from typing import BinaryIO
 from mcap.writer import Writer
 
 from olaf_recording.provenance import RECORD
-from olaf_recording.schemas import definition
 from olaf_recording.topics import Entry, Topic
+from olaf_ros.schemas import definition
 
-# With numbers for names, as rosbag2 wrote it before Jazzy: reliable and transient local.
 _LATCHED = """\
-- history: 1
+- history: keep_last
   depth: 1
-  reliability: 1
-  durability: 1
+  reliability: reliable
+  durability: transient_local
   deadline: {sec: 0, nsec: 0}
   lifespan: {sec: 0, nsec: 0}
-  liveliness: 1
+  liveliness: automatic
   liveliness_lease_duration: {sec: 0, nsec: 0}
   avoid_ros_namespace_conventions: false
 """

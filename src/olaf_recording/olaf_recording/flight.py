@@ -9,11 +9,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from olaf_core.deadlines import SECOND
 from olaf_core.errors import OlafError
 from olaf_core.files import write_atomic
+from olaf_msgs.msg import RobotStatus
 from olaf_recording.bag import Bag
-from olaf_recording.cdr import SECOND, Malformed, read_stamp, read_status
 from olaf_recording.topics import Entry, Topic
+from olaf_ros.cdr import Malformed, Reader, stamp_in
 
 WINDOW = 30 * SECOND  # of the robot's time, which a simulation's need not keep up with
 MOST_BYTES = 48_000_000  # in memory; Olaf's window takes a third of it
@@ -39,6 +41,7 @@ class FlightRecorder:
         self._time = 0  # ns, the ticks' time without its jumps
         self._stamp: int | None = None
         self._permitted: int | None = None  # the time of the last permit
+        self._read_status = Reader(RobotStatus)
         self.size = 0  # bytes
 
     def add(self, entries: list[Entry]) -> str:
@@ -80,10 +83,10 @@ class FlightRecorder:
 
     def _follow(self, entry: Entry) -> str:
         if entry.topic == "status":
-            status, was = read_status(entry.data), self._in_fault
-            self._in_fault = status.mode == "fault"
+            status, was = self._read_status(entry.data), self._in_fault
+            self._in_fault = status.mode == RobotStatus.FAULT
             return (status.reason or "fault") if self._in_fault and not was else ""
-        stamp = read_stamp(entry.data)
+        stamp = stamp_in(entry.data)
         if self._stamp is not None:
             self._time += min(max(stamp - self._stamp, 0), SUPERVISOR_SILENCE // 2)
         self._stamp = stamp

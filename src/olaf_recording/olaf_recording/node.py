@@ -2,6 +2,8 @@
 
 import os
 import time
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +13,14 @@ from olaf_core.errors import OlafError
 from olaf_description import OLAF
 from olaf_recording.flight import FlightRecorder, default_folder
 from olaf_recording.provenance import describe
-from olaf_recording.schemas import message_class
 from olaf_recording.tape import Tape
 from olaf_recording.topics import ALWAYS, ON_REQUEST, Entry, Topic
+from olaf_ros.inputs import never
+from olaf_ros.internals import Info, take
 from olaf_ros.lifecycle import OlafNode
+from olaf_ros.schemas import message_class
 from olaf_ros.spinning import run
+from olaf_ros.topics import EXCLUSIVE
 
 DRAIN_EVERY = 0.25  # s
 DEPTH = 1000  # messages that DDS keeps of a topic: 20 s, for a slow disk or a busy computer
@@ -31,10 +36,16 @@ def _profile(topic: Topic, lossless: bool) -> QoSProfile:
     return QoSProfile(depth=DEPTH, reliability=policy)
 
 
-def _entry(topic: str, data: bytes, info: dict[str, Any]) -> Entry:
-    # Not every middleware gives a time of arrival, or a sequence number.
-    published, sequence = info["source_timestamp"], info.get("publication_sequence_number")
-    return Entry(info["received_timestamp"] or published, published, topic, sequence or 0, data)
+def entry_of(topic: str, data: bytes, info: Info, since: int, until: int) -> Entry:
+    """For a message that came between two drains, at `since` and `until`, in ns of the wall clock.
+
+    Cyclone DDS gives the time of taking as the time of arrival, and no sequence number. The time
+    of sending then stands in, kept within that span because the sender's clock may be wrong.
+    """
+    published, received = info["source_timestamp"], info["received_timestamp"]
+    if not 0 < received < until:
+        received = min(max(published, since), until)
+    return Entry(received, published, topic, info["publication_sequence_number"] or 0, data)
 
 
 class RecorderNode(OlafNode):
@@ -61,12 +72,17 @@ class RecorderNode(OlafNode):
         self._flight = FlightRecorder(folder, ALWAYS, self._run)
         self._tape: Tape | None = None
         self._due, self._last_flight = 0.0, "none"
-        self._taps = {
-            topic.name: self.polled(
-                message_class(topic.type), topic.name, DEPTH, _profile(topic, bool(self._record))
-            )
-            for topic in self._topics
-        }
+        self._drained = time.time_ns()
+        self._taps = {topic.name: self._tap(topic) for topic in self._topics}
+
+    def _tap(self, topic: Topic) -> Callable[[], Iterable[tuple[bytes, Info]]]:
+        """The robot's own streams are kept without a stranger's, and other topics whole."""
+        kind, profile = message_class(topic.type), _profile(topic, bool(self._record))
+        if topic.name in (*EXCLUSIVE, "show/states", "drivers"):
+            return self.polled(kind, topic.name, DEPTH, profile).take
+        subscription = self.create_subscription(kind, topic.name, never, profile, raw=True)
+        self._configured.callback(self.destroy_subscription, subscription)
+        return partial(take, subscription)
 
     def activate(self) -> None:
         # Only now, so that a start which fails leaves no file in the way of the next.
@@ -95,8 +111,11 @@ class RecorderNode(OlafNode):
         return {"recording": state, "last_flight": self._last_flight}
 
     def _drain(self, now: float) -> None:
+        since, self._drained = self._drained, time.time_ns()
         entries = sorted(
-            _entry(topic, *taken) for topic, tap in self._taps.items() for taken in tap.take()
+            entry_of(topic, data, info, since, self._drained)
+            for topic, tap in self._taps.items()
+            for data, info in tap()
         )
         if (tape := self._tape) and not tape.stopped:
             tape.add(entries, now)

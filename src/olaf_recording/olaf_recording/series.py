@@ -9,11 +9,16 @@ import numpy as np
 
 from olaf_core import Array
 from olaf_core.errors import OlafError, unknown_name
-from olaf_recording.cdr import JOINT_FIELDS, SECOND, Malformed, read_joint_values, read_status
-from olaf_recording.reader import TYPES, Recording
+from olaf_recording.reader import Recording
+from olaf_ros.stamps import SECOND, STALE_AFTER, stamp_of
 
 STATES = ("body/states", "show/states")
 TARGETS = ("body/targets", "show/targets")
+# The arrays with a value for every joint, in the messages of each topic.
+FIELDS = {
+    **dict.fromkeys(STATES, ("position", "velocity", "effort", "temperature")),
+    **dict.fromkeys(TARGETS, ("position", "kp", "kd")),
+}
 MOST_VALUES = 40_000_000  # in memory; 75 minutes of Olaf's 25 joints
 
 
@@ -55,13 +60,16 @@ def read_history(
     statuses, origin, last, held = [], None, 0.0, 0
     topics = (*STATES, *(TARGETS if targets else ()), "status")
     for count, entry in enumerate(recording.entries(topics)):
-        try:
-            if entry.topic == "status":
-                statuses.append(read_status(entry.data))
-                continue
-            stamp, epoch, names, fields = read_joint_values(TYPES[entry.topic], entry.data)
-        except Malformed as error:
-            raise OlafError(f"{recording.path}: a message on {entry.topic}: {error}") from None
+        message = recording.read(entry)
+        if entry.topic == "status":
+            statuses.append((stamp_of(message.header), message.mode, message.reason))
+            continue
+        stamp, names = stamp_of(message.header), message.name
+        epoch = message.epoch if entry.topic in STATES else 0
+        fields = [getattr(message, name) for name in FIELDS[entry.topic]]
+        if any(len(values) != len(names) for values in fields):
+            problem = f"its arrays do not each have {len(names)} values"
+            raise OlafError(f"{recording.path}: a message on {entry.topic}: {problem}")
         origin = stamp if origin is None else origin
         if (rows := layouts.get((entry.topic, names))) is None:
             columns = [i for i, name in enumerate(names) if not joints or name in joints]
@@ -80,7 +88,7 @@ def read_history(
             raise OlafError(f"{recording.path}: {unknown_name('actuator', joint, known)}")
     if not (states := _by_joint(layouts, STATES)):
         raise OlafError(f"{recording.path}: no actuator states then; it lasts {last:.2f} s")
-    modes = [((each.stamp - (origin or 0)) / SECOND, each.mode, each.reason) for each in statuses]
+    modes = [((at - (origin or 0)) / SECOND, mode, reason) for at, mode, reason in statuses]
     return History(states, _by_joint(layouts, TARGETS), modes)
 
 
@@ -89,7 +97,7 @@ def _by_joint(
 ) -> dict[str, Series]:
     """A driver leaves a silent actuator out, so a joint may be in several layouts."""
     parts: dict[str, list[tuple[str, Array, Array]]] = {}
-    fields = JOINT_FIELDS[TYPES[topics[0]]]
+    fields = FIELDS[topics[0]]
     for (topic, names), rows in sorted(layouts.items(), key=lambda item: item[0][0]):
         if topic in topics and rows.index:
             index = np.frombuffer(rows.index, np.int64).reshape(-1, 3)
@@ -115,7 +123,7 @@ def tracking_error(history: History, joint: str) -> Array:
     before = np.searchsorted(targets.time[order], states.time) - 1
     row = order[before]
     driven = (before >= 0) & (targets.values["kp"][row] > 0)
-    fresh = states.time - targets.time[row] <= 0.1  # s, after which a driver damps
+    fresh = states.time - targets.time[row] <= STALE_AFTER / SECOND  # after which a driver damps
     error = targets.values["position"][row] - states.values["position"]
     return np.where(driven & fresh & powered(history, states.time), error, np.nan)
 

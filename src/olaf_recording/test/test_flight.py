@@ -1,11 +1,12 @@
 import pytest
 
 from olaf_core.errors import OlafError
+from olaf_msgs.msg import RobotStatus
 from olaf_recording import flight
-from olaf_recording.cdr import read_stamp, read_status
 from olaf_recording.flight import MOST_FILES, FlightRecorder, default_folder
 from olaf_recording.reader import Recording
 from olaf_recording.topics import ALWAYS, Entry
+from olaf_ros.cdr import Reader, stamp_in
 
 
 @pytest.fixture
@@ -25,10 +26,10 @@ def test_it_saves_the_30_s_before_a_fault_with_the_mode_they_began_in(recorder, 
     fault = recorder.add([make.status(100, "fault", "fell"), *late])
     saved = Recording(recorder.save(fault))
     assert saved.run["fault"] == "fell"
-    stamps = [read_stamp(each.data) / 1e9 for each in saved.entries(["body/states"])]
+    stamps = [stamp_in(each.data) / 1e9 for each in saved.entries(["body/states"])]
     assert 69 < stamps[0] <= 70 and len(stamps) == (stamps[-1] - stamps[0]) * 4 + 1
     statuses = list(saved.entries(["status"]))
-    assert [read_status(each.data).mode for each in statuses] == ["standing", "fault"]
+    assert [Reader(RobotStatus)(each.data).mode for each in statuses] == ["standing", "fault"]
     assert statuses[1].received - statuses[0].received < 31e9
 
 

@@ -15,7 +15,7 @@ CODES = {
 }
 _IDL_NAMES = {"boolean": "bool", "octet": "byte", "float": "float32", "double": "float64"}
 _IDL_TYPE = re.compile(r"(sequence<)?([\w/]+)(?:<(\d+)>)?(?:, (\d+))?>?(\[\d+\])?")
-_FIELD = re.compile(r"\s*([\w/]+)(?:<=\d+)?(?:\[(<=)?([1-9]\d*|)\])?\s+([a-z]\w*)\b(?!\s*=)")
+_FIELD = re.compile(r"([\w/]+)(?:<=\d+)?(?:\[(<=)?([1-9]\d*|)\])?\s+([a-z]\w*)\b(?!\s*=)")
 
 
 class Field(NamedTuple):
@@ -59,7 +59,7 @@ def definition(name: str) -> str:
 def parse(name: str, text: str) -> Schema:
     """The schema in the `ros2msg` text of `package/Type`, less its comments and constants."""
     schema: Schema = {name: []}
-    for line in text.splitlines():
+    for line in map(str.strip, text.splitlines()):
         if line.startswith("MSG:"):
             name = line.removeprefix("MSG:").strip().replace("/msg/", "/")
             schema[name] = []

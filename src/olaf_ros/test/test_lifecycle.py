@@ -86,3 +86,9 @@ def test_complaints_are_throttled_and_reach_diagnostics(probe, capfd, monkeypatc
         return next((r.status[0] for r in reports if r.status[0].level == DiagnosticStatus.WARN), 0)
 
     assert probe.until(warning).name == "example: node"
+
+
+def test_a_finalized_node_has_finished(probe):
+    node = probe.host(Example)
+    assert change(probe, label="configure") and not node.finished
+    assert change(probe, label="shutdown") and node.finished
