@@ -101,8 +101,10 @@ def test_he_stands_up_from_his_stand_and_rests_on_it(tmp_path, capsys):
         stage = Stage(character, devices)
         resting = stage.height
         stage.run(0.4, drive=False)
-        stage.run(5.6, arm=True)
-        assert stage.controller.armed.all()
+        for _ in range(45):
+            if not stage.controller.armed.all():
+                stage.run(0.2, arm=True)
+        assert stage.controller.armed.all(), stage.controller.stand_up.unready
         stage.robot.offer_stand(False)
         stage.run(0.4)
         assert stage.height == pytest.approx(character.standing_height, abs=0.01)

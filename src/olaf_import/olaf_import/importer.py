@@ -136,7 +136,7 @@ def _convert(tree: Tree, hints: Hints, notes: Notes) -> dict[str, bytes]:
     document["placeholders"] = notes.unknown
     return to_mjcf(tree, soles, sites, stance.stretch) | {
         GAIT_FILE: gait_text(walk.gait).encode(),
-        CHARACTER_FILE: character_text(document, notes).encode(),
+        CHARACTER_FILE: character_text(document).encode(),
     }
 
 

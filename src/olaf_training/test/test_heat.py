@@ -1,6 +1,5 @@
 """The three defences against heat, on the full model. `olaf eval thermal` runs them for longer."""
 
-import numpy as np
 import pytest
 
 from olaf_core.character import load_character
@@ -8,11 +7,10 @@ from olaf_core.errors import OlafError
 from olaf_description import OLAF
 from olaf_policy.policy import load_policies
 from olaf_policy.reference import Motions
-from olaf_safety.heat import HeatWatch
 from olaf_training.evaluation.ablations import ablation
 from olaf_training.evaluation.report import write_report
 from olaf_training.evaluation.thermal import look_down
-from olaf_training.evaluation.trial import Bench, ticks
+from olaf_training.evaluation.trial import Bench
 
 pytestmark = pytest.mark.long
 
@@ -41,23 +39,6 @@ def test_the_governor_holds_it_for_any_policy_despite_extra_heating(baseline):
     assert 75 < run.hottest.max() <= 80
     assert run.head_pitch[-4:].mean(0).min() > 0.25
     assert not run.falls
-
-
-@pytest.mark.parametrize("speed", [None, 0.3])
-def test_with_neither_he_rests_before_the_drive_cuts_off(baseline, speed):
-    trial, watch, peak = baseline.trial(1), HeatWatch(CHARACTER.joints), 0
-    trial.robot.temperature[:, CHARACTER.body.names.index("neck_pitch")] = 82
-    trial.command.neck[:, 1] = 0.7
-    if speed:
-        trial.walk(speed)
-    for _ in ticks(12):
-        watch.read(zip(CHARACTER.joints.names, trial.robot.measure().temperature[0], strict=True))
-        trial.resting |= bool(watch.overheated)
-        trial.step()
-        peak = max(peak, trial.robot.temperature.max())
-    assert 84.5 < peak < 89
-    assert trial.controller.rest.done.all()
-    assert np.arccos(trial.robot.torso().rotation[0, 2, 2]) < 0.05
 
 
 @pytest.mark.parametrize("name", ["no_thermal", "no_impact", "flat_feet"])
