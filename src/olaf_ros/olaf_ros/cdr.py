@@ -15,7 +15,6 @@ from typing import Any
 import numpy as np
 
 from olaf_core.deadlines import SECOND
-from olaf_ros.positional import Layout  # noqa: F401
 from olaf_ros.schemas import CODES, SEQUENCE, Field, Schema, parse, schema_of, type_name
 
 _OPENING = b"\0\1\0\0"  # little-endian

@@ -1,6 +1,5 @@
 """The messages of every tick, as bytes for `Publisher.publish`. Stamps are in ns."""
 
-from functools import lru_cache
 from typing import Any
 
 import mujoco
@@ -12,27 +11,13 @@ from olaf_core import Array
 from olaf_core.signals import Command, Measurement, Targets, TorsoState
 from olaf_msgs import msg
 from olaf_ros.cdr import encode
-from olaf_ros.positional import Layout
-from olaf_ros.stamps import SECOND, header_at
+from olaf_ros.stamps import SECOND
 
 Names = tuple[str, ...]
 
 
-@lru_cache(maxsize=64)
-def layout(kind: type, frame: str = "", **fields: Any) -> Layout:
-    values = {k: [0.0] * value if isinstance(value, int) else value for k, value in fields.items()}
-    return Layout(kind(header=header_at(0, frame), **values))
-
-
-def targets_layout(joints: Names) -> Layout:
-    count = len(joints)
-    return layout(msg.JointTargets, name=joints, position=count, kp=count, kd=count)
-
-
-def pack(kind: type, stamp: int, /, *numbers: float, frame: str = "", **fields: Any) -> bytes:
+def pack(kind: type, stamp: int, /, frame: str = "", **fields: Any) -> bytes:
     """A message whose first field is its header. The other fields are as for `cdr.encode`."""
-    if numbers:
-        return layout(kind, **fields).write(*divmod(stamp, SECOND), *numbers)
     seconds, nanoseconds = divmod(stamp, SECOND)
     fields["header"] = {"stamp": {"sec": seconds, "nanosec": nanoseconds}, "frame_id": frame}
     return encode(kind, fields)

@@ -1,8 +1,5 @@
-"""Between sensor messages and the control loop's signals."""
+"""From sensor messages to the control loop's signals."""
 
-import math
-
-import mujoco
 import numpy as np
 from geometry_msgs.msg import Quaternion, Vector3
 from nav_msgs.msg import Odometry
@@ -12,7 +9,6 @@ from olaf_core import Array, rotations
 from olaf_core.signals import Measurement, TorsoState
 from olaf_msgs.msg import ActuatorStates
 from olaf_ros.joints import BadMessage, finite, in_order
-from olaf_ros.stamps import header_at
 
 
 def read_vector(field: str, vector: Vector3) -> Array:
@@ -46,38 +42,6 @@ def read_measurement(states: ActuatorStates, imu: Imu, joints: tuple[str, ...]) 
     )
 
 
-def states_message(
-    stamp: int, epoch: int, measurement: Measurement, joints: tuple[str, ...]
-) -> ActuatorStates:
-    return ActuatorStates(
-        header=header_at(stamp),
-        epoch=epoch,
-        name=joints,
-        position=measurement.position[0].tolist(),
-        velocity=measurement.velocity[0].tolist(),
-        effort=measurement.torque[0].tolist(),
-        temperature=measurement.temperature[0].tolist(),
-    )
-
-
-def imu_message(stamp: int, measurement: Measurement) -> Imu:
-    imu = Imu(header=header_at(stamp, "imu_link"))
-    _write_rotation(imu.orientation, measurement.orientation)
-    _write_vector(imu.angular_velocity, measurement.gyro)
-    _write_vector(imu.linear_acceleration, measurement.acceleration)
-    return imu
-
-
-def odometry_message(stamp: int, frame: str, torso: TorsoState) -> Odometry:
-    odometry = Odometry(header=header_at(stamp, frame), child_frame_id="base_link")
-    pose, twist = odometry.pose.pose, odometry.twist.twist
-    _write_vector(pose.position, torso.position)
-    _write_rotation(pose.orientation, torso.rotation)
-    _write_vector(twist.linear, rotations.unrotate(torso.rotation, torso.velocity))  # child frame
-    _write_vector(twist.angular, torso.angular_velocity)
-    return odometry
-
-
 def read_odometry(odometry: Odometry) -> TorsoState:
     pose, twist = odometry.pose.pose, odometry.twist.twist
     rotation = read_rotation(pose.orientation)
@@ -87,14 +51,3 @@ def read_odometry(odometry: Odometry) -> TorsoState:
         rotations.rotate(rotation, read_vector("linear", twist.linear)),
         read_vector("angular", twist.angular),
     )
-
-
-def _write_vector(vector: Vector3, values: Array) -> None:
-    vector.x, vector.y, vector.z = values[0].tolist()
-
-
-def _write_rotation(into: Quaternion, rotation: Array) -> None:
-    quaternion = np.empty(4)
-    # For a single rotation, this is far quicker than `rotations.to_quaternion`.
-    mujoco.mju_mat2Quat(quaternion, np.array(rotation[0], dtype=float).ravel())
-    into.w, into.x, into.y, into.z = (quaternion * math.copysign(1, quaternion[0])).tolist()

@@ -42,8 +42,6 @@ class TickNode(OlafNode):
         self._configured.callback(self._inboxes.pop)
         return inbox
 
-    lazy_inbox = polled_inbox = inbox
-
     def _on_states(self, states: ActuatorStates) -> None:
         tick = self._ticks.next(states)
         if tick is None:

@@ -6,9 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from olaf_core.signals import Command
-from olaf_msgs.msg import JointTargets
-from olaf_ros.joints import BadMessage, command_message, in_order, read_command, read_targets
-from olaf_ros.stamps import header_at
+from olaf_msgs.msg import JointTargets, PolicyCommand
+from olaf_ros.cdr import Reader
+from olaf_ros.joints import BadMessage, in_order, read_command, read_targets
+from olaf_ros.packed import pack_command
 
 JOINTS = ("hip", "knee", "ankle")
 VALUES = {"hip": 1.0, "knee": 2.0, "ankle": 3.0, "tail": math.nan}
@@ -45,7 +46,8 @@ def test_a_command_survives_the_wire_with_the_neck_in_another_order():
         neck=np.array([[0.4, 0.5]]),
         torso=np.array([[0.6, 0.7, 0.8, -0.01]]),
     )
-    read = read_command(command_message(header_at(0), sent, ("yaw", "pitch")), ("pitch", "yaw"))
+    message = Reader(PolicyCommand)(pack_command(0, sent, ("yaw", "pitch")))
+    read = read_command(message, ("pitch", "yaw"))
     assert read.walk.tolist() == [True]
     assert read.neck.tolist() == [[0.5, 0.4]]
     assert read.velocity.tolist() == sent.velocity.tolist()

@@ -1,1 +1,0 @@
-from olaf_teleop.sources.gamepad import Gamepad  # noqa: F401

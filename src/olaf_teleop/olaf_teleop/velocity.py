@@ -1,1 +1,0 @@
-from olaf_teleop.sources.topics import VelocityInput  # noqa: F401
