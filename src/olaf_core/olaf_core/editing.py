@@ -16,7 +16,7 @@ from olaf_core.documents import MAX_BYTES, Section, parse_document, read_yaml_te
 from olaf_core.errors import OlafError
 from olaf_core.files import read_bytes, replace_file
 
-Changes = Mapping[tuple[str, ...], Any]  # by the keys that lead to each value
+Changes = Mapping[Any, Any]  # by the tuple of keys that lead to each value
 
 _STRING = "tag:yaml.org,2002:str"
 _TOP_LEVEL_KEY = re.compile(r"^(?=[^\s#-])", re.MULTILINE)
@@ -110,7 +110,8 @@ def _apply(changes: Changes, root: Any) -> None:
                 mapping[key] = {}
             mapping = mapping[key]
         old = mapping.get(last := _spelling(mapping, last))
-        if isinstance(old, CommentedSeq) and not old.anchor.value and len(old) == len(value):
+        lists = isinstance(old, CommentedSeq) and isinstance(value, CommentedSeq)
+        if lists and not old.anchor.value and len(old) == len(value):
             for at, item in enumerate(value):  # in place, since its items may have comments
                 old[at] = item
         else:

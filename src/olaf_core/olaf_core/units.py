@@ -208,7 +208,8 @@ def _words(text: str, names: Collection[str], quantity: Quantity) -> str:
 def _units_among(text: str, quantity: Quantity) -> list[str]:
     """The longest runs of words that spell a unit, with any factor before them, as in 0.1Nm."""
     words = list(re.finditer(r"[^\W\d]+\d*|\d*\.\d+|\d+[^\W\d]*|[%‰°×*/]", text[:200]))
-    known, found, at = re.compile(_any([*quantity.spellings, quantity.uncalibrated])), [], 0
+    known, at = re.compile(_any([*quantity.spellings, quantity.uncalibrated])), 0
+    found: list[str] = []
     while at < len(words):
         runs = (text[words[at].start() : word.end()] for word in words[at : at + 5])
         fits = [

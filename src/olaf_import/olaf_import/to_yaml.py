@@ -13,7 +13,7 @@ _COMMENTS = dict.fromkeys(("model", *_EXPANDED), "") | {
 }
 
 
-def character_text(document: dict[str, Any], *_: object) -> str:
+def character_text(document: dict[str, Any]) -> str:
     laid_out = {k: _entries(v) if k in _EXPANDED else inline(v) for k, v in document.items()}
     laid_out["placeholders"] = list(document["placeholders"])
     laid_out["joints"] = _joints(document["joints"])
