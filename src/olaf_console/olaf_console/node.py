@@ -32,7 +32,6 @@ from olaf_voice.library import list_sounds
 
 FRAME = 0.04  # s, between two poses sent to the browser
 HEAT_PERIOD = 0.5  # s, between two tables of temperatures
-UPRIGHT = (RobotStatus.STANDING, RobotStatus.WALKING)
 
 
 class ConsoleNode(OlafNode):
@@ -40,7 +39,10 @@ class ConsoleNode(OlafNode):
 
     def __init__(self, **options: Any) -> None:
         super().__init__("console", **options)
-        self._host = self.parameter("host", "127.0.0.1", "Address to serve on; there is no login")
+        self._host = self.parameter("host", "127.0.0.1", "Address to serve on")
+        self._secret = self.parameter(
+            "secret", True, "Put a secret in the address; beyond loopback there is always one"
+        )
         self._port = self.parameter(
             "port", 8080, "Port to serve on, or the next free one; 0 is any", (0, 65535)
         )
@@ -72,7 +74,8 @@ class ConsoleNode(OlafNode):
         self._configured.callback(self._streams.close)
 
     def activate(self) -> None:
-        self._server = Server(self._host, self._port, self.character.name.capitalize())
+        title = self.character.name.capitalize()
+        self._server = Server(self._host, self._port, title, self._secret)
         self._scene = Scene(self._server, self.character, self._picture)
         self._panel = Panel(self._server.gui, self.character)
         sounds, sticks = list_sounds(self.character.folder), gaze_sticks(self.character)
@@ -103,7 +106,7 @@ class ConsoleNode(OlafNode):
                 self._show(now)
             else:
                 self._streams.pause()
-            self._drive(allowed=self._watching and self._current_status().mode in UPRIGHT)
+            self._drive(allowed=self._watching and self._current_status().upright)
             # One callback runs between two polls, so slow frames must leave them half the time.
             self._drawn, self._due = now, now + max(FRAME, 2 * (time.monotonic() - now))
         return max(self._due - time.monotonic(), 0.0) if self._watching else IDLE
@@ -112,7 +115,9 @@ class ConsoleNode(OlafNode):
         status = self._current_status()
         animation = self._animation if self._is_published("animation_state") else AnimationState()
         self._simulated = self._is_published("sim/ground_truth")
-        self._panel.show_status(status.mode, status.reason, self._reports.notices(now))
+        self._panel.show_status(
+            status.mode, status.reason, status.alarm, self._reports.notices(now)
+        )
         restarts = self._triggers["sim/reset"].service_is_ready()
         self._panel.show_simulation(self._simulated, restarts)
         self._panel.show_pose_check(status.mode == RobotStatus.OFF and not restarts)

@@ -17,6 +17,7 @@ Colour = Literal["blue", "gray", "red"]
 SERVICES = ("estop", "stop", "confirm_pose", "arm", "rest", "reset", "sim/reset")
 POWER = {"Arm": "arm", "Rest": "rest", "Reset": "reset"}
 COLOURS = {"arming": AMBER, "standing": GREEN, "walking": BLUE, "resting": AMBER, "fault": RED}
+ALARM = "ALARM: take hold of him"
 POSE_CHECK = (
     "After each power-up, see that every joint is in the pose in which he was calibrated: "
     "the drives count their turns from there."
@@ -56,11 +57,12 @@ class Panel:
             self._hottest = gui.add_html("")
             with gui.add_folder("All actuators", expand_by_default=False):
                 self._temperatures = gui.add_html("")
-        self.show_status("", "", [])
+        self.show_status("", "", False, [])
 
-    def show_status(self, mode: str, reason: str, notices: Sequence[str]) -> None:
+    def show_status(self, mode: str, reason: str, alarm: bool, notices: Sequence[str]) -> None:
         """An empty mode means that nobody publishes one."""
-        style = f"font-size:1.3em;font-weight:600;color:{COLOURS.get(mode, GREY)}"
+        title, colour = (ALARM, RED) if alarm else (mode or "no status", COLOURS.get(mode, GREY))
+        style = f"font-size:1.3em;font-weight:600;color:{colour}"
         warnings = "".join(f"<div>{text(notice)}</div>" for notice in notices)
         lines = (
             f'<div id="reason">{text(reason)}</div>{self._answer}'
@@ -68,7 +70,7 @@ class Panel:
         )
         # The height is fixed, so that the buttons below stay put when a reason appears.
         below = block("messages", lines, "height:6.2em;overflow-y:auto")
-        self._status.content = block("mode", text(mode or "no status"), style) + below
+        self._status.content = block("mode", text(title), style) + below
 
     def show_answer(self, name: str, success: bool, message: str) -> None:
         """The outcome of the last service or action. It appears with the next status."""

@@ -46,8 +46,9 @@ class Robot:
     def offer(self, name):
         self.node.create_service(Trigger, name, lambda _, reply: self._answer(name, reply))
 
-    def status(self, mode, reason=""):
-        self._status.publish(RobotStatus(mode=mode, reason=reason))
+    def status(self, mode, reason="", alarm=False):
+        upright = mode in ("standing", "walking")
+        self._status.publish(RobotStatus(mode=mode, reason=reason, upright=upright, alarm=alarm))
 
     def until(self, condition):
         deadline = time.monotonic() + PATIENCE

@@ -194,6 +194,7 @@ def test_a_save_that_fails_keeps_the_edits(page, folder, monkeypatch):
 
     page.edit(splay=0.1)
     monkeypatch.setattr(gait_file, "write_atomic", full)
+    monkeypatch.setattr("olaf_core.files.write_atomic", full)
     assert "No space" in page.ask("save", name="mine")["error"]
     assert not page.editor.keep_draft()
     assert "No space" in page.ask("open", name="sneaky")["error"]

@@ -74,7 +74,6 @@ def test_only_its_own_page_and_sound_requests_are_served(editor):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["eddit"], "did you mean 'edit'"),
         (["edit", "--gait", "silly"], "unknown gait 'silly'.*sneaky"),
         (["edit", "--port", "70000"], "port 70000"),
     ],

@@ -31,7 +31,7 @@ def tab(robot, browser):
     page.goto(home)
     page.locator("#mode").wait_for()
     yield page
-    own = (home, f"blob:{home}", "data:")
+    own = (home, f"blob:{home.rpartition('/')[0]}", "data:")
     assert [url for url in requests if not url.startswith(own)] == []
 
 
@@ -68,6 +68,8 @@ def test_status_shows_as_plain_text(robot, page):
     robot.status("fault", reason)
     shows(robot, page, "#reason", reason)
     assert page.locator("#mode").inner_text() == "fault"
+    robot.status("standing", "he cannot sit", alarm=True)
+    shows(robot, page, "#mode", "ALARM: take hold of him")
 
 
 def test_sliders_publish_only_while_in_use(robot, page):

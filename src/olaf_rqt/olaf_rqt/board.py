@@ -64,13 +64,15 @@ class Board:
         self.governor: Report | None = None
         self.easing: deque[list[float]] = deque(maxlen=HISTORY)  # starts and ends of its activity
         self.mode = self.reason = ""
+        self.alarm = False  # he must rest, but cannot sit
         self._supervisor_heard = -math.inf
 
     def mode_is_stale(self, now: float) -> bool:
         """The status is latched, so only the supervisor's reports show that it still holds."""
         return now - self._supervisor_heard > STALE_AFTER
 
-    def take_status(self, time: float, mode: str, reason: str) -> None:
+    def take_status(self, time: float, mode: str, reason: str, alarm: bool = False) -> None:
+        self.alarm = alarm
         self.mode, self.reason, self._supervisor_heard = mode, reason, time
 
     def take_report(self, report: Report) -> None:

@@ -120,6 +120,8 @@ class Dashboard(QtWidgets.QWidget):
             self.mode.say("Robot: not heard yet", Level.STALE)
         elif board.mode_is_stale(now):
             self.mode.say(f"{text} (stale)", Level.STALE)
+        elif board.alarm:
+            self.mode.say(f"ALARM: take hold of him. {text}", Level.ERROR)
         else:
             self.mode.say(text, _MODE_LEVELS.get(board.mode, Level.OK))
 

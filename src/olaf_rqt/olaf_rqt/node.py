@@ -32,7 +32,7 @@ class Link:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._reports: deque[Report] = deque(maxlen=_BACKLOG)
-        self._statuses: deque[tuple[float, str, str]] = deque(maxlen=1)
+        self._statuses: deque[tuple[float, str, str, bool]] = deque(maxlen=1)
         self._subscriptions = [
             node.create_subscription(DiagnosticArray, "diagnostics", self._on_reports, 100),
             node.create_subscription(RobotStatus, "status", self._on_status, qos.LATCHED),
@@ -69,7 +69,7 @@ class Link:
             self._reports.append(Report(now, status.name, level, status.message, values))
 
     def _on_status(self, status: RobotStatus) -> None:
-        self._statuses.append((time.monotonic(), status.mode, status.reason))
+        self._statuses.append((time.monotonic(), status.mode, status.reason, status.alarm))
 
 
 @contextmanager

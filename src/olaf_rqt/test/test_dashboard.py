@@ -109,6 +109,12 @@ def test_an_emergency_stop_that_reaches_nobody_says_so(window, probe, clock):
     assert "FAILED: no answer" in window.notice.text()
 
 
+def test_an_alarm_is_as_loud_as_a_fault(window):
+    window.board.take_status(0, "standing", "he cannot sit", alarm=True)
+    window.refresh()
+    assert window.mode.level == Level.ERROR and window.mode.text().startswith("ALARM")
+
+
 def test_the_power_buttons_follow_the_mode_and_show_a_refusal(window, probe):
     def enabled(mode):
         window.board.take_status(0, mode, "")

@@ -12,7 +12,7 @@ import tyro
 from olaf_console.gait_editor.gait_file import default_drafts
 from olaf_console.gait_editor.server import EditorServer
 from olaf_core.character import load_character
-from olaf_core.errors import OlafError, unknown_name
+from olaf_core.files import is_installed
 from olaf_description import OLAF
 
 
@@ -33,16 +33,15 @@ class Options:
 
 
 def main(argv: list[str]) -> int:
-    verb, *arguments = argv or ["--help"]
-    if verb in ("-h", "--help"):
-        arguments = [verb]
-    elif verb != "edit":
-        raise OlafError(unknown_name("gait command", verb, ["edit"]))
-    options = tyro.cli(Options, args=arguments, prog="olaf gait edit")
+    options = tyro.extras.subcommand_cli_from_dict(
+        {"edit": Options}, prog="olaf gait", args=argv or ["--help"]
+    )
     character = load_character(options.character)
     character = character.with_gait(options.gait) if options.gait else character
     with EditorServer(character, options.port, default_drafts()) as server:
         editor = server.editor
+        if is_installed(editor.file.path):
+            print("This is the installed Olaf, so saving needs a copy of him.", file=sys.stderr)
         with suppress(KeyboardInterrupt):
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
                 signal.signal(number, signal.default_int_handler)

@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
+from olaf_console.access import is_own_request
 from olaf_console.gait_editor.editor import Editor
 from olaf_console.gait_editor.figure import figure
 from olaf_console.ports import free_port
@@ -96,11 +97,9 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(HTTPStatus.OK, _JSON, json.dumps(reply, separators=(",", ":")).encode())
 
     def _admitted(self) -> bool:
-        """Any site may send to localhost, or point its own name there, but the browser says so."""
-        host = self.headers.get("Host", "")
-        own = self.headers.get("Origin", f"http://{host}") == f"http://{host}"
-        if admitted := own and host.partition(":")[0] in (HOST, "localhost"):
-            return admitted
+        hosts, origins = (self.headers.get_all(name, []) for name in ("Host", "Origin"))
+        if is_own_request(HOST, hosts, origins):
+            return True
         self._refuse(HTTPStatus.FORBIDDEN, "only this server's own page may use it")
         return False
 
