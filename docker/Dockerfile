@@ -29,16 +29,16 @@ COPY --chown=ubuntu:ubuntu pyproject.toml constraints.txt ./
 COPY --chown=ubuntu:ubuntu tools/environment.sh tools/
 RUN set -e && . tools/environment.sh && update_dependencies
 COPY --chown=ubuntu:ubuntu . .
-RUN . /opt/ros/jazzy/setup.bash && tools/olaf --help
+RUN . /opt/ros/jazzy/setup.bash && tools/setup && colcon build
 
 FROM base AS desktop
 RUN apt-get update \
     && apt-get install -y --no-install-recommends \
         libosmesa6 ros-jazzy-joy ros-jazzy-rqt-console ros-jazzy-rqt-gui ros-jazzy-rqt-gui-py \
-        ros-jazzy-rviz2 python3-pyqt5 python3-pyqt5.qtsvg \
+        ros-jazzy-rviz2 python3-pyqt5 python3-pyqt5.qtsvg python3-pyqtgraph \
     && rm -rf /var/lib/apt/lists/*
 
-# Tools only: the checkout is mounted, and tools/olaf builds it.
+# Tools only: the checkout is mounted, and built when the container is made.
 FROM desktop AS dev
 RUN apt-get update \
     && apt-get install -y --no-install-recommends fonts-dejavu-core sudo \
@@ -55,7 +55,6 @@ CMD ["olaf", "robot", "--headless"]
 FROM desktop AS sim
 COPY --from=workspace --chown=ubuntu:ubuntu /opt/olaf /opt/olaf
 USER 1000
-RUN . /opt/ros/jazzy/setup.bash && tools/olaf dashboard --help
 EXPOSE 8080
 # That address is the container's own. Publish the port to the host's loopback only.
 CMD ["ros2", "launch", "olaf_bringup", "sim.launch.py", "host:=0.0.0.0"]

@@ -5,7 +5,7 @@ services:
   sim:
     build: {context: .., dockerfile: docker/Dockerfile, target: sim}
     image: olaf:sim
-    ports: ["127.0.0.1:8080:8080"]  # the browser view has no login
+    ports: ["127.0.0.1:8080:8080"]  # the log has the view's address, with its secret
     shm_size: 256m  # Fast DDS
 
   robot:

@@ -2,7 +2,7 @@
 # Run a command with Jazzy and the workspace sourced.
 # shellcheck source=/dev/null
 source /opt/ros/jazzy/setup.bash
-if [ -e /opt/olaf/install/setup.bash ]; then source /opt/olaf/tools/setup.bash; fi
+if [ -e /opt/olaf/install/setup.bash ]; then source /opt/olaf/install/setup.bash; fi
 
 # The command gets the same signals, and decides when to end.
 trap : INT TERM

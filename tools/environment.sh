@@ -7,6 +7,8 @@ venv=$root/.venv
 # With no ROS install, every build of the messages uses these two, and so compiles only what changed.
 builder=$root/build/tools-venv
 build_base=$root/build/packages
+# On Jazzy these scripts build with symbolic links, apart from a user's own `colcon build`.
+linked=$root/build/linked
 
 refuse() {
     echo "olaf: $*" >&2
@@ -113,7 +115,10 @@ install_workspace() {
     check_build_tools "$venv/bin/python"
     if on_jazzy; then
         # Run by this Python, colcon writes executables that see the packages of .venv.
-        (cd "$root" && "$venv/bin/python" -m colcon build --base-paths src --symlink-install)
+        mkdir -p "$linked"
+        touch "$root/build/COLCON_IGNORE"
+        (cd "$root" && "$venv/bin/python" -m colcon build --base-paths src --symlink-install \
+            --build-base "$linked/build" --install-base "$linked/install")
     else
         build_distribution editable "$root/build/editable"
         pip_install --no-deps --force-reinstall "$root"/build/editable/olaf-*.whl
@@ -163,17 +168,21 @@ update_dependencies() {
     refresh base "installing dependencies into .venv" < <(pins)
 }
 
-update() {
+update_extras() {
     local extra
+    for extra in "$@"; do
+        refresh "$extra" "installing the $extra extra" < <(pins)
+    done
+}
+
+update() {
     update_dependencies
     refresh workspace "building the messages, which takes two to five minutes the first time" < <(
         echo "$root"
         cat "$root"/pyproject.toml "$root"/src/olaf_msgs/{CMakeLists.txt,*/*}
-        if on_jazzy; then cat "$root"/src/*/{package.xml,setup.py}; fi
+        if on_jazzy; then cat "$root"/src/*/{package.xml,setup.py}; echo "$linked"; fi
     )
-    for extra in "$@"; do
-        refresh "$extra" "installing the $extra extra" < <(pins)
-    done
+    update_extras "$@"
 }
 
 prepare() {
@@ -184,7 +193,7 @@ prepare() {
     if on_jazzy; then
         set +u
         # shellcheck source=/dev/null
-        source "$root/install/local_setup.bash"
+        source "$linked/install/local_setup.bash"
         set -u
         # Jazzy's launch_testing plugins use a hook argument that pytest 9 has dropped.
         export PYTEST_ADDOPTS="-p no:launch_testing -p no:launch_ros ${PYTEST_ADDOPTS:-}"

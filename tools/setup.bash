@@ -1,13 +1,10 @@
 # shellcheck shell=bash
-# With Jazzy sourced and the workspace built, source this to use `ros2 launch`, `ros2 run` and rqt.
-# Those run on the system's Python, which must also see the packages of .venv.
+# With Jazzy sourced, source this to use `ros2 launch` on the workspace that tools/olaf built.
 
-_olaf=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-if [ -e "$_olaf/.venv/uses-jazzy" ] && [ -e "$_olaf/install/local_setup.bash" ]; then
+_olaf=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/build/linked/install/local_setup.bash
+if [ -e "$_olaf" ]; then
     # shellcheck source=/dev/null
-    source "$_olaf/install/local_setup.bash"
-    PYTHONPATH=$(echo "$_olaf"/.venv/lib/python3*/site-packages)${PYTHONPATH:+:$PYTHONPATH}
-    export PYTHONPATH PATH=$_olaf/install/olaf_bringup/lib/olaf_bringup:$PATH  # for `olaf`
+    source "$_olaf"
     unset _olaf
 else
     unset _olaf

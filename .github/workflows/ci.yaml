@@ -49,7 +49,7 @@ jobs:
         run: docker compose -f docker/compose.yaml --profile robot build
       - name: Resolve every rosdep key
         run: |
-          $IN_IMAGE --user root olaf:sim \
+          $IN_IMAGE --user root --env PIP_BREAK_SYSTEM_PACKAGES=1 olaf:sim \
             rosdep install --simulate --reinstall --from-paths src --ignore-src
       - name: Walk by sim.launch.py
         run: |

@@ -2,10 +2,8 @@
 
 from launch import LaunchDescription
 
-from olaf_bringup.graph import robot_graph
 from olaf_bringup.launching import describe_launch
-from olaf_bringup.options import HardwareOptions
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe_launch(HardwareOptions, robot_graph)
+    return describe_launch("robot")

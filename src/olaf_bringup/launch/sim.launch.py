@@ -2,10 +2,8 @@
 
 from launch import LaunchDescription
 
-from olaf_bringup.graph import sim_graph
 from olaf_bringup.launching import describe_launch
-from olaf_bringup.options import SimOptions
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe_launch(SimOptions, sim_graph)
+    return describe_launch("sim")

@@ -14,6 +14,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from olaf_bringup.claims import claim
+from olaf_bringup.launched import Launched
 from olaf_bringup.parking import ECHO, Parking
 from olaf_bringup.parts import PARTS, read_parts
 from olaf_core.errors import OlafError
@@ -125,30 +126,40 @@ def main() -> int:
             echo = parameter(
                 "signal_echo", ECHO, "Seconds within which two signals count as one", (0.0, 10.0)
             )
+            launched = Launched(parameter("processes", "", "A file that lists the processes"))
             parking = Parking(node, stop, patience, echo) if patience > 0 else None
             if not names:
                 raise OlafError("parameter 'nodes' must list the nodes to manage")
-            with sole_manager(node, parts):
-                return _manage(node, names, stop, parking)
+            with ExitStack() as stack:
+                stack.callback(launched.end_orphans)
+                stack.enter_context(sole_manager(node, parts))
+                return _manage(node, names, stop, parking, launched)
         except OlafError as error:
             node.get_logger().error(str(error))
             return 2
 
 
-def _manage(node: Node, names: Sequence[str], stop: Event, parking: Parking | None) -> int:
+def _manage(
+    node: Node, names: Sequence[str], stop: Event, parking: Parking | None, launched: Launched
+) -> int:
+    def stopped() -> bool:
+        return stop.is_set() or launched.orphaned
+
     manager = LifecycleManager(node, names)
     try:
-        manager.bring_up(lambda _: "stopped" if stop.is_set() else "")
+        manager.bring_up(lambda name: "stopped" if stopped() else launched.death(name))
         if parking:
             parking.announce()
-        while not stop.is_set():
+        while not stopped():
             time.sleep(0.1)
         if parking:
-            parking.park(manager.spin)
+            if launched.orphaned:
+                parking.hang_up()
+            parking.park(manager.spin, lambda: launched.death("supervisor"))
     except TransitionFailed as error:
-        if not stop.is_set():
+        if not stopped():
             node.get_logger().error(f"{error}; taking the others down")
             return 1
     finally:
-        manager.take_down(lambda _: "")
+        manager.take_down(launched.death)
     return 0

@@ -25,10 +25,11 @@ class Parking:
         self._log, self._set_stop = node.get_logger(), stop_handler(stop)
         self._patience, self._echo = patience, echo
         self._first = math.inf  # s, steady time of the first signal
-        self._urgent = False
+        self._urgent = self._hung_up = False
         self._status: RobotStatus | None = None
         node.create_subscription(RobotStatus, "status", self._on_status, qos.LATCHED)
         self._rest = node.create_client(Trigger, "rest")
+        self._operator_lost = node.create_client(Trigger, "operator_lost")
         self._estop = node.create_client(Trigger, "estop")
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._on_signal)
@@ -38,21 +39,28 @@ class Parking:
     def announce(self) -> None:
         self._log.info("all nodes are up; `olaf arm` stands him up, and Ctrl-C sits him down")
 
+    def hang_up(self) -> None:
+        """Act as on a closed terminal: nobody may be there to hold him."""
+        self._on_signal(signal.SIGHUP, None)
+
     def park(self, spin: Callable[[], None], obstacle: Callable[[], str] = lambda: "") -> None:
         """After a signal, return once he has no power. `obstacle` says why waiting is useless."""
         if self._first == math.inf:
             return
         deadline, asked, answer = time.monotonic() + self._patience, -math.inf, None
         answered = announced = False
+        service = self._operator_lost if self._hung_up else self._rest
         # The status that we hold may be old, so it counts only once the supervisor has answered.
         while not (answered and self._mode in ("off", "fault")):
             now = time.monotonic()
+            if self._status and self._status.alarm:  # he cannot sit, and stands until he is helped
+                deadline = now + self._patience
             late = f"he has not sat down within {self._patience:g} s" if now > deadline else ""
             if reason := "interrupted again" if self._urgent else obstacle() or late:
                 self._damp(reason, spin)
                 return
             if now - asked > _ASK_AGAIN and not (answered and self._mode == "resting"):
-                asked, answer = now, self._rest.call_async(Trigger.Request())
+                asked, answer = now, service.call_async(Trigger.Request())
             spin()
             if answer and answer.done():
                 # If he was willing, an `off` from before he was armed must not end the wait.
@@ -83,5 +91,6 @@ class Parking:
         now = time.monotonic()
         # A terminal that closes may hang up twice, and nobody meant that as an emergency.
         self._urgent |= number != signal.SIGHUP and now - self._first > self._echo
+        self._hung_up |= number == signal.SIGHUP and self._first == math.inf
         self._first = min(self._first, now)
         self._set_stop()

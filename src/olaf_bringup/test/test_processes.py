@@ -2,8 +2,13 @@
 
 import os
 import signal
+import subprocess
+import sys
 
+from lifecycle_msgs.srv import GetState
 from sensor_msgs.msg import JointState
+
+from olaf_ros.loopback import exposed_sockets
 
 
 def test_a_node_that_dies_during_start_up_is_named_and_ends_the_run(simulate, probe):
@@ -12,6 +17,21 @@ def test_a_node_that_dies_during_start_up_is_named_and_ends_the_run(simulate, pr
         assert simulation.process.wait() == 1
         assert "policy failed to configure: its process was ended by signal 9" in simulation.log
         assert not simulation.nodes()
+
+
+def test_a_run_stays_on_loopback_and_ends_in_order_when_its_terminal_closes(simulate, probe):
+    with simulate("--part", "operator") as simulation:
+        for name in ("teleop", "thermal_monitor"):
+            probe.call(GetState, f"{name}/get_state")
+        processes = [simulation.process.pid, *simulation.nodes().values()]
+        assert [exposed_sockets(pid) for pid in processes] == [[], [], []]
+        simulation.process.send_signal(signal.SIGHUP)
+        assert simulation.process.wait() == 0
+
+
+def test_what_is_imported_before_the_fork_starts_no_thread():
+    code = "import os, olaf_bringup.preload; print(len(os.listdir('/proc/self/task')))"
+    assert subprocess.check_output([sys.executable, "-c", code]) == b"1\n"
 
 
 def test_two_lockstep_robots_side_by_side_do_exactly_the_same(simulate, probe):
