@@ -9,8 +9,10 @@
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>olaf_core</exec_depend>
   <exec_depend>olaf_hardware</exec_depend>
+  <exec_depend>olaf_motion</exec_depend>
   <exec_depend>olaf_msgs</exec_depend>
   <exec_depend>olaf_ros</exec_depend>
+  <exec_depend>olaf_thermal</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
 

@@ -8,13 +8,18 @@
 
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
+  <exec_depend>olaf_animation</exec_depend>
   <exec_depend>olaf_core</exec_depend>
   <exec_depend>olaf_hardware</exec_depend>
   <exec_depend>olaf_motion</exec_depend>
   <exec_depend>olaf_msgs</exec_depend>
+  <exec_depend>olaf_policy</exec_depend>
   <exec_depend>olaf_ros</exec_depend>
+  <exec_depend>olaf_safety</exec_depend>
   <exec_depend>olaf_show</exec_depend>
+  <exec_depend>olaf_teleop</exec_depend>
   <exec_depend>olaf_thermal</exec_depend>
+  <exec_depend>olaf_voice</exec_depend>
   <exec_depend>python3-mujoco-pip</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>

@@ -74,7 +74,7 @@ class JournalledEngine(Engine):
         self._journal.append([name, *arguments])
 
 
-class Understudy:
+class JournalReplayer:
     """An engine that follows another's journal. There is none until a journal shows a reset."""
 
     def __init__(self, character: Character) -> None:

@@ -1,6 +1,7 @@
 """The animation node: `puppet`, `look_at` and `play_animation` in; command and show pose out."""
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from geometry_msgs.msg import PointStamped
@@ -10,8 +11,10 @@ from std_msgs.msg import String
 
 from olaf_animation.clip import Cue
 from olaf_animation.clip_file import MAX_CUES
+from olaf_animation.engine import Engine, Performance
 from olaf_animation.inputs import Body, Puppet
 from olaf_animation.journal import JournalledEngine
+from olaf_animation.presses import Presses
 from olaf_animation.requests import Requests
 from olaf_core.errors import OlafError
 from olaf_msgs import msg
@@ -31,9 +34,31 @@ LOOK_PERIOD = SECOND // 2  # between two looks at the clips' folder
 SWITCH_INTERVAL = 0.0005  # s that the thread which reads clips may keep a tick waiting at a time
 
 
-class AnimationNode(TickNode):
-    quick = gives_way = True
+def answer(
+    engine: Engine, tick: Tick, message: Any, odometry: Any, complain: Callable[[str, str], None]
+) -> Performance:
+    """Step on one tick's `puppet` and `odom`. Either may be missing or unusable."""
+    puppet, body, states = None, None, tick.states
+    try:
+        puppet = message and Puppet(
+            velocity=finite("velocity", message.velocity)[0],
+            walk=message.walk,
+            posture=finite("posture", message.posture)[0],
+            gaze=finite("gaze", message.gaze)[0],
+            head_roll=finite("head_roll", [message.head_roll]).item(),
+        )
+    except BadMessage as error:
+        complain("puppet", f"dropped, because {error}")
+    try:
+        if odometry and engine.looking:
+            (neck,) = in_order(engine.character.neck.names, states.name, position=states.position)
+            body = Body.of(read_odometry(odometry), neck)
+    except BadMessage as error:
+        complain("look_at", f"he cannot follow it, because {error}")
+    return engine.step(tick.time, puppet, body)
 
+
+class AnimationNode(TickNode):
     def __init__(self, **options: Any) -> None:
         super().__init__("animation", **options)
         self._seed = self.parameter("seed", 0, "Of the blinks and the idle eye movements", SEEDS)
@@ -45,15 +70,15 @@ class AnimationNode(TickNode):
         self._requests = Requests(self._engine)
         self._configured.callback(self._requests.close)
         self._stamp, self._looked = 0, 0
-        self._presses: int | None = None
+        self._presses = Presses(self._engine)
         self._announced: tuple[list[str], str] | None = None
         self._command = self.publisher(msg.PolicyCommand, "policy_command")
         self._pose = self.publisher(msg.ShowPose, "show_pose")
         self._cues = self.publisher(msg.SoundCue, "sound_cues", QoSProfile(depth=MAX_CUES + 1))
         self._state = self.publisher(msg.AnimationState, "animation_state", qos.LATCHED)
         self._calls = self.publisher(String, "animation_calls")
-        self._puppet = self.polled_inbox(msg.PuppetInput, "puppet")
-        self._odom = self.polled_inbox(Odometry, "odom")
+        self._puppet = self.inbox(msg.PuppetInput, "puppet")
+        self._odom = self.inbox(Odometry, "odom")
         self.subscribe(msg.RobotStatus, "status", self._on_status, qos.LATCHED)
         self.subscribe(PointStamped, "look_at", self._on_look_at, qos.NEWEST)
         self.subscribe(msg.Speech, "speech", self._on_speech)
@@ -78,58 +103,24 @@ class AnimationNode(TickNode):
         if tick.restarted:
             self._engine.reset()
         self._requests.start()
+        if puppet := self._puppet.previous(tick):
+            try:
+                self._presses.hear(puppet.presses, puppet.clip)
+            except OlafError as error:
+                self.complain("clip refused", str(error))
         if calls := self._engine.take_journal(tick.stamp):
             self._calls.publish(String(data=calls))
-        performance = self._engine.step(tick.time, self._read_puppet(tick), self._read_body(tick))
+        performance = answer(self._engine, tick, puppet, self._odom.previous(tick), self.complain)
         self._send_cues(performance.cues)
         self._command.publish(pack_command(tick.stamp, performance.command, character.neck.names))
         # The pose goes after them, since it lets the simulator start the tick that reads them.
         names, pose = self._engine.pose_names, performance.pose
-        self._pose.publish(pack(msg.ShowPose, tick.stamp, *pose, name=names, position=len(names)))
+        self._pose.publish(pack(msg.ShowPose, tick.stamp, name=names, position=pose))
         self._announce()
         self._requests.answer()
         if abs(tick.stamp - self._looked) >= LOOK_PERIOD:
             self._looked = tick.stamp
             self._requests.look()
-
-    def _read_puppet(self, tick: Tick) -> Puppet | None:
-        if (message := self._puppet.previous(tick)) is None:
-            return None
-        # The first count is of presses from before, and a lower one of a teleop that restarted.
-        if self._presses is not None and message.presses > self._presses:
-            self._press(message.clip)
-        self._presses = message.presses
-        try:
-            return Puppet(
-                velocity=finite("velocity", message.velocity)[0],
-                walk=message.walk,
-                posture=finite("posture", message.posture)[0],
-                gaze=finite("gaze", message.gaze)[0],
-                head_roll=finite("head_roll", [message.head_roll]).item(),
-            )
-        except BadMessage as error:
-            self.complain("puppet", f"dropped, because {error}")
-            return None
-
-    def _read_body(self, tick: Tick) -> Body | None:
-        if not self._engine.looking or (odometry := self._odom.previous(tick)) is None:
-            return None
-        states = tick.states
-        try:
-            (neck,) = in_order(self.character.neck.names, states.name, position=states.position)
-            return Body.of(read_odometry(odometry), neck)
-        except BadMessage as error:
-            self.complain("look_at", f"he cannot follow it, because {error}")
-            return None
-
-    def _press(self, clip: str) -> None:
-        try:
-            if clip:
-                self._engine.play(clip)
-            else:
-                self._engine.cancel("cancelled from the gamepad")
-        except OlafError as error:
-            self.complain("clip refused", str(error))
 
     def _cancel(self) -> tuple[bool, str]:
         """Whoever started it: a clip from the gamepad has no goal to cancel."""

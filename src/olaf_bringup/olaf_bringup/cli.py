@@ -22,6 +22,10 @@ COMMANDS = {
     "servo": ("olaf_bringup.first_day.servo:main", "Give a new servo its id"),
     "calibrate": ("olaf_bringup.first_day.calibrate:main", "Find the joints' zeros and directions"),
     "jog": ("olaf_bringup.first_day.jog:main", "Move one joint a little, at low torque"),
+    "verify": (
+        "olaf_bringup.first_day.verify:main",
+        "Check the IMU's mounting and the joints' directions",
+    ),
     "identify": ("olaf_bringup.identify.command:main", "Measure a joint's actuator with a sweep"),
     "doctor": ("olaf_bringup.first_day.doctor.command:main", "Check a real robot before arming"),
     "controllers": ("olaf_bringup.control.command:main", "Print the files for ros2_control"),

@@ -7,12 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from olaf_animation.authoring.director import Director, Show
-from olaf_console.video import Moment, film, format_of
+from olaf_console.video import Moment, closed_loop, film, format_of
 from olaf_core import rotations
 from olaf_core.character import Character
-from olaf_policy.reference import Motions
-from olaf_training.evaluation.rehearsal import Rehearsal
-from olaf_training.evaluation.trial import Bench
+from olaf_sim.puppeteered import Rehearsal
 from olaf_voice.sound import RATE
 
 WARM_UP = 1.0  # s, in which he finds his balance before the camera runs
@@ -21,17 +19,17 @@ WARM_UP = 1.0  # s, in which he finds his balance before the camera runs
 def film_show(character: Character, show: Show, path: Path, policies: Path | None = None) -> bool:
     """Write a GIF, or an MP4 with its sound. Returns whether he stayed on his feet."""
     format_of(path, show.length)
-    rehearsal = Rehearsal(Bench(Motions(character), policies))
+    rehearsal = Rehearsal(closed_loop(character, policies), [0])
     film(character, _moments(rehearsal, show), path, show.length, show.script.camera, RATE)
-    if fell := rehearsal.trial.fell.any():
+    if fell := rehearsal.loop.fell.any():
         print("olaf: the film is written, but he lost his balance in it", file=sys.stderr)
     return not fell
 
 
 def _moments(rehearsal: Rehearsal, show: Show) -> Iterator[Moment]:
-    (performer,), robot = rehearsal.performers, rehearsal.trial.robot
+    (performer,), robot = rehearsal.performers, rehearsal.loop.robot
     rehearsal.run(WARM_UP)
-    torso = rehearsal.trial.controller.estimate
+    torso = rehearsal.loop.controller.estimate
     heading = float(rotations.heading(torso.rotation[0]))
     director = Director(show, performer, np.array(torso.position[0]), heading)
     zero = rehearsal.time - show.start

@@ -63,7 +63,7 @@ def test_a_short_run_reports_on_every_process():
     cores = sum(each["cores"] for name, each in processes.items() if name != "simulator")
     assert 0 < figures["robot_cores"] == pytest.approx(cores, abs=0.01)
     assert figures["ticks"] >= 50 and figures["startup_s"] > 0
-    ratio = figures["latency_ms"] / figures["relay_ms"]
+    ratio = figures["latency_ms"] / figures["relay_alone_ms"]
     assert 0 < figures["latency_ratio"] == pytest.approx(ratio, abs=0.001)
     assert not figures["fell"] and not figures["flood"]["fell"]
     assert "Ratio of medians" in loop.describe(figures)

@@ -23,8 +23,17 @@ KEYS = {
 STARTED = {"robot_state_publisher", "ros2launch", "rqt_console", "rqt_gui", "rviz2"}
 STARTED |= {"controller_manager", "forward_command_controller", "joint_state_broadcaster"}
 STARTED |= {"joint_state_topic_hardware_interface", "joint_trajectory_controller"}
-WITHOUT_KEY = {"imageio_ffmpeg", "mcap", "mjbatch", "tyro", "viser"}
-OPTIONAL = {"gz", "onnx", "piper", "rsl_rl", "tensordict", "torch"}
+WITHOUT_KEY = {
+    "charset_normalizer",
+    "pint",
+    "ruamel",
+    "imageio_ffmpeg",
+    "mcap",
+    "mjbatch",
+    "tyro",
+    "viser",
+}
+OPTIONAL = {"gz", "onnx", "piper", "rsl_rl", "tensorboard", "tensordict", "torch"}
 
 
 def is_interface(name):

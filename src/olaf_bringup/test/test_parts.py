@@ -58,7 +58,7 @@ def test_drivers_outrank_the_policy_and_nothing_else_is_real_time():
         **dict.fromkeys(("imu_driver", "body_driver", "show_driver"), 40),
         **dict.fromkeys(("policy", "supervisor"), 39),
     }
-    assert not any(node.priority for node in robot_graph(HardwareOptions()).nodes)
+    assert not any(node.priority for node in robot_graph(HardwareOptions(priority=0)).nodes)
 
 
 @pytest.mark.parametrize(

@@ -150,7 +150,7 @@ def test_a_flood_on_joy_and_cmd_vel_does_not_make_him_fall(robot):
 def test_a_dead_policy_is_named_and_ends_in_damping(robot, simulation):
     """This one must come last, since it ends the run."""
     assert len(simulation.nodes()) == NODES
-    os.kill(simulation.nodes()["olaf_policy.node"], signal.SIGKILL)
+    os.kill(simulation.nodes()["policy"], signal.SIGKILL)
     robot.wait(lambda: robot.status.mode == "fault")
     assert robot.status.reason == "lost control: nothing from the policy node"
     assert robot.reaches(lambda: robot.position.z < 0.25, within=3)

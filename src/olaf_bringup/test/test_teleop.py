@@ -23,8 +23,7 @@ from olaf_msgs.action import PlayAnimation
 from olaf_msgs.msg import AnimationState
 from olaf_policy.reference import Motions
 from olaf_ros import qos
-from olaf_teleop.gamepad import Gamepad
-from olaf_teleop.gamepad_map import load_gamepad_map
+from olaf_teleop.teleop import Teleop
 from olaf_training.evaluation.trial import Bench, ticks
 
 RB = 10
@@ -32,15 +31,15 @@ RB = 10
 
 def test_he_keeps_his_balance_when_the_pad_goes_silent_at_full_stick():
     character = load_character(OLAF)
-    pad = Gamepad(load_gamepad_map(OLAF), character.commands.velocity)
+    teleop = Teleop(character)
     engine, trial, clock = Engine(character), Bench(Motions(character)).trial(1), count(0, TICK)
 
     def spend(seconds, stick=None, *down):
         """With no stick, no message comes."""
         for _, now in zip(ticks(seconds), clock, strict=False):
             if stick is not None:
-                pad.offer([0, stick, 0, 0, 0, 0], [button in down for button in range(15)], now)
-            performance = engine.step(now, pad.at(now))
+                teleop.hear_joy([0, stick, 0, 0, 0, 0], [button in down for button in range(15)])
+            performance = engine.step(now, teleop.step(now))
             trial.command, trial.show = performance.command, performance.show
             trial.step()
 

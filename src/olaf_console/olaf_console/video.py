@@ -19,9 +19,8 @@ from olaf_core import TICK, Array, rotations
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
 from olaf_core.signals import TorsoState
-from olaf_motion.standing import neutral_pose
 from olaf_policy.controller import Controller
-from olaf_show.controller import ShowController
+from olaf_sim.closed_loop import ClosedLoop
 from olaf_sim.robot import SimulatedRobot
 
 FALLEN = 0.5  # the height of the torso's unit z axis, here a tilt of 60°
@@ -46,7 +45,7 @@ def record(
     """Film the scripted walk. A duration cuts it short, or repeats it."""
     path, duration = Path(path), LENGTH if duration_s is None else duration_s
     format_of(path, duration)
-    film(character, _walk(character, Controller(character, policies)), path, duration)
+    film(character, _walk(closed_loop(character, policies)), path, duration)
 
 
 def format_of(path: Path, duration: float) -> Format:
@@ -93,12 +92,14 @@ def film(
         encode(shown, kind, path, sound)
 
 
-def _walk(character: Character, controller: Controller) -> Iterator[Moment]:
-    robot = SimulatedRobot(character, seed=0)
-    robot.reset(pose=neutral_pose(character))
-    performance, show = Performance(character), ShowController(character)
+def closed_loop(character: Character, policies: Path | None) -> ClosedLoop:
+    """The robot that every film is of."""
+    return ClosedLoop(SimulatedRobot(character, seed=0), Controller(character, policies))
+
+
+def _walk(loop: ClosedLoop) -> Iterator[Moment]:
+    performance, robot = Performance(loop.character), loop.robot
     for tick in count():
-        command, angles = performance.at(tick * TICK)
-        body = controller.step(robot.measure().of(slice(0, len(character.body))), command)
-        robot.step(body.joined(show.targets(angles)))
+        loop.command, loop.show = performance.at(tick * TICK)
+        loop.step()
         yield Moment(robot.torso(), robot.position[0], cut=tick % round(LENGTH / TICK) == 0)

@@ -86,3 +86,13 @@ class Pose:
     position: Array  # m, of the torso
     attitude: Array  # roll, pitch and yaw of the torso, rad
     joints: Array  # rad, legs then neck
+
+
+@dataclass(frozen=True)
+class Permit:
+    """What the supervisor allows, to every robot of a batch alike."""
+
+    drive: bool = True  # the drives may follow targets; otherwise they damp
+    walk: bool = True
+    rest: bool = False  # he is to sit down
+    arm: bool = False  # he is to stand up; it is held until he has

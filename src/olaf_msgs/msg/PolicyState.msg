@@ -1,8 +1,11 @@
-# Which policy made this tick's targets.
+# Which skill made this tick's targets, and how far arming or resting has come.
 
 std_msgs/Header header
-bool walking
-bool rested  # a rest has run to its end
-bool armed   # a stand-up has run to its end, and the standing policy balances him
-bool lifted  # his feet carry no weight
+bool walking  # the skill takes steps
+bool rested   # a rest has run to its end
+bool armed    # a stand-up has run to its end, and a skill balances him
+bool lifted   # his feet carry no weight
 string unready  # why he cannot be stood up from this pose, or why the stand-up failed
+string skill    # its name
+string remark   # why he does what nobody asked for, in words for the operator
+string unfit    # why the policies must not drive a real robot; empty if they may

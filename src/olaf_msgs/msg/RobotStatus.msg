@@ -10,3 +10,7 @@ string FAULT="fault"
 std_msgs/Header header
 string mode    # one of the constants above
 string reason  # why, in words for the operator; empty when there is nothing to explain
+string skill   # the one that balances him, such as "stand" or "walk"; empty while none does
+bool upright   # he is on his feet and takes commands: the mode is standing or walking
+bool awaits_confirmation  # he is off, and only confirm_pose stands in the way of arming
+bool alarm     # he must rest but cannot sit, so a person has to take hold of him now

@@ -1,5 +1,6 @@
 """The robot's controller: the tracker, driven by whichever policy is in charge."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +10,9 @@ from olaf_core.character import Character
 from olaf_core.signals import Command, Measurement, Targets, TorsoState
 from olaf_policy.observation import KINDS, Kind
 from olaf_policy.policy import load_policies
-from olaf_policy.reference import Motions, Reference
+from olaf_policy.reference import Motions
 from olaf_policy.rest import Rest
+from olaf_policy.skills import installed_skills
 from olaf_policy.stand_up import StandUp
 from olaf_policy.tracker import Tracker
 from olaf_thermal.governor import Governor
@@ -19,7 +21,8 @@ from olaf_thermal.governor import Governor
 class Controller:
     """It starts standing. Pass `motions` to share them between controllers.
 
-    In a mode that `kinds` leaves out, he follows the reference with no policy to balance him.
+    Under a skill that `kinds` leaves out, he follows the reference with no policy to balance him.
+    Without `step_out`, no skill interrupts another.
     """
 
     def __init__(
@@ -31,23 +34,32 @@ class Controller:
         motions: Motions | None = None,
         governed: bool = True,
         kinds: tuple[Kind, ...] = KINDS,
+        step_out: bool = True,
     ) -> None:
-        self._character, self._count = character, count
+        self._governed = governed
+        self.character, self._count = character, count
         self.policies = load_policies(character, policies, kinds)
-        self.tracker = Tracker(motions or Motions(character), count)
+        # By skill: the skill whose policy it runs, which is itself or its stand-in.
+        self._runs = {
+            name: runs
+            for name, skill in installed_skills().items()
+            if (runs := name if name in self.policies else skill.stand_in) in self.policies
+            and (step_out or not skill.interrupts)
+        }
+        skills = [n for n, skill in installed_skills().items() if skill.required or n in self._runs]
+        self.tracker = Tracker(motions or Motions(character), count, skills)
         self.rest = Rest(character, count)
         self.stand_up = StandUp(character, self.rest, count)
-        self.governor = Governor(character, count) if governed else None
+        self.governor = Governor(character, count)
         self.reset()
 
     def reset(self) -> None:
         """Forget everything: he is standing still, at the origin of `odom`."""
-        self.tracker.reset(np.arange(self._count), Command.still(self._character, self._count))
+        self.tracker.reset(np.arange(self._count), Command.still(self.character, self._count))
         self.rest.reset()
         self.stand_up.reset()
         self._arm = self._resting = False
-        if self.governor:
-            self.governor.reset()
+        self.governor.reset()
 
     def step(
         self,
@@ -69,34 +81,27 @@ class Controller:
             self.rest.reset()
         self._arm, self._resting = arm and drive, rest
         command = self._allowed(command, (stand_up.share == 1) & (not rest))
-        if self.governor:
-            command = self.governor.govern(measured, command)
+        eased = self.governor.govern(measured, command)
+        command = eased if self._governed else command
+        measured = replace(measured, temperature=self.governor.temperature)
         if len(held := np.flatnonzero(stand_up.share == 0)):
             # The policy will start from a standstill, whatever it was doing when it let go.
-            self.tracker.reference.reset(held, Command.still(self._character, len(held)))
-        self.tracker.sense(measured, command)
+            self.tracker.reference.reset(held, Command.still(self.character, len(held)))
+        self.tracker.sense(measured, command, (stand_up.share == 1) & ~self.rest.begun)
         stand_up.update(measured, self.tracker.estimator, begin=self._arm)
         action = np.zeros_like(measured.position)
-        for kind, policy in self.policies.items():
-            rows = (self.walking == (kind == "walk")) & (stand_up.share > 0)
-            if rows.any():
-                action[rows] = policy(self.tracker.observation(kind)[rows])
+        for skill, robots in self.tracker.reference.in_charge():
+            if (runs := self._runs.get(skill.name)) and (
+                rows := robots & (stand_up.share > 0)
+            ).any():
+                policy = self.policies[runs]
+                blocks = (name for name, _ in policy.metadata.contract.observation)
+                action[rows] = policy(self.tracker.observation(runs, blocks)[rows])
         targets = stand_up.apply(measured, self.tracker.targets(action))
         unbalanced = (stand_up.share == 0) & ~stand_up.limp & ~self.rest.begun
         if rest and unbalanced.any():
             self.rest.take_from_hold(unbalanced, targets, stand_up.depth)
         return self.rest.apply(rest & ~self.walking & (stand_up.share == 1), targets)
-
-    def foresee(self, command: Command) -> Reference | None:
-        """The next step's reference, if a policy is sure to be in sole charge of every robot then.
-
-        That step is taken to drive, and neither to arm nor to rest. See also `Governor.ceiling`.
-        """
-        if not self.stand_up.secure or self.rest.begun.any():
-            return None
-        return self.tracker.reference.foresee(
-            self.governor.ease(command) if self.governor else command
-        )
 
     @property
     def armed(self) -> Array:

@@ -1,11 +1,17 @@
-"""The torso's state from IMU, encoders and reported torque; there are no foot sensors.
+"""The torso's state from the IMU, the encoders and the reported torques, with no foot sensors.
 
-Orientation is the IMU's own. Velocity is the accelerometer's, pulled towards leg odometry: the
-torso moves opposite to whichever sole corners are low and loaded, since those stand still.
-`scalar_estimator.py` repeats this for one robot, and must change with it.
+Orientation R is the IMU's own. Velocity v, of the IMU in `odom`, comes from a complementary
+filter, which integrates the accelerometer's reading a and is pulled towards leg odometry:
+
+    e = trust × clip(v_legs − v)          the disagreement, zero while the feet are in the air
+    v ← v + (R (a − b) − g) Δt + k_v e
+    b ← b − k_b Rᵀ e                      the accelerometer's bias, in the torso's frame
+
+v_legs is minus the weighted mean velocity of the soles' eight corners relative to the IMU, since
+a corner on the floor stands still. A corner at height h above the lowest, on a leg that carries
+the share f of the weight, weighs f exp(−h / `CONTACT_HEIGHT`). f is the vertical force that best
+explains that leg's torques, τ = −Jᵀ f. x and y integrate v; z is the height above those corners.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
@@ -24,18 +30,6 @@ MAX_DISAGREEMENT = 0.25  # m/s; more is a slipping or scuffing foot
 MAX_TURN = 0.5  # rad a tick; more is the IMU finding a new north
 
 
-class Memory(NamedTuple):
-    """What one robot's next estimate starts from, in plain floats."""
-
-    imu_position: list[float]
-    imu_velocity: list[float]
-    bias: list[float]
-    corners: list[list[float]]
-    contact: list[float]
-    edge_heights: list[float]
-    heading: float = 0.0
-
-
 class Estimator:
     """Estimates in `odom`: level, with its origin under the torso at the last reset."""
 
@@ -48,6 +42,7 @@ class Estimator:
         self._bias = np.zeros((count, 3))  # m/s², torso frame
         self._corners = np.zeros((count, 8, 3))  # from the IMU, along the world's axes
         self._contact = np.zeros((count, 8))
+        self._joints = (np.zeros((count, len(character.body))),) * 2  # angles and speeds
         self.jacobian = np.zeros((count, 2, self._legs // 2, 6))  # of the soles, in this tick
         self.feet = np.zeros((count, 3))  # planar pose midway between the soles
         # m above the floor: [n, this tick and the last, foot, toe and heel]
@@ -64,20 +59,10 @@ class Estimator:
         self._imu_velocity[ids] = velocity
         self._bias[ids] = 0
 
-    def memory(self, robot: int) -> Memory:
-        lever = self.state.rotation[robot] @ self._kinematics.imu_position
-        return Memory(
-            (self.state.position[robot] + lever).tolist(),
-            self._imu_velocity[robot].tolist(),
-            self._bias[robot].tolist(),
-            self._corners[robot].tolist(),
-            self._contact[robot].tolist(),
-            self.edge_heights[robot, 0].ravel().tolist(),
-            float(heading(self.state.rotation[robot])),
-        )
-
     def update(self, measured: Measurement) -> TorsoState:
+        """Take one tick's measurement of the body's joints, and return the new estimate."""
         kinematics, count = self._kinematics, len(self._fresh)
+        self._joints = measured.position, measured.velocity
         rotation = measured.orientation @ kinematics.imu_rotation.T
         self._follow_north(rotation)
         spin = measured.gyro @ kinematics.imu_rotation.T
@@ -125,6 +110,24 @@ class Estimator:
         self.edge_heights = np.stack([edges, before], axis=1)
         self._fresh[:] = False
         return self.state
+
+    def capture_offset(self) -> Array:
+        """[n, 2]: where the capture point is, forward and left of the middle of the feet.
+
+        It is the point over which he would come to rest, ξ = c + ċ √(z / g), for the centre of mass
+        c at height z. The unit is the distance to the feet's outer edge: beyond ±1 he must step.
+        """
+        torso = self.state
+        angles, speeds = self._joints
+        lever, later = self._kinematics.centre_of_mass(np.array([angles, angles + speeds * TICK]))
+        relative = (later - lever) / TICK + cross(torso.angular_velocity, lever)
+        velocity = torso.velocity + rotate(torso.rotation, relative)
+        centre = torso.position + rotate(torso.rotation, lever)
+        capture = centre + velocity * np.sqrt(np.maximum(centre[:, 2:], 0) / GRAVITY)
+        imu = torso.position + torso.rotation @ self._kinematics.imu_position
+        corners = turn(self._corners + (imu - capture)[:, None], -self.feet[:, 2:])[..., :2]
+        low, high = corners.min(1), corners.max(1)
+        return (low + high) / (low - high)
 
     def _follow_north(self, rotation: Array) -> None:
         """Turn what is remembered with a jump of the heading, or it would read as a kick."""

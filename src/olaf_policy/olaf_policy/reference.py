@@ -1,159 +1,162 @@
-"""The motion to imitate. It owns the phase and the path frame, and times the switch."""
+"""The motion to imitate. It owns the phase and the path frame, and switches between the skills."""
 
-from copy import copy
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from olaf_core import TICK, Array
 from olaf_core.character import Character
 from olaf_core.rotations import heading, turn
-from olaf_core.signals import Command, Pose, TorsoState
+from olaf_core.signals import Command, Pose
 from olaf_motion import path_frame
-from olaf_motion import phase as phases
 from olaf_motion.gait import Gait
 from olaf_motion.standing import StandingPoses
 from olaf_motion.style import load_style
+from olaf_policy.estimator import Estimator
+from olaf_policy.skills import Situation, Skill, skill_named
+from olaf_policy.skills.skill import LEAD
 from olaf_policy.smoothing import SmoothCommand
-
-# s by which the targets lead the reference: the hold's tick, the filter and the mean delay.
-LEAD = 0.03
-LEFT_FIRST, RIGHT_FIRST = 0.0, 0.5  # the double supports before each foot's swing
-
-_STOP_SPEED = 0.35  # m/s; any faster he is catching himself, and had better keep stepping
-_OVER_SWAY = (
-    1.25  # the same, over the gait's own speed: a tall or lively one sways faster than that
-)
 
 
 class Motions:
-    """Everything that a character can be asked to imitate. It takes seconds to build."""
+    """A character's gait and standing poses, which skills share. They take seconds to build."""
 
     def __init__(self, character: Character) -> None:
         self.character = character
         self.gait = Gait(character, load_style(character))
         self.standing = StandingPoses(character)
+        # s by which a moving set point leads, since a PD drive also lags by kd / kp.
+        self.lead = LEAD + float(np.mean(character.body.kd / character.body.kp))
 
 
 class Reference:
-    def __init__(self, motions: Motions, count: int = 1) -> None:
+    """For a batch of robots, each under one of `skills`.
+
+    The first skill is the hub. Any other hands over to the hub, and the hub to the skill that is
+    asked for. A skill that interrupts takes over from any, and hands back to the one asked for.
+    """
+
+    def __init__(
+        self, motions: Motions, count: int = 1, skills: Sequence[str] = ("stand", "walk")
+    ) -> None:
         character = motions.character
-        self._motions = motions
-        self._drive_lag = float(np.mean(character.body.kd / character.body.kp))  # s
+        self.skills = [skill_named(name)(motions, count) for name in skills]
+        self._steps = np.array([skill.steps for skill in self.skills])
+        self._interrupts = np.array([skill.interrupts for skill in self.skills])
+        self.active = np.zeros(count, dtype=int)  # the place in `skills` of the one in charge
         self.command = SmoothCommand(character, count)
-        self.walking = np.zeros(count, dtype=bool)
-        self.began = np.ones(count, dtype=bool)  # whether this is a first tick in this mode
+        self.began = np.ones(count, dtype=bool)  # whether this is the first tick of that skill
         self.phase = np.zeros(count)
-        self.path = np.zeros((count, 3))
+        self.path = np.zeros((count, 3))  # x, y and heading of the path frame, in `odom`
         self.pose = Pose(*(np.zeros((count, n)) for n in (3, 3, len(character.body))))
         self.rate = self.pose  # of the pose, over the last tick
         self.set_points = self.pose.joints  # what the targets are before the policy's residual
         self._fresh = np.ones(count, dtype=bool)
-        self._durations = motions.gait.at(self.command.velocity).durations
-        self._foreseen: tuple[bytes, Reference] | None = None  # for a command
 
-    def reset(self, ids: Array, command: Command, phase: Array | float = LEFT_FIRST) -> None:
+    @property
+    def walking(self) -> Array:
+        """Whether the skill in charge takes steps."""
+        return self._steps[self.active]
+
+    @property
+    def interrupted(self) -> Array:
+        """Whether the skill in charge took over without being asked."""
+        return self._interrupts[self.active]
+
+    @property
+    def contact(self) -> Array:
+        """[n, 2], whether each foot should be on the floor."""
+        contact = np.empty((len(self.phase), 2), dtype=bool)
+        for skill, robots in self.in_charge():
+            contact[robots] = skill.contact(self.phase)[robots]
+        return contact
+
+    def in_charge(self) -> Iterator[tuple[Skill, Array]]:
+        """Each skill that has any robots, with a mask of them."""
+        for place, skill in enumerate(self.skills):
+            if (robots := self.active == place).any():
+                yield skill, robots
+
+    def reset(self, ids: Array, command: Command, phase: Array | float = 0.0) -> None:
         """Start with `command`, which has a row for each of `ids`, already in force."""
-        walk = command.walk[:, None]
-        self.command.reset(ids, command.velocity * walk, command.torso * ~walk, command.neck)
-        self.walking[ids], self.phase[ids], self._fresh[ids] = command.walk, phase, True
-        self._foreseen = None
+        self.active[ids] = self._asked(command)
+        steps = self.walking[ids, None]
+        self.command.reset(ids, command.velocity * steps, command.torso * ~steps, command.neck)
+        self.phase[ids], self._fresh[ids] = phase, True
 
-    def foresee(self, command: Command) -> "Reference | None":
-        """What `update` will make of all but the path frame, unless a mode may begin with it.
+    def update(
+        self, command: Command, estimator: Estimator, interruptible: Array | bool = True
+    ) -> None:
+        """Advance one tick. No skill interrupts a robot that is not `interruptible`."""
+        phase, asked = self.phase, self._asked(command)
+        now = Situation(command, self.command, estimator, phase, phase, self.rate, self.walking)
+        self._follow(now, staying=asked == self.active)
+        self._switch(now, asked, interruptible)
+        self._pose(now)
+        self._move_path(estimator)
+        self._fresh[:] = False
 
-        Nothing changes, but an `update` with this command is spared the work.
-        """
-        self._foreseen = None
-        ahead = copy(self)
-        ahead.command, ahead._durations = self.command.copy(), self._durations.copy()
-        ahead._advance(command, calm=True)
-        if ahead.began.any():
-            return None
-        self._foreseen = _key(command), ahead
-        return ahead
+    def _asked(self, command: Command) -> Array:
+        asked = np.zeros(len(command.walk), dtype=int)
+        for place, skill in enumerate(self.skills[1:], start=1):
+            asked[skill.asked(command)] = place
+        return asked
 
-    def update(self, command: Command, torso: TorsoState, feet: Array) -> None:
-        """Advance one tick. `feet` is the planar pose midway between the soles."""
-        foreseen, self._foreseen = self._foreseen, None
-        if foreseen and foreseen[0] == _key(command):
-            vars(self).update(vars(foreseen[1]))
-        else:
-            self._advance(command, self._calm(torso))
-        smooth, fresh = self.command, self._fresh
+    def _follow(self, now: Situation, staying: Array) -> None:
+        """Move the smoothed command and the phase as each skill in charge says."""
+        velocity, torso = np.zeros_like(now.command.velocity), np.zeros_like(now.command.torso)
+        phase = now.phase
+        for skill, robots in self.in_charge():
+            for whole, own in zip((velocity, torso), skill.goal(now, staying), strict=True):
+                np.copyto(whole, own, where=robots[:, None])
+            phase = np.where(robots & ~self._fresh, skill.next_phase(now), phase)
+        self.command.follow(velocity, torso, now.command.neck)
+        now.phase = phase
+
+    def _switch(self, now: Situation, asked: Array, interruptible: Array | bool) -> None:
+        before, after = self.active, self.active.copy()
+        if (leaving := asked != before).any():
+            for place, skill in enumerate(self.skills[1:], start=1):
+                asked = np.where((asked == place) & ~skill.may_enter(now), 0, asked)
+            for skill, robots in self.in_charge():
+                direct = skill.interrupts or skill is self.skills[0]
+                np.copyto(after, asked * direct, where=robots & leaving & skill.may_leave(now))
+        for place, skill in enumerate(self.skills[1:], start=1):
+            if skill.interrupts:
+                after[skill.needed(now, before == place) & interruptible] = place
+        self.active, self.began = after, (after != before) | self._fresh
+        self.phase = now.phase
+        if (changed := after != before).any():
+            for skill, robots in self.in_charge():
+                if (entering := robots & changed).any():
+                    self.phase = np.where(entering, skill.enter(now, entering), self.phase)
+        # From one skill that steps to another, the stride goes on.
+        self.began &= ~(now.stepping & self.walking) | self._fresh
+        now.phase = self.phase
+
+    def _pose(self, now: Situation) -> None:
+        flat = np.empty((len(self.phase), 6 + self.set_points.shape[1]))
+        self.set_points = np.empty_like(self.set_points)
+        for skill, robots in self.in_charge():
+            pose, self.set_points[robots] = skill.pose(now, robots)
+            flat[robots] = _flat(pose)
+        rate = (flat - _flat(self.pose)) / TICK * ~self.began[:, None]
+        self.pose = Pose(flat[:, :3], flat[:, 3:6], flat[:, 6:])
+        self.rate = Pose(rate[:, :3], rate[:, 3:6], rate[:, 6:])
+
+    def _move_path(self, estimator: Estimator) -> None:
+        """It follows the velocity command while he steps, and else drifts to between his feet."""
+        torso, feet, fresh = estimator.state, estimator.feet, self._fresh
         planar = np.column_stack([torso.position[:, :2], heading(torso.rotation)])
-        walking = self.walking[:, None]
-        path = self.path
+        walking, path = self.walking[:, None], self.path
         if walking.any():
-            path = path_frame.integrate(self.path, smooth.velocity, TICK)
+            path = path_frame.integrate(self.path, self.command.velocity, TICK)
         if not walking.all():
             path = np.where(walking, path, path_frame.drift(self.path, feet, TICK))
         if fresh.any():
             under_torso = planar - turn(self.pose.position * [1, 1, 0], planar[:, 2])
             path[fresh] = np.where(walking, under_torso, feet)[fresh]
         self.path = path_frame.keep_near(path, planar)
-        fresh[:] = False
-
-    def _calm(self, torso: TorsoState) -> Array:
-        speed, sway = np.hypot(*torso.velocity[:, :2].T), np.hypot(*self.rate.position[:, :2].T)
-        return np.asarray(speed < np.maximum(_STOP_SPEED, _OVER_SWAY * sway))
-
-    def _advance(self, command: Command, calm: Array | bool) -> None:
-        # He stands upright before he walks, and slows to nothing before he stands.
-        self.command.follow(
-            np.where((command.walk & self.walking)[:, None], command.velocity, 0.0),
-            np.where((~command.walk & ~self.walking)[:, None], command.torso, 0.0),
-            command.neck,
-        )
-        self._switch(command, calm)
-        self._pose()
-
-    def _switch(self, command: Command, calm: Array | bool) -> None:
-        stopped, upright = self.command.at_rest()
-        before = self.phase
-        advanced = phases.advance(before, self._durations, TICK)
-        self.phase = np.where(self.walking & ~self._fresh, advanced, before)
-        settled = phases.DOUBLE_SUPPORT / 2  # the landing foot has taken its share
-        both_down = (before % 0.5 < settled) & (self.phase % 0.5 >= settled)
-        stop = self.walking & ~command.walk & stopped & both_down & calm
-        start = ~self.walking & command.walk & upright
-        # The foot on the side of the turn, or else of the sidestep, goes first.
-        _, left, turning = command.velocity.T
-        first = np.where(np.where(turning != 0, turning, left) < 0, RIGHT_FIRST, LEFT_FIRST)
-        self.phase = np.where(start, first, self.phase)
-        self.walking = self.walking ^ (start | stop)
-        self.began = start | stop | self._fresh
-
-    def _pose(self) -> None:
-        smooth, walk = self.command, self.walking
-        torso_ahead, neck_ahead = smooth.ahead(LEAD + self._drive_lag)
-        now = np.empty((len(walk), 6 + self.set_points.shape[1]))
-        self.set_points = np.empty_like(self.set_points)
-        if walk.any():
-            cycles = self._motions.gait.at(smooth.velocity[walk])
-            self._durations[walk] = cycles.durations
-            later = phases.advance(self.phase[walk], cycles.durations, LEAD)
-            now[walk] = _flat(cycles.pose(self.phase[walk], smooth.neck[walk]))
-            self.set_points[walk] = cycles.set_points(later, neck_ahead[walk])
-        if not walk.all():
-            standing, stand = self._motions.standing, ~walk
-            both = standing.pose(  # now and ahead: two rows cost no more than one
-                np.concatenate([smooth.torso[stand], torso_ahead[stand]]),
-                np.concatenate([smooth.neck[stand], neck_ahead[stand]]),
-            )
-            half = len(both.joints) // 2
-            now[stand], self.set_points[stand] = _flat(both)[:half], both.joints[half:]
-        rate = (now - _flat(self.pose)) / TICK * ~self.began[:, None]
-        self.pose = Pose(now[:, :3], now[:, 3:6], now[:, 6:])
-        self.rate = Pose(rate[:, :3], rate[:, 3:6], rate[:, 6:])
-
-    @property
-    def contact(self) -> Array:
-        """[n, 2], whether each foot should be on the floor."""
-        return phases.in_contact(self.phase) | ~self.walking[:, None]
-
-
-def _key(command: Command) -> bytes:
-    return b"".join(field.tobytes() for field in vars(command).values())
 
 
 def _flat(pose: Pose) -> Array:

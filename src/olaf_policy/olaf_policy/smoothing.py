@@ -1,7 +1,5 @@
 """Commands, kept within the ranges and rates that the policies were trained on."""
 
-from copy import copy
-
 import numpy as np
 
 from olaf_core import TICK, Array
@@ -20,19 +18,19 @@ class SmoothCommand:
         commands = character.commands
         self._lower, self._upper = np.vstack([commands.velocity, commands.torso, commands.neck]).T
         self._span = self._upper - self._lower
-        self._hold(np.zeros((count, len(self._span))), np.zeros((count, len(self._span))))
+        self._value, self._rate = np.zeros((2, count, len(self._span)))
 
-    def copy(self) -> "SmoothCommand":
-        other = copy(self)
-        other._hold(self._value.copy(), self._rate.copy())
-        return other
+    @property
+    def velocity(self) -> Array:
+        return self._value[:, :3]
 
-    def __deepcopy__(self, _: object) -> "SmoothCommand":
-        return self.copy()  # the default would cut the views off from the values
+    @property
+    def torso(self) -> Array:
+        return self._value[:, 3:7]
 
-    def _hold(self, value: Array, rate: Array) -> None:
-        self._value, self._rate = value, rate
-        self.velocity, self.torso, self.neck = value[:, :3], value[:, 3:7], value[:, 7:]
+    @property
+    def neck(self) -> Array:
+        return self._value[:, 7:]
 
     def reset(self, ids: Array, velocity: Array, torso: Array, neck: Array) -> None:
         self._value[ids] = np.clip(np.hstack([velocity, torso, neck]), self._lower, self._upper)
@@ -52,7 +50,12 @@ class SmoothCommand:
         value = np.clip(self._value + self._rate * seconds, self._lower, self._upper)
         return value[:, 3:7], value[:, 7:]
 
-    def at_rest(self) -> tuple[Array, Array]:
-        """Whether the velocity, and whether the torso command, has come to zero."""
-        small = np.abs(self._value) <= _AT_REST * self._span
-        return small[:, :3].all(1), small[:, 3:7].all(1)
+    @property
+    def stopped(self) -> Array:
+        """Whether the velocity has come to zero."""
+        return (np.abs(self.velocity) <= _AT_REST * self._span[:3]).all(1)
+
+    @property
+    def upright(self) -> Array:
+        """Whether the torso's pose has come to zero."""
+        return (np.abs(self.torso) <= _AT_REST * self._span[3:7]).all(1)

@@ -1,12 +1,14 @@
 """All of the control loop but the network, the same in training and on the robot."""
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 
 from olaf_core import Array
 from olaf_core.signals import Command, Measurement, Targets
 from olaf_policy.estimator import Estimator
-from olaf_policy.observation import KINDS, Kind, blocks, layout
-from olaf_policy.reference import LEFT_FIRST, Motions, Reference
+from olaf_policy.observation import Observed
+from olaf_policy.reference import Motions, Reference
 
 ACTION_SCALE = 0.25  # rad of target offset from the reference, for an action of one
 MAX_ACTION = 5.0
@@ -15,12 +17,18 @@ MAX_ACTION = 5.0
 class Tracker:
     """Each tick: `sense`, then `observation` for the network, then `targets` for its action."""
 
-    def __init__(self, motions: Motions, count: int = 1) -> None:
+    _observed: Observed
+
+    def __init__(
+        self, motions: Motions, count: int = 1, skills: Sequence[str] = ("stand", "walk")
+    ) -> None:
         self._character = character = motions.character
-        self._layouts = {kind: layout(character, kind) for kind in KINDS}
-        self._blocks: dict[str, Array] = {}
         self.estimator = Estimator(character, count)
-        self.reference = Reference(motions, count)
+        self.reference = Reference(motions, count, skills)
+        self._blocks = {
+            skill.name: {block.name: block for block in skill.blocks}
+            for skill in self.reference.skills
+        }
         self.actions = np.zeros((count, 2, len(character.body)))  # newest first
         body = character.body
         self._gains = [np.broadcast_to(gain, (count, len(body))) for gain in (body.kp, body.kd)]
@@ -29,22 +37,26 @@ class Tracker:
         self,
         ids: Array,
         command: Command,
-        phase: Array | float = LEFT_FIRST,
+        phase: Array | float = 0.0,
         velocity: Array | float = 0.0,
     ) -> None:
         self.estimator.reset(ids, velocity)
         self.reference.reset(ids, command, phase)
 
-    def sense(self, measured: Measurement, command: Command) -> None:
-        torso = self.estimator.update(measured)
-        self.reference.update(command, torso, self.estimator.feet)
-        self.actions[self.reference.began] = 0  # one policy's actions mean nothing to the other
-        self._blocks = blocks(
+    def sense(
+        self, measured: Measurement, command: Command, interruptible: Array | bool = True
+    ) -> None:
+        self.estimator.update(measured)
+        self.reference.update(command, self.estimator, interruptible)
+        self.actions[self.reference.began] = 0  # one policy's actions mean nothing to another
+        self._observed = Observed(
             self._character, measured, self.estimator, self.reference, self.actions
         )
 
-    def observation(self, kind: Kind) -> Array:
-        parts = [self._blocks[name] for name in self._layouts[kind]]
+    def observation(self, skill: str, names: Iterable[str] | None = None) -> Array:
+        """Those of a skill's blocks that a stored policy names; by default all of them."""
+        blocks = self._blocks[skill]
+        parts = [blocks[name].read(self._observed) for name in names or blocks]
         return np.concatenate(parts, 1, dtype=np.float32)
 
     def targets(self, action: Array) -> Targets:

@@ -7,7 +7,7 @@ from olaf_core.signals import Measurement
 from olaf_description import OLAF
 from olaf_msgs.msg import ActuatorStates, JointTargets, Permit, PolicyState
 from olaf_policy.node import PolicyNode
-from olaf_ros.sensors import imu_message, states_message
+from olaf_ros.packed import pack_imu, pack_states
 from olaf_ros.stamps import header_at, stamp_of
 
 STEP = 20_000_000
@@ -35,8 +35,8 @@ class Driver:
         level = (np.eye(3)[None], np.zeros((1, 3)), np.array([[0, 0, 9.81]]))
         measurement = Measurement(*joints[..., order], *level)
         names = tuple(BODY.names[i] for i in order)
-        self.imu.publish(imu_message(self.stamp, measurement))
-        self.states.publish(states_message(self.stamp, self.epoch, measurement, names))
+        self.imu.publish(pack_imu(self.stamp, measurement))
+        self.states.publish(pack_states(self.stamp, self.epoch, measurement, names))
 
     def run(self, order, ticks=5):
         self.epoch += 1
@@ -88,12 +88,3 @@ def test_with_no_permit_to_drive_it_asks_no_torque_and_names_a_missing_joint(dri
     driver.stamp += STEP
     probe.until(lambda: driver.send(0, order[1:]) or (states and "unknown" in states[-1].unready))
     assert states[-1].unready == f"the pose is unknown: joint '{BODY.names[0]}' is missing"
-
-
-def test_a_reflex_that_disagrees_with_the_full_step_is_switched_off(driver, monkeypatch):
-    order = np.arange(len(BODY))
-    right = driver.run(order, ticks=3)
-    monkeypatch.setattr("olaf_policy.reflex.ACTION_SCALE", 0.3)
-    wrong = driver.run(order, ticks=3)
-    assert wrong[1] != right[1]  # the first tick is never the reflex's
-    assert wrong[2] == pytest.approx(right[2], abs=1e-6)

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -19,7 +21,7 @@ def run(reference, command, seconds, speed=0.0):
     torso = TorsoState(np.zeros((1, 3)), np.eye(3)[None], velocity, np.zeros((1, 3)))
     rows = []
     for _ in range(round(seconds / TICK)):
-        reference.update(command, torso, np.zeros((1, 3)))
+        reference.update(command, SimpleNamespace(state=torso, feet=np.zeros((1, 3))))
         rows.append((reference.walking[0], reference.contact[0], reference.pose.joints[0]))
     return [np.array(column) for column in zip(*rows, strict=True)]
 

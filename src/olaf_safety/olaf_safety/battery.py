@@ -6,6 +6,7 @@ LOW_FOR = 5.0  # s
 CRITICAL_FOR = 0.5  # s
 READINGS = 3  # in a row as well, so that a slow sender's one sag is no more than a fast one's
 STALE_AFTER = 5.0  # s; battery monitors often report only once a second
+UNWATCHED_FOR = 120.0  # s without a voltage, in which a person can reach him
 
 
 class _Spell:
@@ -37,18 +38,21 @@ class BatteryWatch:
             self._low.read(volts, time)
             self._critical.read(volts, time)
 
-    @property
-    def drained(self) -> str:
-        """Why he must rest."""
+    def drained(self, time: float) -> str:
+        """Why he must rest. A battery that is not watched may be flat, so silence counts too."""
+        if time - self._time >= STALE_AFTER:
+            return "the battery's voltage is not being reported"
         for word, spell in (("critical", self._critical), ("low", self._low)):
             if spell.lasting:
                 return f"the battery is {word}: {self._volts:.1f} V, below {spell.limit:g} V"
         return ""
 
+    def critical(self, time: float) -> bool:
+        """Whether even a robot that cannot sit must stop drawing on it."""
+        return self._critical.lasting or time - self._time >= UNWATCHED_FOR
+
     def caution(self, time: float) -> str:
         """Why he may not be armed, short of `drained`."""
-        if time - self._time >= STALE_AFTER:
-            return "the battery's voltage is not being reported"
-        if self._volts < self._low.limit and not self.drained:
+        if self._volts < self._low.limit and not self.drained(time):
             return f"the battery reads {self._volts:.1f} V, below {self._low.limit:g} V"
         return ""

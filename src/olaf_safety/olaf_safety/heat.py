@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from olaf_core.character import JointGroup
 
 CONFIRMATIONS = 3  # readings in a row, so that one garbled reading does not end a show
+CUT_OFF_MARGIN = 2.0  # °C; at its cut-off a drive goes limp by itself
 
 
 class HeatWatch:
-    """It reads the drives' own readings, so it needs no other node to be alive."""
+    """Each actuator's temperature against its limits."""
 
     def __init__(self, joints: JointGroup) -> None:
         self._limits = {name: joints.thermal[i] for i, name in enumerate(joints.names)}
@@ -29,6 +30,15 @@ class HeatWatch:
             if count >= CONFIRMATIONS:
                 return f"{self._reads(name)}, and must rest at {self._limits[name].rest_at:g} °C"
         return ""
+
+    @property
+    def critical(self) -> bool:
+        """Whether an overheated actuator is about to switch itself off."""
+        return any(
+            self._celsius[name] >= self._limits[name].cut_off - CUT_OFF_MARGIN
+            for name, count in self._over.items()
+            if count >= CONFIRMATIONS
+        )
 
     @property
     def caution(self) -> str:

@@ -30,6 +30,8 @@ class Signs:
     tilt: float = 0.0  # rad, of the torso from upright
     # Of the torso, as a share of the standing height.
     height: float = 1.0  # no mutation: any height above the limit acts alike
+    skill: str = ""  # the one in charge
+    remark: str = ""  # why he does what nobody asked for
     walking: bool = False
     asked_to_walk: bool = False
     overheated: str = ""  # which actuator is past its second limit, in words
@@ -38,9 +40,11 @@ class Signs:
     armed: bool = False  # the policy has him on his feet
     lifted: bool = False  # his feet carry no weight
     bad_pose: str = ""  # why he cannot be stood up from here, or why the stand-up failed
-    drained: str = ""  # the battery has been low for long enough, in words
+    drained: str = ""  # the battery has been low or unwatched for long enough, in words
+    exhausted: bool = False  # heat or battery allow no more waiting, even if he cannot sit
+    unfit: str = ""  # why the policies must not drive a real robot
     cautions: tuple[str, ...] = ()  # what forbids arming, but does not stop him once he is up
-    imu_trouble: str = ""  # why the IMU's driver sends nothing, if it says
+    imu_trouble: str = ""  # why the IMU's driver sends nothing, or cannot be trusted
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,8 @@ def objections(signs: Signs | None, drivers: Drivers) -> list[str]:
         return [*found, "no body state is coming"]
     if signs.silent:
         found.append(_silence(signs.silent, signs))
+    if Source.IMU not in signs.silent:
+        found.append(signs.imu_trouble)
     if not signs.tilt < FALLEN_TILT:
         found.append(f"he is lying down, with the torso tilted {math.degrees(signs.tilt):.0f}°")
     if signs.armed:  # its targets are at full gain, and the drivers would follow them at once

@@ -1,5 +1,6 @@
 """The supervisor's state machine. It has no I/O and no clock."""
 
+import math
 from enum import StrEnum
 
 from olaf_safety.signs import (
@@ -17,6 +18,8 @@ from olaf_safety.signs import (
 __all__ = ["COLLAPSED_HEIGHT", "FALLEN_TILT", "VITAL", "Mode", "Signs", "Source", "Supervisor"]
 
 ARMING_LIMIT = 30.0  # s; the stand-up takes about five, and the rest is for lowering a gantry
+DOUBT_LIMIT = 0.4  # s of trouble with the IMU that end in a rest; a pause is over sooner
+_ALARM = "he must rest but cannot sit, so take hold of him, and lift him or call rest"
 _STOPPED = "stopped; send a zero velocity before walking again"
 _LIFTED = "lifted: his feet carry no weight"
 _UNCONFIRMED = "the pose is not confirmed: see that joint_states matches him, and call confirm_pose"
@@ -36,6 +39,9 @@ class Supervisor:
 
     `starts_standing` says that the driver, whenever it starts afresh, has the robot on its feet.
     Only a simulator can promise that. Without it, nothing but `arm` leads to driving.
+
+    A robot whose legs do not fold down to a seat is dropped by a rest. Without `can_sit`, he
+    therefore raises the alarm instead, and stands until he is held or can wait no longer.
     """
 
     mode: Mode
@@ -44,8 +50,13 @@ class Supervisor:
     _hold: str  # why he may not walk, while he is upright
     _time: float  # s, of the last tick
     _armed_at: float  # s
+    _must_rest: str  # why, for a robot that has yet to begin
 
-    def __init__(self, starts_standing: bool, pose_confirmed: bool = False) -> None:
+    def __init__(
+        self, starts_standing: bool, pose_confirmed: bool = False, can_sit: bool = True
+    ) -> None:
+        self._can_sit = can_sit
+        self._imu_sound_at = -math.inf  # s
         self.resets = 0
         self._starts_standing = starts_standing
         self._confirmed = pose_confirmed
@@ -59,32 +70,50 @@ class Supervisor:
 
     @property
     def may_walk(self) -> bool:
-        return self._upright and not self._hold
+        return self.upright and not self._hold
 
     @property
     def objections(self) -> list[str]:
         """Why `arm` would be refused in mode off."""
+        found = objections(self._signs, self._drivers)
+        if self._signs and self._signs.unfit and not self._starts_standing:
+            found.append(self._signs.unfit)  # a simulator is the place to try such a policy
         known = self._confirmed or self._starts_standing  # a simulator loses no turns
-        return objections(self._signs, self._drivers) + ([] if known else [_UNCONFIRMED])
+        return found if known else [*found, _UNCONFIRMED]
 
     @property
-    def _upright(self) -> bool:
+    def awaits_confirmation(self) -> bool:
+        return self.mode == Mode.OFF and self.objections == [_UNCONFIRMED]
+
+    @property
+    def upright(self) -> bool:
+        """Whether he is on his feet and takes commands."""
         return self.mode in (Mode.STANDING, Mode.WALKING)
+
+    @property
+    def skill(self) -> str:
+        return self._signs.skill if self.upright and self._signs else ""
+
+    @property
+    def alarm(self) -> bool:
+        return self.upright and bool(self._must_rest)
 
     def observe(self, signs: Signs) -> None:
         self._signs, self._time = signs, signs.time
+        if not signs.imu_trouble:
+            self._imu_sound_at = signs.time
         if self._starting and signs.silent:
             self.reason = f"waiting for {listed(signs.silent)}"
         elif self._starting or self.may_drive:
-            on_his_feet = self._starting or self._upright
+            on_his_feet = self._starting or self.upright
             self._starting = False
             if cause := danger(signs, on_his_feet) or self._drivers.lost:
                 self._fail(cause)
             elif self.mode == Mode.RESTING:
                 if signs.rested:
                     self.switch_off(f"rested: {self.reason}")
-            elif cause := signs.overheated or signs.drained or self._drivers.impaired:
-                self._sit_down(cause)
+            elif self._rest_is_due(signs) and not (on_his_feet and self._must_wait(signs)):
+                self._sit_down(self._must_rest)
             elif self.mode == Mode.ARMING and not signs.armed:
                 self._keep_arming(signs)
             else:
@@ -136,7 +165,7 @@ class Supervisor:
         """Stand still until the request to walk has been let go, so a held one cannot undo it."""
         if self.mode == Mode.ARMING:  # halfway up is no place to stay
             return self.rest()
-        if not self._upright:
+        if not self.upright:
             return self._refuse("stand still")
         self._stopped = True
         self._hold = self.reason = _STOPPED
@@ -148,6 +177,13 @@ class Supervisor:
         if self.mode != Mode.RESTING:
             self._sit_down("asked to rest")
         return True, f"sitting down ({self.reason})"
+
+    def operator_lost(self) -> tuple[bool, str]:
+        """A rest that nobody asked for, as when his terminal closes."""
+        if not self.may_drive:
+            return self._refuse("rest")
+        self._must_rest = self._must_rest or "his terminal has closed"
+        return True, self._must_rest
 
     def estop(self) -> tuple[bool, str]:
         if self.mode != Mode.FAULT:  # the first cause is the one worth keeping
@@ -175,7 +211,7 @@ class Supervisor:
         self.mode = Mode.OFF
         self.reason = "starting" if self._starts_standing else "not armed"
         self._starting = self._starts_standing
-        self._stopped = False
+        self._stopped, self._must_rest = False, ""
 
     def _fail(self, reason: str) -> None:
         self.mode, self.reason, self._starting = Mode.FAULT, reason, False
@@ -184,6 +220,16 @@ class Supervisor:
         self._confirmed = False  # the drives may have lost power, and with it their turn counts
         if self.may_drive:
             self._fail(reason)
+
+    def _rest_is_due(self, signs: Signs) -> bool:
+        """The first cause stays, even if it passes."""
+        doubt = signs.imu_trouble if signs.time - self._imu_sound_at >= DOUBT_LIMIT else ""
+        causes = self._must_rest, signs.overheated, signs.drained, self._drivers.impaired, doubt
+        self._must_rest = next(filter(None, causes), "")
+        return bool(self._must_rest)
+
+    def _must_wait(self, signs: Signs) -> bool:
+        return not (self._can_sit or signs.lifted or signs.exhausted)
 
     def _sit_down(self, reason: str) -> None:
         self.mode, self.reason = Mode.RESTING, reason
@@ -198,7 +244,9 @@ class Supervisor:
             self.reason = "waiting to be lowered onto his feet" if signs.lifted else "standing up"
 
     def _carry_on(self, signs: Signs) -> None:
-        if signs.lifted:
+        if self._must_rest:
+            self._hold = f"{_ALARM}: {self._must_rest}"
+        elif signs.lifted:
             self._stopped, self._hold = True, _LIFTED
         elif signs.silent:
             # Only animation and teleop together can tell that the request has been let go.
@@ -208,4 +256,4 @@ class Supervisor:
             self._hold = _STOPPED if self._stopped else ""
         self.mode = Mode.WALKING if signs.walking else Mode.STANDING
         dropped = [f"dropped out: {actuator}" for actuator in self._drivers.dropped]
-        self.reason = "; ".join(filter(None, [self._hold, *dropped]))
+        self.reason = "; ".join(filter(None, [self._hold, signs.remark, *dropped]))

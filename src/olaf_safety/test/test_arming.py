@@ -31,7 +31,7 @@ def standing(off):
 @pytest.mark.parametrize(
     ("news", "cause"),
     [
-        (Signs(frozenset({Source.SHOW}), imu_trouble="past"), "nothing from the show node"),
+        (Signs(frozenset({Source.SHOW}), imu_trouble="stuck"), "nothing from the show node; stuck"),
         (Signs(frozenset({Source.IMU}), imu_trouble="frozen"), "nothing from the IMU (frozen)"),
         (Signs(tilt=math.radians(50)), "he is lying down, with the torso tilted 50°"),
         (Signs(tilt=math.nan), "he is lying down, with the torso tilted nan°"),

@@ -10,8 +10,8 @@ def drained_at(readings, period):
     watch = BatteryWatch(low=21, critical=19.8)
     for number, volts in enumerate(readings):
         watch.read(volts, 100 + number * period)
-        if watch.drained:
-            return number * period, watch.drained
+        if reason := watch.drained(100 + number * period):
+            return number * period, reason
     return None
 
 
@@ -34,18 +34,26 @@ def test_an_unmeasured_voltage_neither_breaks_a_spell_nor_counts_in_it():
     assert drained_at([19, math.nan, 19, math.inf, 19], 1)[0] == 4
 
 
-def test_arming_needs_a_recent_reading_above_the_low_limit():
-    watch, silent = (
-        BatteryWatch(low=21, critical=19.8),
-        "the battery's voltage is not being reported",
-    )
-    assert (watch.caution(0), watch.drained) == (silent, "")
+def test_a_voltage_that_stops_coming_rests_him_and_in_the_end_cannot_wait():
+    watch = BatteryWatch(low=21, critical=19.8)
+    assert watch.drained(0) == "the battery's voltage is not being reported"
     watch.read(21, 100)
-    assert (watch.caution(104.9), watch.caution(105)) == ("", silent)
+    assert (watch.drained(104.9), watch.drained(105)) == ("", watch.drained(1000))
+    assert watch.drained(105) and [watch.critical(time) for time in (219.9, 220)] == [False, True]
+
+
+def test_arming_needs_a_reading_above_the_low_limit():
+    watch = BatteryWatch(low=21, critical=19.8)
+    watch.read(21, 100)
+    assert watch.caution(100) == ""
     watch.read(20.5, 110)
     assert watch.caution(110) == "the battery reads 20.5 V, below 21 V"
     watch.read(20.5, 113)
     watch.read(20.5, 116)
-    assert watch.drained and not watch.caution(116)  # one cause is named once
-    watch.read(24, 117)
-    assert not watch.drained and not watch.caution(117)
+    assert watch.drained(116) and not watch.caution(116)  # one cause is named once
+    assert not watch.critical(116)
+    for time in (117, 118, 119):
+        watch.read(19, time)
+    assert watch.critical(119)
+    watch.read(24, 120)
+    assert not watch.drained(120) and not watch.caution(120)

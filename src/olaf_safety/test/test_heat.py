@@ -27,3 +27,14 @@ def test_he_is_not_armed_until_he_has_cooled_to_the_first_limit():
     assert watch.caution == ""
     watch.read([("left_knee", 90)] * 3)
     assert watch.overheated and not watch.caution  # one cause is named once
+
+
+def test_only_a_lasting_approach_to_the_cut_off_cannot_wait():
+    watch = HeatWatch(load_character(OLAF).joints)
+    verdicts = []
+    for celsius in (88, 88, 88, 87.9, 88):
+        watch.read([("jaw", 40), ("left_knee", celsius)])
+        verdicts.append(watch.critical)
+    assert verdicts == [False, False, True, False, True]
+    watch.read([("jaw", 75)] * 3)
+    assert watch.critical

@@ -72,7 +72,7 @@ def surroundings(probe):
 
 
 def test_an_imu_that_sends_zero_quaternions_counts_as_silent(surroundings):
-    assert [surroundings.tick(imu_w=0.0).drive for _ in range(6)] == [True] * 5 + [False]
+    assert [surroundings.tick(imu_w=0.0).drive for _ in range(15)] == [True] * 14 + [False]
     assert surroundings.fault() == "lost control: nothing from the IMU"
 
 
@@ -81,7 +81,7 @@ def test_an_imu_that_sends_zero_quaternions_counts_as_silent(surroundings):
     [(["show/targets"], "show"), (["show/targets", "policy_command"], "animation")],
 )
 def test_missing_show_targets_are_blamed_on_the_node_that_stopped(surroundings, topics, node):
-    permit = [surroundings.tick(without=topics) for _ in range(7)][-1]
+    permit = [surroundings.tick(without=topics) for _ in range(16)][-1]
     assert (permit.drive, permit.walk) == (True, False)
     surroundings.probe.until(lambda: "may not walk" in surroundings.statuses[-1].reason)
     assert surroundings.statuses[-1].reason == f"may not walk: nothing from the {node} node"

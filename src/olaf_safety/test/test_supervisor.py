@@ -120,6 +120,74 @@ def test_danger_during_a_rest_is_still_a_fault(standing, signs):
     assert standing.mode == Mode.FAULT
 
 
+def test_status_names_the_skill_and_says_why_he_steps(standing):
+    standing.observe(Signs(skill="recover", remark="stepping", walking=True))
+    assert (standing.mode, standing.skill, standing.reason) == ("walking", "recover", "stepping")
+    assert standing.upright and standing.may_walk and not standing.alarm
+    standing.rest()
+    assert (standing.upright, standing.skill) == (False, "")
+
+
+@pytest.fixture
+def stiff():
+    """His legs do not fold down to a seat."""
+    supervisor = Supervisor(starts_standing=True, can_sit=False)
+    supervisor.observe(Signs())
+    return supervisor
+
+
+@pytest.mark.parametrize("cause", [HOT, Signs(drained="flat"), None])
+@pytest.mark.parametrize("end", [Signs(lifted=True), Signs(exhausted=True), None])
+def test_one_who_cannot_sit_raises_the_alarm_and_stands_until_he_is_held(stiff, cause, end):
+    stiff.observe(cause) if cause else stiff.operator_lost()
+    stiff.observe(Signs(asked_to_walk=True, time=1000))
+    why = (cause.overheated or cause.drained) if cause else "his terminal has closed"
+    assert (stiff.mode, stiff.alarm, stiff.may_walk) == (Mode.STANDING, True, False)
+    assert stiff.reason.startswith("he must rest but cannot sit") and stiff.reason.endswith(why)
+    assert stiff.operator_lost() == (True, why)
+    stiff.observe(end) if end else stiff.rest()
+    assert (stiff.mode, stiff.alarm) == (Mode.RESTING, False)
+    assert stiff.reason == (why if end else "asked to rest")
+
+
+def test_one_who_cannot_sit_does_not_finish_a_stand_up_that_he_would_be_stuck_in():
+    supervisor = Supervisor(starts_standing=False, pose_confirmed=True, can_sit=False)
+    for _ in range(2):  # the second time, the cause of the first is forgotten
+        supervisor.observe(Signs())
+        assert supervisor.arm()[0]
+        supervisor.observe(Signs())
+        assert supervisor.mode == Mode.ARMING
+        supervisor.observe(HOT)
+        assert supervisor.mode == Mode.RESTING
+        supervisor.observe(Signs(rested=True))
+
+
+def test_an_imu_that_stays_in_trouble_rests_him_and_forbids_arming(standing):
+    for time, trouble in ((-9, ""), (-8.7, "frozen"), (0, ""), (0.39, "frozen")):
+        standing.observe(Signs(time=time, imu_trouble=trouble))
+        assert standing.mode == Mode.STANDING
+    standing.observe(Signs(time=0.4, imu_trouble="frozen"))
+    assert (standing.mode, standing.reason) == (Mode.RESTING, "frozen")
+    standing.observe(Signs(rested=True, imu_trouble="frozen"))
+    assert standing.arm() == (False, "cannot arm: frozen")
+
+
+@pytest.mark.parametrize("simulated", [False, True])
+def test_an_unfit_policy_is_armed_only_in_a_simulator(simulated):
+    supervisor = Supervisor(starts_standing=simulated, pose_confirmed=True)
+    supervisor.switch_off("rested")
+    supervisor.observe(Signs(unfit="it failed its training"))
+    assert supervisor.objections == ([] if simulated else ["it failed its training"])
+
+
+def test_the_operator_is_asked_for_the_pose_only_when_nothing_else_objects():
+    supervisor, asked = Supervisor(starts_standing=False), []
+    for event in (Signs(overheated="hot"), Signs(), "estop", "reset", "confirm_pose"):
+        supervisor.observe(event) if isinstance(event, Signs) else getattr(supervisor, event)()
+        asked.append(supervisor.awaits_confirmation)
+    assert asked == [False, True, False, True, False]
+
+
 SIGNS = st.builds(
     Signs,
     silent=st.just(frozenset()) | st.frozensets(st.sampled_from(Source)),

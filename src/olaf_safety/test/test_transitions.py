@@ -70,6 +70,7 @@ confirm_pose      no        .       no        no        no        no       no
 arm               no        arming  no        no        no        no       no
 stop              no        no      resting   .         .         no       no
 rest              no        no      resting   resting   resting   .        no
+operator_lost     no        no      .         .         .         .        no
 estop             fault     fault   fault     fault     fault     fault    .
 reset             no        no      no        no        no        no       off
 seated            fault     .       .         fault     fault     .        .

@@ -12,8 +12,13 @@ _ROUNDING = 0.1  # °C²·s: a variance of 1/12 °C², which lasts for about a s
 _HALF_DEGREE = 0.5
 
 
-class Estimator:
-    """A Kalman filter for each actuator, on its temperature and the errors of its model."""
+class TemperatureFilter:
+    """A Kalman filter for each actuator, on its temperature T and the errors of its model.
+
+        dT/dt = −cooling (T − ambient − offset) + gain × heating τ²
+
+    `gain` and `offset` are random walks, and the reading is T rounded to a whole degree.
+    """
 
     def __init__(self, reading: Array) -> None:
         self._state = np.zeros((len(reading), 3))
@@ -28,9 +33,14 @@ class Estimator:
     def variance(self) -> Array:
         return self._covariance[:, 0, 0].copy()
 
+    @property
+    def corrections(self) -> Array:
+        """Rows of the gain, and of the offset in °C."""
+        return self._state[:, 1:].T
+
     def corrected(self, model: ThermalModel) -> ThermalModel:
         """The model with the heating and the ambient that the readings have shown."""
-        _, gain, offset = self._state.T
+        gain, offset = self.corrections
         return ThermalModel(model.cooling, model.heating * gain, model.ambient + offset)
 
     def restart(self, which: Array, temperature: Array) -> None:

@@ -1,7 +1,12 @@
 """The thermal barrier at run time: it eases the command, so the limits hold with any policy.
 
-An actuator that warms faster than gain × (limit - temperature) is asking too much. A neck actuator
-is relieved by bringing its own angle back to zero. A leg actuator, or a neck that this does not
+For each actuator at temperature T, a control barrier function allows the heating rate
+
+    dT/dt ≤ gain × (limit − reserve − T)
+
+where dT/dt comes from the thermal model, at the RMS torque of about the last stride. The excess
+over that rate is integrated into the shares of the command that get through. A neck actuator is
+relieved by bringing its own angle back to zero. A leg actuator, or a neck that this does not
 relieve, is relieved by walking slower, standing straighter and, in the end, not walking.
 """
 
@@ -10,8 +15,9 @@ import numpy as np
 from olaf_core import TICK, Array
 from olaf_core.character import Character
 from olaf_core.signals import Command, Measurement
-from olaf_thermal.estimator import Estimator
+from olaf_thermal.estimator import TemperatureFilter
 from olaf_thermal.model import ThermalModel
+from olaf_thermal.monitor import Monitor
 
 COOL = 10.0  # °C below an actuator's limit; any cooler, it is never a reason to act
 
@@ -28,8 +34,13 @@ _STOP, _GO = 0.05, 0.3  # shares of the pace at which walking ends, and may begi
 
 
 class Governor:
+    """`temperature` is the °C that it acts on, for [robot, joint]: see `Monitor.trusted`."""
+
+    temperature: Array
+
     def __init__(self, character: Character, count: int = 1) -> None:
         body = character.body
+        self._actuators = body.thermal * count
         self._names, self._legs = body.names, len(character.legs)
         self._shape = (count, len(body))
         self._model = ThermalModel.of(body.thermal * count)
@@ -38,7 +49,9 @@ class Governor:
 
     def reset(self) -> None:
         count, joints = self._shape
-        self._estimator: Estimator | None = None
+        self._monitor: Monitor | None = None
+        self._suspect = np.zeros(count * joints, dtype=bool)  # sensors, at the last update
+        self._estimator: TemperatureFilter | None = None
         self._ticks = 0
         self._squares = np.zeros(count * joints)  # (N·m)², summed since the last update
         self._mean_square = np.zeros(count * joints)
@@ -48,15 +61,17 @@ class Governor:
         self.pace = np.ones(count)  # share of the velocity and the torso pose let through
 
     def govern(self, measured: Measurement, command: Command) -> Command:
-        """Once a tick, with the body's joints."""
-        self._squares += np.square(measured.torque).ravel()
+        """Once a tick, with the body's joints. Returns the command at the present shares."""
+        torque, speed, reading = (
+            each.ravel() for each in (measured.torque, measured.velocity, measured.temperature)
+        )
+        self._monitor = monitor = self._monitor or Monitor(self._actuators, 0.0, reading)
         self._ticks += 1
-        if self._ticks == _TICKS:
-            self._update(measured.temperature.ravel())
-        return self.ease(command)
-
-    def ease(self, command: Command) -> Command:
-        """The command, at the present shares."""
+        monitor.observe(self._ticks * TICK, torque, speed, reading)
+        self.temperature = monitor.trusted.reshape(self._shape)
+        self._squares += np.square(torque)
+        if self._ticks % _TICKS == 0:
+            self._update(self.temperature.ravel(), monitor.suspect)
         pace = self.pace[:, None]
         return Command(
             walk=command.walk & ~self._halted,
@@ -64,13 +79,6 @@ class Governor:
             neck=command.neck * self.neck,
             torso=command.torso * pace,
         )
-
-    def ceiling(self) -> Array:
-        """°C for each actuator. If all read less, the next `govern` leaves the shares alone."""
-        if self._ticks + 1 < _TICKS:
-            return np.full_like(self._limit, np.inf)
-        easing = (self.neck < 1).any() or (self.pace < 1).any()
-        return self._limit - (np.inf if easing else COOL + 1)  # an estimate is within 0.5 °C
 
     def action(self, robot: int = 0) -> str:
         """What it is doing, and why; empty while it does nothing."""
@@ -89,12 +97,15 @@ class Governor:
             f"{what}, as {self._names[j]} is at {temperature[j]:.0f} °C" for what, j in eased
         )
 
-    def _update(self, reading: Array) -> None:
+    def _update(self, reading: Array, suspect: Array) -> None:
         seconds, squares = _TICKS * TICK, self._squares / _TICKS
-        self._ticks, self._squares = 0, np.zeros_like(squares)
+        self._squares = np.zeros_like(squares)
         if not np.isfinite(reading + squares).all():
             return  # one bad reading must not poison the estimate
-        self._estimator = self._estimator or Estimator(reading)
+        self._estimator = self._estimator or TemperatureFilter(reading)
+        # What the filter learnt from a sensor says nothing of the model that replaces it.
+        self._estimator.restart(suspect != self._suspect, reading)
+        self._suspect = suspect
         self._estimator.update(self._model, np.sqrt(squares), seconds, reading)
         self._mean_square += (squares - self._mean_square) * seconds / _TORQUE_MEMORY
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from itertools import compress
 from typing import Any
 
-import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.clock import Clock, ClockType
 from rclpy.publisher import Publisher
@@ -17,20 +16,18 @@ from sensor_msgs.msg import Temperature
 from olaf_core.character import JointGroup
 from olaf_msgs.msg import ActuatorStates
 from olaf_ros import qos
-from olaf_ros.cdr import Reader
-from olaf_ros.joints import BadMessage, in_order
+from olaf_ros.inputs import Input
 from olaf_ros.lifecycle import OlafNode
 from olaf_ros.packed import pack
-from olaf_ros.polling import Polled
 from olaf_ros.spinning import run
 from olaf_ros.stamps import SECOND, stamp_of
 from olaf_thermal.health import Level
-from olaf_thermal.monitor import MAX_GAP, Monitor
+from olaf_thermal.monitor import MAX_GAP
+from olaf_thermal.thermometer import Thermometer
 
 REPORT_PERIOD = 1.0  # s of steady time, as REP 107 asks
 READ_PERIOD = 0.1  # s; states are read in batches, which costs a third of waking for each
 BACKLOG = 200  # states that can wait, as many do when a simulation outruns the clock
-_LARGEST = 1e4  # of any value in a state; the square of a far larger one would ruin the filter
 
 
 @dataclass
@@ -40,10 +37,8 @@ class Watch:
     topic: str
     joints: JointGroup
     publishers: list[Publisher]
-    states: Polled
-    read: Reader
-    monitor: Monitor | None = None
-    epoch: int = 0
+    states: Input
+    thermometer: Thermometer
     heard: float = -math.inf  # s, steady time
 
 
@@ -74,7 +69,7 @@ class MonitorNode(OlafNode):
                 joints,
                 [self.publisher(Temperature, topics[name]) for name in joints.names],
                 self.polled(ActuatorStates, topic, BACKLOG, qos.SENSOR),
-                Reader(ActuatorStates),
+                Thermometer(joints),
             )
             for topic, joints in groups.items()
             if len(joints)
@@ -100,45 +95,27 @@ class MonitorNode(OlafNode):
         for watch in self._watches:
             for data, _ in watch.states.take():
                 if self.active:
-                    self._on_states(watch, watch.read(data))
+                    self._on_states(watch, watch.states.read(data))
 
     def _on_states(self, watch: Watch, states: ActuatorStates) -> None:
-        # A real driver leaves out an actuator that does not answer.
-        present = [name in states.name for name in watch.joints.names]
-        values = np.full((3, len(present)), np.nan)
-        try:
-            fields = in_order(
-                tuple(compress(watch.joints.names, present)),
-                states.name,
-                effort=states.effort,
-                velocity=states.velocity,
-                temperature=states.temperature,
+        stamp, thermometer = stamp_of(states.header), watch.thermometer
+        fresh = thermometer.read(states, stamp / SECOND)
+        if thermometer.unusable:
+            self.complain(
+                watch.topic, f"dropped a wrong value of {', '.join(thermometer.unusable)}"
             )
-            values[:, present] = np.concatenate(fields)
-            if (np.abs(values) > _LARGEST).any():
-                raise BadMessage(f"a value is beyond {_LARGEST:g}")
-        except BadMessage as error:
-            self.complain(watch.topic, f"dropped, because {error}")
-            return
-        torque, speed, reading = values
-        watch.heard, seconds = time.monotonic(), stamp_of(states.header) / SECOND
-        if watch.monitor is None or states.epoch != watch.epoch:
-            watch.monitor, watch.epoch = (
-                Monitor(watch.joints.thermal, seconds, reading),
-                states.epoch,
-            )
-        elif not watch.monitor.observe(seconds, torque, speed, reading):
-            return
-        estimates = (watch.monitor.temperature.tolist(), watch.monitor.variance.tolist())
-        rows = zip(watch.publishers, *estimates, strict=True)
-        for publisher, value, variance in compress(rows, watch.monitor.known):
-            publisher.publish(pack(Temperature, stamp_of(states.header), value, variance))
+        watch.heard = time.monotonic()
+        if fresh and (monitor := thermometer.monitor):
+            estimates = (monitor.temperature.tolist(), monitor.variance.tolist())
+            rows = zip(watch.publishers, *estimates, strict=True)
+            for publisher, value, variance in compress(rows, monitor.known):
+                publisher.publish(pack(Temperature, stamp, temperature=value, variance=variance))
 
     def _statuses(self, watch: Watch, now: float) -> list[DiagnosticStatus]:
-        if watch.monitor is None or now - watch.heard > MAX_GAP:
+        if (monitor := watch.thermometer.monitor) is None or now - watch.heard > MAX_GAP:
             silence = f"no usable state on {watch.topic}"
             return [self._status(name, Level.STALE, silence, {}) for name in watch.joints.names]
-        rows = zip(watch.joints.names, watch.monitor.health(), watch.monitor.known, strict=True)
+        rows = zip(watch.joints.names, monitor.health(), monitor.known, strict=True)
         return [
             self._status(name, health.level, health.message, health.values)
             if known

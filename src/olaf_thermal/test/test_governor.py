@@ -29,7 +29,7 @@ def run(governor, torque_of, seconds, start, heating=1.0):
     temperature, torque = np.full((1, 15), start, dtype=float), np.zeros((1, 15))
     peak = 0
     for _ in range(round(seconds / TICK)):
-        measured = Measurement(None, None, torque, temperature.round(), None, None, None)
+        measured = Measurement(None, 0 * torque, torque, temperature.round(), None, None, None)
         command = governor.govern(measured, asked())
         torque = torque + 0.1 * (torque_of(command) - torque)
         temperature = model.advance(temperature, torque, TICK)

@@ -93,7 +93,7 @@ def test_a_broken_state_is_dropped_and_named(driver, value):
 
     driver.probe.until(named)
     assert driver.last == []
-    assert driver.send(50.0).temperature == 50
+    assert driver.send(50.0).temperature == pytest.approx(50, abs=0.5)
 
 
 def test_joints_named_in_cad_get_valid_topics_of_their_own():

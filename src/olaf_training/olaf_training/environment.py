@@ -14,11 +14,11 @@ from olaf_policy.observation import TEMPERATURE_WINDOW, Kind, torso_error
 from olaf_policy.policy import Policy
 from olaf_policy.reference import Motions
 from olaf_policy.tracker import ACTION_SCALE, Tracker
+from olaf_sim.closed_loop import fallen
 from olaf_sim.robot import SimulatedRobot
 from olaf_sim.variation import Variation
 from olaf_training.curriculum import scheduled_stage
 from olaf_training.disturbances import RECOVERY_TIME, Disturbances
-from olaf_training.falls import fallen
 from olaf_training.footfalls import Footfalls, edge_heights
 from olaf_training.hand_overs import collect_hand_overs
 from olaf_training.heat import Heat

@@ -6,9 +6,9 @@ from olaf_core.character import load_character
 from olaf_core.rotations import from_euler
 from olaf_description import OLAF
 from olaf_policy.reference import Motions
+from olaf_sim.puppeteered import Rehearsal
 from olaf_training.evaluation.expression import Sight, babble, lag_behind, lip_sync_lags
 from olaf_training.evaluation.puppeteering import random_play
-from olaf_training.evaluation.rehearsal import Rehearsal
 from olaf_training.evaluation.show import BARS
 from olaf_training.evaluation.trial import Bench
 
@@ -47,19 +47,19 @@ def test_the_simulated_jaw_keeps_to_the_voice(bench):
 
 
 def test_a_velocity_takes_the_nodes_two_ticks_to_reach_the_policy(bench):
-    rehearsal = Rehearsal(bench)
+    rehearsal = bench.rehearsal()
     rehearsal.performers[0].drive(np.array([0.2, 0, 0]))
     rehearsal.step()
-    assert not rehearsal.trial.command.walk[0]
+    assert not rehearsal.loop.command.walk[0]
     rehearsal.step()  # which ends with the policy's decision for the third tick
-    assert rehearsal.trial.command.velocity[0, 0] == 0.2
+    assert rehearsal.loop.command.velocity[0, 0] == 0.2
 
 
 def test_random_play_counts_a_fall_and_goes_on(bench, monkeypatch):
     step = Rehearsal.step
 
     def shove(rehearsal):
-        rehearsal.trial.robot.push(np.array([0, 3.0 * (rehearsal.time == 0), 0]))
+        rehearsal.loop.robot.push(np.array([0, 3.0 * (rehearsal.time == 0), 0]))
         step(rehearsal)
 
     monkeypatch.setattr(Rehearsal, "step", shove)

@@ -76,15 +76,16 @@ def _pace(session: Session, seconds: float) -> Figures:
     timings, probes = session.timings, session.probes
     ticks = timings.ticks(first, last)
     ours, bare = (timings.percentile(topic, ticks, 50) for topic in (TARGETS, relay.TOPIC))
+    alone = probes.percentile(relay.ALONE_OUT, probes.ticks(first, last), 50)
     # By simulated time, so that a computer which falls behind does not seem to need less.
     cores = {name: (after[name].cpu - before[name].cpu) / (len(ticks) * TICK) for name in after}
     return {
-        "latency_ratio": round(ours / bare, 3) if ours and bare else None,
+        "latency_ratio": round(ours / alone, 3) if ours and alone else None,
         "latency_ms": ours,
         "latency_p99_ms": timings.percentile(TARGETS, ticks, 99),
         "relay_ms": bare,
         "relay_p99_ms": timings.percentile(relay.TOPIC, ticks, 99),
-        "relay_alone_ms": probes.percentile(relay.ALONE_OUT, probes.ticks(first, last), 50),
+        "relay_alone_ms": alone,
         "ticks": len(ticks),
         "missed_ticks": round(timings.missed(ticks) / len(ticks), 6),
         "real_time_factor": round(len(ticks) * TICK / elapsed, 3),
@@ -152,8 +153,8 @@ def describe(figures: Figures) -> str:
     lines = [
         "State to targets  median {latency_ms} ms, 99th percentile {latency_p99_ms} ms",
         "Bare relay        median {relay_ms} ms, 99th percentile {relay_p99_ms} ms",
-        "Ratio of medians  {latency_ratio}",
         "The relay alone   median {relay_alone_ms} ms, on a copy that wakes no other node",
+        "Ratio of medians  {latency_ratio}, to the relay alone",
         "Missed ticks      {missed_ticks:.2%} of {ticks}, at {real_time_factor:.2f} of real time",
         "Start-up          {startup_s} s, and {startup_cpu_s} s of CPU",
         "The robot's CPU   {robot_cores} cores, without the simulator",

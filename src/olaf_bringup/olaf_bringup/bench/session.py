@@ -12,20 +12,22 @@ from pathlib import Path
 
 from geometry_msgs.msg import Twist
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.subscription import Subscription
 from sensor_msgs.msg import Joy
 
 from olaf_bringup.bench import relay
 from olaf_bringup.bench.flood import RATE, flood
 from olaf_bringup.bench.timings import NEEDED, STATES, TARGETS, Timings
 from olaf_bringup.bench.usage import Usage, family, usage
+from olaf_bringup.child import CHILD
 from olaf_bringup.client import Client, RobotOptions, connect
-from olaf_bringup.forking import CHILD
 from olaf_core import TICK
 from olaf_core.errors import OlafError
 from olaf_msgs.msg import ActuatorStates, JointTargets, Permit, RobotStatus
 from olaf_ros import qos
 from olaf_ros.cdr import Reader
-from olaf_ros.polling import Polled, never
+from olaf_ros.inputs import never
+from olaf_ros.internals import take
 from olaf_ros.stamps import SECOND, stamp_of
 
 PATIENCE = 180.0  # s with no tick; a first start on a small computer is slow
@@ -99,16 +101,16 @@ class Session:
 
     def _listen(
         self, kind: type, topic: str, durability: DurabilityPolicy = DurabilityPolicy.VOLATILE
-    ) -> tuple[Polled, Reader]:
+    ) -> tuple[Subscription, Reader]:
         profile = QoSProfile(depth=_DEPTH, durability=durability)
         subscription = self._client.node.create_subscription(kind, topic, never, profile, raw=True)
-        return Polled(subscription), Reader(kind)
+        return subscription, Reader(kind)
 
     def _read(self) -> None:
         if self._client.stop.is_set():
             raise KeyboardInterrupt
         for topic, (subscription, read) in self._topics.items():
-            for data, info in subscription.take():
+            for data, info in take(subscription):
                 stamp, sent = stamp_of(read(data).header), info["source_timestamp"]
                 if topic == STATES:
                     self.stamp, self._state, self._heard = stamp, data, time.monotonic()
@@ -116,7 +118,7 @@ class Session:
                     timings = self.probes if topic == relay.ALONE_OUT else self.timings
                     timings.add(topic, stamp, sent, info["received_timestamp"] or sent)
         subscription, read = self._status
-        for data, info in subscription.take():
+        for data, info in take(subscription):
             self.statuses.append(read(data))
             if self.statuses[-1].mode == RobotStatus.STANDING and not self._stood:
                 self._stood = info["source_timestamp"] / SECOND

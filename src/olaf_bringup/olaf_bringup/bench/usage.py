@@ -16,7 +16,8 @@ class Usage:
 
 def family(parent: int) -> dict[str, int]:
     """A run's processes, by the names of their nodes. The parent is the lifecycle manager."""
-    return {"lifecycle_manager": parent} | dict(children(parent))
+    helpers = [pid for _, pid in children(parent)]  # the fork server is the nodes' parent
+    return {"lifecycle_manager": parent} | dict(node for pid in helpers for node in children(pid))
 
 
 def children(parent: int) -> list[tuple[str, int]]:

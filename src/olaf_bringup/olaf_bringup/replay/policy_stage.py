@@ -1,4 +1,4 @@
-"""What the policy node does in a tick, on its controller."""
+"""Hands the policy's step object the ticks that its node answered."""
 
 import copy
 from contextlib import suppress
@@ -7,18 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from olaf_bringup.replay.comparison import differences
-from olaf_bringup.replay.stages import Inboxes, Pending
+from olaf_bringup.replay.stages import Inboxes, Pending, ignore
 from olaf_core.character import Character
-from olaf_core.signals import Command, Targets
+from olaf_core.signals import Targets
+from olaf_policy import node as policy_node
 from olaf_policy.controller import Controller
 from olaf_policy.reference import Motions
-from olaf_ros.joints import BadMessage, read_command
-from olaf_ros.sensors import read_measurement
-from olaf_ros.stamps import stamp_of
+from olaf_policy.step import PolicyStep
+from olaf_ros.joints import BadMessage
 from olaf_ros.ticks import Tick
-
-Power = tuple[bool, bool]  # drive and arm, as last permitted
-_AT_START: Power = (True, False)
 
 
 class PolicyStage:
@@ -28,11 +25,10 @@ class PolicyStage:
     """
 
     def __init__(self, character: Character, policies: Path | None, inboxes: Inboxes) -> None:
-        self._character, self._inboxes, self._pending = character, inboxes, Pending()
+        self._inboxes, self._pending = inboxes, Pending()
         motions = Motions(character)
-        self._controller = Controller(character, policies, motions=motions)
-        self._constant = (character, motions, self._controller.policies)  # shared by its copies
-        self._power = _AT_START
+        self._policy = PolicyStep(Controller(character, policies, motions=motions))
+        self._constant = (character, motions, self._policy.controller.policies)  # shared by copies
         self._permits: tuple[Any, Any] = (None, None)  # the last two
         self._epoch: int | None = None  # of the last tick that was answered
         self._last: tuple[int, Targets] | None = None
@@ -42,14 +38,11 @@ class PolicyStage:
         self._permits = self._permits[1], message
 
     def tick(self, tick: Tick) -> None:
-        if tick.restarted:
-            self._power = _AT_START
         imu, command, permit = self._read(tick)
         # A service such as `estop` replaces a permit between two ticks, at any moment.
         older = self._permits[0]
         replaced = [older] if permit and older and older.header == permit.header else []
-        self._pending.put(tick, self._power, [imu], [command], [permit, *replaced])
-        self._power = _permitted(self._power, permit, tick)
+        self._pending.put(tick, [imu], [command], [permit, *replaced])
 
     def answer(self, stamp: int, recorded: Targets, first: bool) -> Targets | None:
         """`first` is for the node's very first answer. None while its state is unknown."""
@@ -57,13 +50,13 @@ class PolicyStage:
         if self._last and self._last[0] == stamp:
             return self._last[1]  # the driver asked again
         try:
-            tick, power, *choices = self._pending.take(stamp)
+            tick, *choices = self._pending.take(stamp)
         except BadMessage:
             if self._known:
                 raise
             return None
         if self._epoch not in (None, tick.states.epoch):
-            self._controller.reset()
+            self._policy.reset()
             self._known = True
         self._epoch = tick.states.epoch
         if not self._known:
@@ -71,14 +64,17 @@ class PolicyStage:
         for messages, newest in zip(choices, self._read(tick), strict=True):
             if newest and newest is not messages[0]:
                 messages.append(newest)
-        ways = [way for way in product(*choices) if way[0]]
-        if not ways:
-            raise BadMessage("its IMU reading is not in the recording")
-        controllers = [self._controller, *(self._copy() for _ in ways[1:])]
-        answers = [self._step(c, tick, power, *w) for c, w in zip(controllers, ways, strict=True)]
-        best = min(range(len(ways)), key=lambda i: differences(recorded, answers[i]).max())
-        self._controller, self._last = controllers[best], (stamp, answers[best])
-        return answers[best]
+        ways, outcomes = list(product(*choices)), []
+        policies = [self._policy, *(self._copy() for _ in ways[1:])]
+        for policy, (imu, command, permit) in zip(policies, ways, strict=True):
+            policy.hear(policy_node.read_permit(permit, tick))
+            with suppress(BadMessage):
+                outcomes.append((policy, policy_node.answer(policy, tick, imu, command, ignore)))
+        if not outcomes:
+            raise BadMessage("its IMU reading is not in the recording, or a value is unusable")
+        self._policy, best = min(outcomes, key=lambda each: differences(recorded, each[1]).max())
+        self._last = stamp, best
+        return best
 
     def _read(self, tick: Tick) -> tuple[Any, Any, Any]:
         imu, commands, permits = (
@@ -86,27 +82,5 @@ class PolicyStage:
         )
         return imu.current(tick), commands.previous(tick), permits.previous(tick)
 
-    def _copy(self) -> Controller:
-        return copy.deepcopy(self._controller, {id(each): each for each in self._constant})
-
-    def _step(
-        self, controller: Controller, tick: Tick, power: Power, imu: Any, message: Any, permit: Any
-    ) -> Targets:
-        measured = read_measurement(tick.states, imu, self._character.body.names)
-        command = Command.still(self._character)
-        if message:
-            with suppress(BadMessage):
-                command = read_command(message, self._character.neck.names)
-        if not (permit and permit.walk):
-            command.walk[:], command.velocity[:] = False, 0
-        drive, arm = _permitted(power, permit, tick)
-        return controller.step(
-            measured, command, bool(permit and permit.rest), drive=drive, arm=arm
-        )
-
-
-def _permitted(before: Power, permit: Any, tick: Tick) -> Power:
-    """A simulator's first tick is answered with "not yet" until every node is there."""
-    if permit and (permit.drive or stamp_of(permit.header) > tick.epoch_start):
-        return permit.drive, permit.arm
-    return before
+    def _copy(self) -> PolicyStep:
+        return copy.deepcopy(self._policy, {id(each): each for each in self._constant})

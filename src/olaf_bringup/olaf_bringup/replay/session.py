@@ -6,16 +6,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from rclpy.serialization import deserialize_message
-
 from olaf_bringup.replay.comparison import Comparison
 from olaf_bringup.replay.policy_stage import PolicyStage
 from olaf_bringup.replay.stages import AnimationStage, Inboxes, ShowStage
 from olaf_core import TICK
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
-from olaf_recording.reader import TYPES, Recording
-from olaf_recording.schemas import message_class
+from olaf_recording.reader import Recording
 from olaf_recording.topics import Entry
 from olaf_ros.joints import BadMessage, read_targets
 from olaf_ros.stamps import SECOND, stamp_of
@@ -36,7 +33,6 @@ class Replay:
     def __init__(self, recording: Recording, character: Character, policies: Path | None) -> None:
         self._recording = recording
         self._names = {"body/targets": character.body.names, "show/targets": character.show.names}
-        self._kinds = {topic: message_class(TYPES[topic]) for topic in _TOPICS}
         self._animation = AnimationStage(character)
         self._inboxes: Inboxes = defaultdict(Inbox)
         self._policy = PolicyStage(character, policies, self._inboxes)
@@ -53,11 +49,7 @@ class Replay:
 
     def run(self) -> None:
         for entry in _as_published(self._recording.entries(_TOPICS)):
-            try:
-                message = deserialize_message(entry.data, self._kinds[entry.topic])
-            except Exception:  # rclpy's errors share no narrower base
-                problem = f"a message on {entry.topic} is not a {TYPES[entry.topic]}"
-                raise OlafError(f"{self._recording.path}: {problem}") from None
+            message = self._recording.read(entry)
             first = self._count(entry)
             if entry.topic in self._names:
                 self._compare(entry.topic, message, first)
@@ -87,7 +79,7 @@ class Replay:
             if topic == "permit":
                 self._policy.permit(message)
         elif topic == "animation_calls":
-            for refusal in self._animation.understudy.follow(message.data):
+            for refusal in self._animation.journal.follow(message.data):
                 self._note(f"the animation now refuses a request: {refusal}")
         elif topic == "policy_command":
             self._animate(message)

@@ -1,20 +1,20 @@
-"""What the animation and show nodes do in a tick, on their cores, with no topics.
+"""Hands the animation's and the show's step objects the ticks that their nodes answered.
 
 A stage notes its inputs when a body state comes, and works when the recording shows that its node
 answered. It so takes the same ticks as that node did.
 """
 
 from collections import defaultdict, deque
-from contextlib import suppress
 from typing import Any
 
-from olaf_animation.inputs import Body, Puppet
-from olaf_animation.journal import Understudy
+from olaf_animation import node as animation_node
+from olaf_animation.journal import JournalReplayer
 from olaf_core.character import Character
 from olaf_core.signals import Targets
 from olaf_msgs.msg import PolicyCommand, ShowPose
-from olaf_ros.joints import BadMessage, command_message, finite, in_order
-from olaf_ros.sensors import read_odometry
+from olaf_ros.cdr import Reader
+from olaf_ros.joints import BadMessage, in_order
+from olaf_ros.packed import pack, pack_command
 from olaf_ros.stamps import stamp_of
 from olaf_ros.ticks import Inbox, Tick
 from olaf_show.controller import ShowController
@@ -22,6 +22,10 @@ from olaf_show.controller import ShowController
 Inboxes = defaultdict[str, Inbox]  # by topic
 
 _BACKLOG = 1000  # ticks that a node can be behind
+
+
+def ignore(subject: str, reason: str) -> None:
+    """The node made this complaint when the recording was made."""
 
 
 class Pending:
@@ -45,36 +49,21 @@ class Pending:
 class AnimationStage:
     def __init__(self, character: Character) -> None:
         self._character, self._pending = character, Pending()
-        self.understudy = Understudy(character)
+        self.journal = JournalReplayer(character)
+        self._read_command, self._read_pose = Reader(PolicyCommand), Reader(ShowPose)
 
     def tick(self, tick: Tick, inboxes: Inboxes) -> None:
         self._pending.put(tick, inboxes["puppet"].previous(tick), inboxes["odom"].previous(tick))
 
     def answer(self, stamp: int) -> tuple[PolicyCommand, ShowPose] | None:
         """None while the engine's state is unknown."""
-        if (engine := self.understudy.engine) is None:
+        if (engine := self.journal.engine) is None:
             return None
         tick, message, odometry = self._pending.take(stamp)
-        character, states, puppet, body = self._character, tick.states, None, None
-        if message:
-            with suppress(BadMessage):
-                puppet = Puppet(
-                    velocity=finite("velocity", message.velocity)[0],
-                    walk=message.walk,
-                    posture=finite("posture", message.posture)[0],
-                    gaze=finite("gaze", message.gaze)[0],
-                    head_roll=finite("head_roll", [message.head_roll]).item(),
-                )
-        if odometry and engine.looking:
-            with suppress(BadMessage):
-                (neck,) = in_order(character.neck.names, states.name, position=states.position)
-                body = Body.of(read_odometry(odometry), neck)
-        performance = engine.step(tick.time, puppet, body)
-        position = performance.pose
-        return (
-            command_message(states.header, performance.command, character.neck.names),
-            ShowPose(header=states.header, name=engine.pose_names, position=position),
-        )
+        performance = animation_node.answer(engine, tick, message, odometry, ignore)
+        command = pack_command(stamp, performance.command, self._character.neck.names)
+        pose = pack(ShowPose, stamp, name=engine.pose_names, position=performance.pose)
+        return self._read_command(command), self._read_pose(pose)
 
 
 class ShowStage:

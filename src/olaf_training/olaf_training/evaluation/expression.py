@@ -7,7 +7,6 @@ from scipy.ndimage import uniform_filter1d
 from olaf_core import TICK, Array, rotations
 from olaf_core.character import Character
 from olaf_core.mjcf import joints_to
-from olaf_training.evaluation.rehearsal import Rehearsal
 from olaf_training.evaluation.trial import SETTLE, TIMESTEP, Bench, ticks
 from olaf_voice.sound import FULL_SCALE, RATE, duration
 
@@ -51,8 +50,8 @@ def lag_behind(jaw: Array, audio: Array) -> float:
 
 def lip_sync_lags(bench: Bench, sounds: list[Array], jaw: str) -> Array:
     """s, for each sound, said by a robot of its own."""
-    rehearsal = Rehearsal(bench, len(sounds))
-    robot, joint = rehearsal.trial.robot, rehearsal.trial.character.joints.names.index(jaw)
+    rehearsal = bench.rehearsal(len(sounds))
+    robot, joint = rehearsal.loop.robot, rehearsal.loop.character.joints.names.index(jaw)
     rehearsal.run(0.5)
     for performer, sound in zip(rehearsal.performers, sounds, strict=True):
         performer.say(sound)
@@ -95,8 +94,8 @@ def gaze_errors(bench: Bench, seconds: float = 8.0) -> tuple[Array, int]:
 
     The targets are fixed in the world, so the drift of `odom` counts against him.
     """
-    rehearsal = Rehearsal(bench, len(WALKS))
-    trial, performers = rehearsal.trial, rehearsal.performers
+    rehearsal = bench.rehearsal(len(WALKS))
+    trial, performers = rehearsal.loop, rehearsal.performers
     eyes, ranges = performers[0].engine.rig.eyes, trial.character.commands.velocity
     sight = Sight(trial.character, eyes.joints if eyes else ())
     shares, targets = np.array(WALKS).swapaxes(0, 1)

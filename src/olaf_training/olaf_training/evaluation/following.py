@@ -37,6 +37,7 @@ class Following:
     estimate_error: Array  # m/s
     temperature: Array  # °C
     falls: int
+    recoveries: int
 
     @property
     def estimate_rms(self) -> float:
@@ -56,4 +57,6 @@ def follow_random_commands(bench: Bench, walk: bool, count: int, seconds: float)
         agrees = robot.engine.feet_down == trial.reference.contact
         rows.append((np.degrees(np.abs(trial.joint_error)), agrees, miss, robot.temperature.copy()))
     error, agrees, miss, temperature = map(np.array, zip(*rows, strict=True))
-    return Following(error, agrees, miss, temperature, int(trial.fell.sum()))
+    return Following(
+        error, agrees, miss, temperature, int(trial.fell.sum()), int(trial.recoveries.sum())
+    )

@@ -9,7 +9,6 @@ from olaf_animation.library import Library
 from olaf_core import TICK
 from olaf_teleop.gamepad_map import GamepadMap, load_gamepad_map
 from olaf_teleop.layout import AXES, BUTTONS, PAIRS
-from olaf_training.evaluation.rehearsal import Rehearsal
 from olaf_training.evaluation.trial import SETTLE, Bench, ticks
 
 PACES = {"standing": 0.0, "walking": 0.75}  # shares of his top speed
@@ -20,13 +19,13 @@ _BUTTON_PAUSE = 1.0  # s, the same between two presses
 _WALK_SHARE = 0.2  # of the presses, so that he starts or stops walking every few seconds
 
 
-def clip_falls(bench: Bench, library: Library, names: list[str]) -> list[str]:
-    """The cases that felled him, out of each clip at each of `PACES`."""
+def clip_falls(bench: Bench, library: Library, names: list[str]) -> tuple[list[str], list[str]]:
+    """Of each clip at each of `PACES`: the cases that felled him, and those that made him step."""
     cases = [(name, pace) for name in names for pace in PACES]
     if not cases:
-        return []
-    rehearsal = Rehearsal(bench, len(cases), library)
-    top = rehearsal.trial.character.commands.velocity[0, 1]
+        return [], []
+    rehearsal = bench.rehearsal(len(cases), library)
+    top = rehearsal.loop.character.commands.velocity[0, 1]
     longest = max(library.track(name).duration for name in names)
     for tick in ticks(SETTLE + longest + AFTERWARDS):
         for performer, (name, pace) in zip(rehearsal.performers, cases, strict=True):
@@ -34,7 +33,8 @@ def clip_falls(bench: Bench, library: Library, names: list[str]) -> list[str]:
             if tick == len(ticks(SETTLE)):
                 performer.play(name)
         rehearsal.step()
-    return [" ".join(case) for case, fell in zip(cases, rehearsal.trial.fell, strict=True) if fell]
+    labels, loop = np.array([" ".join(case) for case in cases]), rehearsal.loop
+    return labels[loop.fell].tolist(), labels[loop.recoveries > 0].tolist()
 
 
 class RandomHands:
@@ -79,11 +79,13 @@ def random_play(bench: Bench, library: Library, seconds: float) -> Play:
     play, steps, rehearsal = Play(), ticks(seconds), None
     for tick in steps:
         if rehearsal is None:
-            rehearsal = Rehearsal(bench, 1, library)
-            trial, (performer,) = rehearsal.trial, rehearsal.performers
-            hands = RandomHands(load_gamepad_map(trial.character.folder), trial.random)
+            rehearsal = bench.rehearsal(1, library)
+            trial, (performer,) = rehearsal.loop, rehearsal.performers
+            hands = RandomHands(
+                load_gamepad_map(trial.character.folder), np.random.default_rng([bench.seed, tick])
+            )
         walked, played = bool(trial.controller.walking[0]), performer.engine.playing
-        performer.pad.offer(*hands.at(rehearsal.time), rehearsal.time)
+        performer.teleop.hear_joy(*hands.at(rehearsal.time))
         rehearsal.step()
         play.walking_share += walked / len(steps)
         play.switches += walked != bool(trial.controller.walking[0])

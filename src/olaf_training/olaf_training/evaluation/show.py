@@ -23,6 +23,7 @@ from olaf_voice.sound import RATE
 
 BARS = linkages.BARS | {
     "lip_sync_lag_ms": Bar("≤", 40),
+    "needless_steps": Bar("≤", 0),
     "gaze_error_deg": Bar("≤", 4),
     "falls": Bar("≤", 0),
 }
@@ -53,13 +54,15 @@ def measure_show(
         figures["gaze_error_deg"] = math.degrees(errors.mean())
         figures["gaze_errors_deg"] = np.degrees(errors).tolist()
     print("Playing every clip...", file=sys.stderr)
-    felled = clip_falls(bench, library, library.names)
+    felled, unsettled = clip_falls(bench, library, library.names)
     print(f"Handling the gamepad at random for {play_seconds:g} s...", file=sys.stderr)
     play = random_play(bench, library, play_seconds)
     return figures | {
         "falls": len(felled) + len(play.falls_at) + gaze_falls,
+        "needless_steps": len(unsettled),
         "clips": library.names,
         "clip_falls": felled,
+        "clip_steps": unsettled,
         "gaze_falls": gaze_falls,
         "random_play": {"seconds": play_seconds} | vars(play),
         "policies": {

@@ -29,6 +29,8 @@ BARS = {
     "heel_first": Bar("≥", 0.8),
     "speed_error": Bar("≤", 0.15),
     "push_survival": Bar("≥", 0.85),
+    "stand_push_survival": Bar("≥", 0.95),
+    "needless_steps": Bar("≤", 0),
     "velocity_estimate_rms": Bar("≤", 0.06),
 }
 # In a simulator that they never trained in, the policies must stay up, track as well as the paper's
@@ -155,6 +157,18 @@ def survive_pushes(bench: Bench, speed: float = KICK, each: int = 4, directions:
     return float(1 - trial.fell.mean())
 
 
+def survive_standing(bench: Bench, speed: float = KICK, count: int = 256) -> float:
+    """Standing in random poses, kicked from all round: the share still up 3 s later."""
+    trial, angles = bench.trial(count), np.arange(count) * 2 * np.pi / count
+    poses = uniform_commands(trial.character, False, count, trial.random)
+    assign(trial.command, np.arange(count), poses)
+    trial.run(1.0)
+    kick = np.outer(np.full(count, speed * Scale(trial.character).speed), [1, 0, 0])
+    trial.robot.push(turn(kick, angles))
+    trial.run(3.0)
+    return float(1 - trial.fell.mean())
+
+
 def measure_tracking(
     character: Character,
     policies: Path | None,
@@ -183,6 +197,8 @@ def measure_tracking(
         "heel_first": heel_first,
         "speed_error": speed_error(character, speeds),
         "push_survival": survive_pushes(bench, each=length.pushes, directions=length.directions),
+        "stand_push_survival": survive_standing(bench, count=4 * length.pushes * length.directions),
+        "needless_steps": stand.recoveries,
         "velocity_estimate_rms": max(stand.estimate_rms, walk.estimate_rms),
         "sim": sim,
         "length": asdict(length),

@@ -1,7 +1,8 @@
 """Puppeteered robots with no nodes: what the nodes run, joined with the delays of their topics."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from copy import deepcopy
 
 import numpy as np
@@ -9,13 +10,12 @@ import numpy as np
 from olaf_animation.engine import Engine, Performance
 from olaf_animation.inputs import Body
 from olaf_animation.library import Library
+from olaf_animation.presses import Presses
 from olaf_core import Array
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
-from olaf_teleop.gamepad import Gamepad
-from olaf_teleop.gamepad_map import load_gamepad_map
-from olaf_teleop.velocity import VelocityInput
-from olaf_training.evaluation.trial import Bench, ticks
+from olaf_sim.closed_loop import ClosedLoop, ticks
+from olaf_teleop.teleop import Teleop
 from olaf_voice.envelope import HOP
 from olaf_voice.library import character_sound
 from olaf_voice.voice import STEP, Voice
@@ -27,13 +27,10 @@ class Performer:
     """One robot's teleop, animation and voice. Each reads what another said a tick before."""
 
     def __init__(self, character: Character, library: Library, seed: int) -> None:
-        ranges = character.commands.velocity
         self.engine, self.voice = Engine(character, seed, library), Voice()
-        self.pad = Gamepad(load_gamepad_map(character.folder), ranges)
+        self.teleop, self._presses = Teleop(character), Presses(self.engine)
         self.heard: Array = np.zeros(HOP, dtype=np.int16)  # from the loudspeaker, in the last tick
-        self._velocity = VelocityInput(ranges)
-        self._asked = self.pad.at(0.0)
-        self._presses = self._asked.presses
+        self._asked = self.teleop.step(0.0)
 
     def play(self, clip: str) -> None:
         self.engine.play(clip)
@@ -49,17 +46,13 @@ class Performer:
 
     def drive(self, velocity: Array) -> None:
         """As one message on `cmd_vel`."""
-        self._velocity.offer(tuple(velocity))
+        self.teleop.hear_velocity(tuple(velocity))
 
     def tick(self, stamp: int, body: Body | None) -> Performance:
         time, asked = stamp / SECOND, self._asked
-        self._asked = self.pad.at(time, self._velocity.at(time))
-        if asked.presses > self._presses:
-            if not asked.clip:
-                self.engine.cancel()
-            elif asked.clip.lower() in self.engine.library.names:
-                self.engine.play(asked.clip)
-        self._presses = asked.presses
+        self._asked = self.teleop.step(time)
+        with suppress(OlafError):  # a button may name a clip that this character lacks
+            self._presses.hear(asked.presses, asked.clip)
         performance = self.engine.step(time, asked, body)
         self._speak(stamp, performance)
         return performance
@@ -90,16 +83,16 @@ def _made(make: Callable[..., Array], *arguments: object) -> Future[Array]:
 
 
 class Rehearsal:
-    """The robots start standing, with the governor on. Direct the `performers`, and call `step`."""
+    """A closed loop whose robots take their commands from `performers`, one for each of `seeds`."""
 
-    def __init__(self, bench: Bench, count: int = 1, library: Library | None = None) -> None:
-        self.trial = trial = bench.trial(count, governed=True)
-        character = trial.character
+    def __init__(
+        self, loop: ClosedLoop, seeds: Sequence[int], library: Library | None = None
+    ) -> None:
+        self.loop, character = loop, loop.character
         library = library or Library(character)
-        seeds = trial.random.integers(2**31, size=count).tolist()
         self.performers = [Performer(character, library, seed) for seed in seeds]
         self._neck = slice(len(character.legs), len(character.body))
-        self._odom = deepcopy(trial.controller.estimate)
+        self._odom = deepcopy(loop.controller.estimate)
         self._stamp = 0
 
     @property
@@ -107,15 +100,15 @@ class Rehearsal:
         return self._stamp / SECOND
 
     def step(self, watch: Callable[[], None] | None = None) -> None:
-        trial = self.trial
-        odom, self._odom = self._odom, deepcopy(trial.controller.estimate)
-        neck = trial.robot.measure().position[:, self._neck]
+        loop = self.loop
+        odom, self._odom = self._odom, deepcopy(loop.controller.estimate)
+        neck = loop.robot.measure().position[:, self._neck]
         for robot, performer in enumerate(self.performers):
             performance = performer.tick(self._stamp, Body.of(odom, neck, robot))
-            trial.show[robot] = performance.show[0]
+            loop.show[robot] = performance.show[0]
             for name, values in vars(performance.command).items():
-                getattr(trial.command, name)[robot] = values[0]
-        trial.step(watch)
+                getattr(loop.command, name)[robot] = values[0]
+        loop.step(watch)
         self._stamp += STEP
 
     def run(self, seconds: float) -> None:

@@ -1,0 +1,25 @@
+"""The skills: each folder here, and each entry point of the group `olaf.skills`."""
+
+from functools import cache
+
+from olaf_core.additions import find_additions
+from olaf_core.errors import OlafError, unknown_name
+from olaf_policy.skills.skill import Situation, Skill
+
+__all__ = ["HUB", "Situation", "Skill", "installed_skills", "skill_named"]
+
+HUB = "stand"  # the skill that he starts in, and through which the others switch
+
+
+@cache
+def installed_skills() -> dict[str, type[Skill]]:
+    """The hub first, and skills that interrupt last. Of two that are asked for, the later wins."""
+    skills = [entry.load() for entry in find_additions(__name__, "SKILL", "olaf.skills").values()]
+    skills.sort(key=lambda skill: (skill.name != HUB, skill.interrupts))
+    return {skill.name: skill for skill in skills}
+
+
+def skill_named(name: str) -> type[Skill]:
+    if name not in installed_skills():
+        raise OlafError(unknown_name("skill", name, installed_skills()))
+    return installed_skills()[name]

@@ -1,0 +1,88 @@
+"""Walking: the character's gait, at the velocity of the command."""
+
+import hashlib
+import json
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from olaf_core import TICK, Array
+from olaf_core.character import Character
+from olaf_core.signals import Command, Pose
+from olaf_motion import phase as phases
+from olaf_motion.style import load_style
+from olaf_policy.observation import COMMON_BLOCKS, PHASE, SOLE_NEARNESS, SOLE_SPEED, Block
+from olaf_policy.skills.skill import LEAD, Situation, Skill
+
+if TYPE_CHECKING:
+    from olaf_policy.reference import Motions
+
+LEFT_FIRST, RIGHT_FIRST = 0.0, 0.5  # the phases of the double supports before each foot's swing
+
+_STOP_SPEED = 0.35  # m/s; any faster he is catching himself, and had better keep stepping
+_OVER_SWAY = 1.25  # the same, over the reference's own speed, which a lively gait may exceed
+
+
+class Walk(Skill):
+    name = "walk"
+    required = True
+    steps = True
+    blocks = (
+        *COMMON_BLOCKS,
+        Block("velocity_command", 3, lambda o: o.reference.command.velocity),
+        PHASE,
+        SOLE_NEARNESS,
+        SOLE_SPEED,
+    )
+
+    def __init__(self, motions: "Motions", count: int) -> None:
+        super().__init__(motions, count)
+        self._durations = motions.gait.at(np.zeros((count, 3))).durations  # s between contacts
+
+    @classmethod
+    def command_ranges(cls, character: Character) -> dict[str, tuple[float, float]]:
+        return character.file.commands.velocity.model_dump()
+
+    @classmethod
+    def fingerprint(cls, character: Character) -> str:
+        gait = json.dumps(load_style(character).contents(), sort_keys=True)
+        if character.file.feedforward != "weight":
+            gait += character.file.feedforward
+        return hashlib.sha256(gait.encode()).hexdigest()[:16]
+
+    def asked(self, command: Command) -> Array:
+        return command.walk
+
+    def may_leave(self, now: Situation) -> Array:
+        """Once he has slowed to nothing, in the middle of a double support."""
+        settled = phases.DOUBLE_SUPPORT / 2  # the landing foot has taken its share
+        both_down = (now.last_phase % 0.5 < settled) & (now.phase % 0.5 >= settled)
+        speed = np.hypot(*now.estimator.state.velocity[:, :2].T)
+        sway = np.hypot(*now.rate.position[:, :2].T)
+        return now.smooth.stopped & both_down & (speed < np.maximum(_STOP_SPEED, _OVER_SWAY * sway))
+
+    def enter(self, now: Situation, robots: Array) -> Array:
+        """The foot on the side of the turn, or else of the sidestep, goes first."""
+        _, left, turning = now.command.velocity.T
+        first = np.where(np.where(turning != 0, turning, left) < 0, RIGHT_FIRST, LEFT_FIRST)
+        return np.where(now.stepping, now.phase, first)
+
+    def goal(self, now: Situation, staying: Array) -> tuple[Array, float]:
+        return np.where(now.command.walk[:, None], now.command.velocity, 0.0), 0.0
+
+    def next_phase(self, now: Situation) -> Array:
+        return phases.advance(now.phase, self._durations, TICK)
+
+    def pose(self, now: Situation, robots: Array) -> tuple[Pose, Array]:
+        smooth, phase = now.smooth, now.phase[robots]
+        cycles = self.motions.gait.at(smooth.velocity[robots])
+        self._durations[robots] = cycles.durations
+        later = phases.advance(phase, cycles.durations, LEAD)
+        _, neck_ahead = smooth.ahead(self.motions.lead)
+        return cycles.pose(phase, smooth.neck[robots]), cycles.set_points(later, neck_ahead[robots])
+
+    def contact(self, phase: Array) -> Array:
+        return phases.in_contact(phase)
+
+
+SKILL = Walk

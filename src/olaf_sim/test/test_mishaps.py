@@ -1,0 +1,130 @@
+"""Ordinary mishaps, met by the policy's and the supervisor's step objects on real physics."""
+
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from olaf_core import GRAVITY
+from olaf_core.character import load_character
+from olaf_core.mjcf import TORSO
+from olaf_core.signals import Permit
+from olaf_description import OLAF
+from olaf_policy.controller import Controller
+from olaf_policy.reference import Motions
+from olaf_safety.step import SupervisorStep
+from olaf_sim.closed_loop import ClosedLoop, ticks
+from olaf_sim.engine import Build
+from olaf_sim.robot import SimulatedRobot
+
+CHARACTER = load_character(OLAF)
+PITCH, KNEE = (CHARACTER.joints.names.index(name) for name in ("neck_pitch", "left_knee"))
+
+
+@pytest.fixture(scope="module")
+def motions(cached_gait):
+    return Motions(CHARACTER)
+
+
+def loop_of(motions, count=1, misread=None, **options):
+    """`misread` changes the temperatures that the drives report."""
+    character = motions.character
+    robot = SimulatedRobot(character, count=count, timestep=0.004)
+    measure = robot.measure
+    if misread:
+        robot.measure = lambda: replace(m := measure(), temperature=misread(m.temperature))
+    controller = Controller(character, count=count, motions=motions, **options)
+    return ClosedLoop(robot, controller, SupervisorStep(character, starts_standing=True))
+
+
+def test_a_shove_makes_him_step_and_say_so_and_stand_again(motions):
+    loop, angles = loop_of(motions, 8), np.arange(8) * np.pi / 4
+    supervisor = loop.supervisor.supervisor
+    loop.run(0.5)
+    loop.robot.push(0.5 * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]))
+    loop.run(0.4)
+    assert (supervisor.mode, supervisor.skill) == ("walking", "recover")
+    assert supervisor.reason == "stepping to keep his balance"
+    loop.run(3.0)
+    assert not loop.fell.any() and not loop.controller.walking.any()
+    assert (supervisor.mode, supervisor.skill, supervisor.reason) == ("standing", "stand", "")
+
+
+def test_he_steps_on_a_slope_and_under_a_load_even_when_he_may_not_walk(motions, monkeypatch):
+    def draw(*arguments, plain=Build.draw):
+        build, torso = plain(*arguments), CHARACTER.model.body_mass[TORSO]
+        for robot, slope in enumerate(np.radians([7, -7])):
+            build.gravity[robot] = -GRAVITY * np.array([np.sin(slope), 0, np.cos(slope)])
+        build.mass[2, TORSO], build.centre_of_mass[2, 0] = 1 + 2 / torso, 0.3 / (torso + 2)
+        return build
+
+    monkeypatch.setattr(Build, "draw", draw)
+    loop = loop_of(motions, 3)
+    loop.supervisor, loop.permit = None, Permit(walk=False)
+    loop.run(5.0)
+    assert not loop.fell.any() and loop.recoveries.any()
+
+
+def test_the_wildest_poses_cause_no_step(motions):
+    loop, random = loop_of(motions, 6), np.random.default_rng(0)
+    for _ in range(5):
+        for name in ("torso", "neck"):
+            low, high = getattr(CHARACTER.commands, name).T
+            setattr(loop.command, name, np.where(random.random((6, len(low))) < 0.5, low, high))
+        loop.run(0.8)
+    assert not loop.recoveries.any()
+
+
+@pytest.mark.parametrize("governed", [True, False])
+def test_a_stuck_sensor_is_replaced_by_the_model(motions, governed):
+    """Eased by the governor or, without one, rested before the drive's cut-off."""
+    stuck = np.arange(len(CHARACTER.joints)) == PITCH
+    options = {"policies": OLAF / "policies" / "no_thermal", "governed": governed}
+    loop = loop_of(motions, misread=lambda true: np.where(stuck, 68, true), **options)
+    loop.robot.temperature[0, PITCH], loop.command.neck[0, 1], peak = 68, 0.7, 0
+    for _ in ticks(26):
+        loop.step()
+        peak = max(peak, loop.robot.temperature[0, PITCH])
+    assert 75 < peak < (81 if governed else 89)
+    assert loop.supervisor.supervisor.mode == ("standing" if governed else "off")
+    assert np.arccos(loop.robot.torso().rotation[0, 2, 2]) < 0.1
+
+
+@pytest.mark.parametrize("wrong", [0, 100, 255, np.nan])
+def test_garbled_temperatures_change_nothing(motions, wrong):
+    def misread(true):
+        count.append(None)
+        true[:, [PITCH, KNEE]] = wrong if len(count) % 23 in (1, 14, 15) else true[:, [PITCH, KNEE]]
+        return true
+
+    count = []
+    loop = loop_of(motions, misread=misread)
+    loop.command.walk[:], loop.command.velocity[:, 0] = True, 0.3
+    for _ in ticks(1.5):
+        loop.step()
+        governor = loop.controller.governor
+        assert governor.pace == 1 and (governor.neck == 1).all() and loop.permit.walk
+    assert not loop.fell.any()
+
+
+def test_one_who_cannot_sit_is_not_dropped_by_heat(tmp_path):
+    folder = shutil.copytree(OLAF, tmp_path / "olaf")
+    character = load_character(folder)
+    for knee, bounds in (("left_knee", "upper"), ("right_knee", "lower")):
+        limits = getattr(character.legs, bounds)
+        limits[character.legs.names.index(knee)] = np.copysign(
+            1.6, limits[3 + 6 * (bounds == "lower")]
+        )
+    loop = ClosedLoop(
+        SimulatedRobot(CHARACTER, timestep=0.004),
+        Controller(CHARACTER),
+        SupervisorStep(character, starts_standing=True),
+    )
+    supervisor = loop.supervisor.supervisor
+    loop.robot.temperature[0, KNEE] = 86
+    loop.run(2.0)
+    assert supervisor.alarm and "left_knee" in supervisor.reason and not loop.fell.any()
+    loop.robot.temperature[0, KNEE] = 89
+    loop.run(0.3)
+    assert supervisor.mode == "resting"
