@@ -97,7 +97,6 @@ class OlafNode(LifecycleNode):
         callback: Callback,
         profile: QoSProfile = qos.STREAM,
         overruled: Callback | None = None,
-        quick: bool = True,
     ) -> None:
         """Call `callback` with each message of the topic's live sender.
 

@@ -152,12 +152,13 @@ class Senders:
         """Catches a recording where there is no live sender for it to collide with."""
         if self._rule.shared and arrival.out_of_time:
             return Refusal.STALE
-        if not self._rule.occasional:
+        if not (self._rule.shared or self._rule.occasional):
             return None
         # A program that sends one message again and again may have stamped it long ago.
         repeated = before is not arrival and before.stamp == arrival.stamp
         current = arrival.tick is not None and not arrival.out_of_time
-        if WALL_CLOCK < arrival.stamp < arrival.sent - OLD and not (current or repeated):
+        old = WALL_CLOCK < arrival.stamp < arrival.sent - OLD
+        if self._rule.occasional and old and not (current or repeated):
             return Refusal.STALE
         return Refusal.PLAYER if graph.has_player() else None
 

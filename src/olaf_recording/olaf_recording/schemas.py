@@ -1,1 +1,0 @@
-from olaf_ros.schemas import message_class  # noqa: F401
