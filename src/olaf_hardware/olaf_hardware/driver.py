@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from olaf_core.deadlines import LATE_AFTER, SECOND, STALE_AFTER
+from olaf_core.deadlines import LATE_AFTER, SECOND, STALE_AFTER, STEP
 from olaf_core.signals import Targets
 from olaf_hardware.bus_messages import ActuatorReport, Axis, BusSpec, Follow, Keep, Report
 from olaf_hardware.bus_process import BusProcess
 from olaf_hardware.clock import Clock
+
+REPORT_LASTS = STALE_AFTER - STEP  # ns; it is checked only at ticks, so up to a tick later
 
 
 class Known(NamedTuple):
@@ -115,7 +117,7 @@ class Driver:
             report, spec = bus.poll(), bus.spec
             if bus.ended:
                 self._fail(f"bus {spec.name}: {bus.ended}")
-            elif report is None or now - report.time >= STALE_AFTER:
+            elif report is None or now - report.time >= REPORT_LASTS:
                 unready.append(f"bus {spec.name} is not reporting")
             else:
                 reports.append(report)

@@ -98,7 +98,7 @@ def test_a_permit_while_unready_is_a_fault_that_only_a_new_reset_clears(driver):
 def test_a_bus_that_stops_reporting_has_no_state_and_damps_the_other(driver, clock):
     driver.permit(False, 0)
     driver.permit(True, 0)
-    clock.time = 280_000_000
+    clock.time = 260_000_000
     driver.buses[1].report = driver.buses[1].report._replace(time=clock.time)
     survey = driver.survey()
     assert [each.axis.joint for each in survey.known] == ["right"]

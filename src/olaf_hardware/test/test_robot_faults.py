@@ -281,9 +281,10 @@ def test_commands_while_off_or_in_fault_are_refused_with_the_reason(robot):
             JointTargets(header=header, name=body.names, position=body.home, kp=body.kp, kd=body.kd)
         )
         assert robot.stays_limp(0.02)
-        return any("he is not armed" in report.status[0].message for report in reports)
+        return any("body/targets: ignored" in report.status[0].message for report in reports)
 
     robot.until(refused)
+    robot.node.destroy_publisher(rogue)
     assert "in mode off" in robot.call("rest").message
     robot.arm()
     at = robot.rig.now()
@@ -354,8 +355,8 @@ def test_an_imu_that_repeats_is_no_alarm_and_one_that_fails_is_a_fault(robot, fa
     assert all(frame.torque for frame in robot.lab.frames("left_knee", at))
     at = robot.rig.now()
     robot.rig.inject("imu", fault)
-    # A still sensor may repeat itself for 0.4 s before it counts as frozen.
-    allowed = 0.3 + 0.4 * (fault == "freeze")
+    # A still sensor may repeat itself for 0.4 s, and counts as frozen at the next tick.
+    allowed = 0.3 + 0.42 * (fault == "freeze")
     robot.run(allowed + 0.1)
     assert robot.lab.reaction(robot.body + robot.show, at) <= 1000 * allowed
     assert robot.says("fault", "IMU")
