@@ -14,8 +14,8 @@ import tyro
 from olaf_core import TICK, Array
 from olaf_core.character import Character, load_character
 from olaf_core.signals import Command
-from olaf_training.evaluation.scene import Pilot, Scene
-from olaf_training.evaluation.trial import ticks
+from olaf_eval.source_model import Pilot, Scene
+from olaf_sim.closed_loop import ticks
 
 SPEEDS = [(0, 0.05), (0, 0.1), (0, 0.15), (0, -0.15), (1, 0.2), (2, 1.0)]  # axis, value
 KICKS = (0.4, 0.6, 0.8)  # m/s

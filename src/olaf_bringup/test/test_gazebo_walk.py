@@ -32,7 +32,6 @@ def test_he_walks_in_gazebo_takes_a_push_and_is_reset(gazebo, simulate, operate)
     [
         ("sim --sim gazebo", "install it with tools/install-gazebo"),
         ("eval tracking --sim gazebo", "install it with tools/install-gazebo"),
-        ("eval quiet --sim gazebo", "apply only to tracking"),
         ("sim --sim gazebo --video walk.gif", "--video always runs on MuJoCo"),
         ("robot --emulate --sim gazebo", "the emulators always run on MuJoCo"),
     ],

@@ -14,10 +14,10 @@ from olaf_bringup.cli import main
 from olaf_description import OLAF
 from olaf_msgs.action import PlayAnimation
 from olaf_recording.bag import Bag
-from olaf_recording.cdr import read_stamp
 from olaf_recording.reader import TYPES, Recording
-from olaf_recording.schemas import message_class
 from olaf_recording.topics import ALWAYS, ON_REQUEST
+from olaf_ros.cdr import stamp_in
+from olaf_ros.schemas import message_class
 
 TICK = 20_000_000  # ns
 
@@ -72,8 +72,8 @@ def edited(source, path, edit):
         # An answer may reach the recorder before the state that it answers.
         for entry in sorted(recording.entries(TYPES), key=lambda entry: entry.published):
             if entry.topic == "body/states":
-                origin = origin or read_stamp(entry.data)
-                tick = (read_stamp(entry.data) - origin) // TICK
+                origin = origin or stamp_in(entry.data)
+                tick = (stamp_in(entry.data) - origin) // TICK
             bag.add(filter(None, [edit(tick, entry)]))
         bag.finish()
     return path
@@ -85,7 +85,7 @@ def messages(path, topic):
 
 
 def tick_of(path, stamp):
-    return (stamp - read_stamp(next(Recording(path).entries(["body/states"])).data)) // TICK
+    return (stamp - stamp_in(next(Recording(path).entries(["body/states"])).data)) // TICK
 
 
 def call_tick(path, name):
@@ -109,7 +109,7 @@ def test_a_lockstep_recording_gives_the_same_targets(folder, capsys):
 
 def test_another_policy_differs_from_the_first_tick_of_walking(folder, capsys, tmp_path):
     states = messages(folder / "run.mcap", "policy_state")
-    began = read_stamp(serialize_message(next(state for state in states if state.walking)))
+    began = stamp_in(serialize_message(next(state for state in states if state.walking)))
     tick = tick_of(folder / "run.mcap", began)
     path = edited(folder / "run.mcap", tmp_path / "a.mcap", lambda t, e: t < tick + 10 and e)
     status, report = replay(capsys, path, "--policies", OLAF / "policies" / "no_impact")
@@ -154,11 +154,11 @@ def test_a_recording_that_begins_mid_run_says_what_it_cannot_check(folder, capsy
 
 def test_an_imu_reading_that_raced_its_tick_is_tried_both_ways(folder, capsys, tmp_path):
     states = Recording(folder / "run.mcap").entries(["body/states"])
-    published = {read_stamp(entry.data): entry.published for entry in states}
+    published = {stamp_in(entry.data): entry.published for entry in states}
 
     def edit(tick, entry):
         if entry.topic == "imu/data" and 2 < tick < 28:
-            return entry._replace(published=published[read_stamp(entry.data)] + 1)
+            return entry._replace(published=published[stamp_in(entry.data)] + 1)
         return tick < 30 and entry
 
     status, report = replay(capsys, edited(folder / "run.mcap", tmp_path / "a.mcap", edit))

@@ -23,8 +23,9 @@ from olaf_msgs.action import PlayAnimation
 from olaf_msgs.msg import AnimationState
 from olaf_policy.reference import Motions
 from olaf_ros import qos
+from olaf_sim.closed_loop import ticks
 from olaf_teleop.teleop import Teleop
-from olaf_training.evaluation.trial import Bench, ticks
+from olaf_training.trials.trial import Series
 
 RB = 10
 
@@ -32,7 +33,7 @@ RB = 10
 def test_he_keeps_his_balance_when_the_pad_goes_silent_at_full_stick():
     character = load_character(OLAF)
     teleop = Teleop(character)
-    engine, trial, clock = Engine(character), Bench(Motions(character)).trial(1), count(0, TICK)
+    engine, trial, clock = Engine(character), Series(Motions(character)).trial(1), count(0, TICK)
 
     def spend(seconds, stick=None, *down):
         """With no stick, no message comes."""

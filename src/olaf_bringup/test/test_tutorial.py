@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from olaf_bringup.cli import main
-from olaf_training.evaluation import following, steps, tracking, trial
+from olaf_training.trials import following, steps, tracking, trial
 
 pytestmark = pytest.mark.long
 

@@ -16,7 +16,7 @@ SOURCES = Path(__file__).parents[2]
 PACKAGES = sorted(setup.parent.name for setup in SOURCES.glob("*/setup.py"))
 LAYERS = """
     msgs core description ros recording motion import thermal show hardware safety policy voice
-    animation teleop unitree dynamixel feetech sim training console rqt bringup
+    animation teleop unitree dynamixel feetech sim training console rqt eval bringup
 """
 ORDER = [f"olaf_{name}" for name in LAYERS.split()]
 

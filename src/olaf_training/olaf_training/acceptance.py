@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from olaf_policy.contract import Verdict
 from olaf_policy.observation import KINDS, Kind
 from olaf_policy.policy import policy_path
-from olaf_training.evaluation import tracking
-from olaf_training.evaluation.bars import Bar
-from olaf_training.evaluation.following import follow_random_commands
-from olaf_training.evaluation.trial import Bench
+from olaf_training.trials import tracking
+from olaf_training.trials.bars import Bar
+from olaf_training.trials.following import follow_random_commands
+from olaf_training.trials.trial import Series
 
 # As many robot-seconds as `olaf eval tracking` follows for, but side by side, which is quicker.
 _FOLLOWING = (20, 30.0)  # robots, s
@@ -38,9 +38,9 @@ TAKES_KICKS = Criteria("walk", (*WALKS.bars, "push_survival"), 0.6, 1e6)
 class AcceptanceTest:
     """Each run of it has new robots and commands, and ends at the first bar that is missed."""
 
-    def __init__(self, criteria: Criteria, bench: Bench) -> None:
-        self._criteria, self._bench = criteria, bench
-        bars = tracking.bars_for(bench.motions.character, BARS)
+    def __init__(self, criteria: Criteria, series: Series) -> None:
+        self._criteria, self._series = criteria, series
+        bars = tracking.bars_for(series.motions.character, BARS)
         self._bars = {name: bar for name, bar in bars.items() if name in criteria.bars}
         self.untested = Verdict(status="untested", bars=criteria.bars)
         self.steps = 0  # of training, when it last ran
@@ -78,28 +78,28 @@ class AcceptanceTest:
 
     def _walking(self) -> Iterator[tuple[dict[str, float], int]]:
         """Figures and falls, the cheapest trial first."""
-        bench = self._bench
-        bench.kinds = ("walk",)
-        lift, _, falls = tracking.stride(bench)
+        series = self._series
+        series.kinds = ("walk",)
+        lift, _, falls = tracking.stride(series)
         yield {"foot_lift_m": lift}, falls
-        speeds, falls = tracking.hold_speeds(bench)
-        yield {"speed_error": tracking.speed_error(bench.motions.character, speeds)}, falls
+        speeds, falls = tracking.hold_speeds(series)
+        yield {"speed_error": tracking.speed_error(series.motions.character, speeds)}, falls
         yield self._follow()
         if "push_survival" in self._bars:
-            yield {"push_survival": tracking.survive_pushes(bench)}, 0
+            yield {"push_survival": tracking.survive_pushes(series)}, 0
 
     def _standing(self) -> Iterator[tuple[dict[str, float], int]]:
         """The walk takes part only to hand over. It must not save a standing policy from a fall."""
-        bench = self._bench
-        bench.step_out, folders = False, (bench.policies, None)
-        if any(policy_path(bench.motions.character, "walk", each).exists() for each in folders):
-            bench.kinds = KINDS
-            yield {}, tracking.switch(bench, times=1)
-        bench.kinds = ("stand",)
+        series = self._series
+        series.step_out, folders = False, (series.policies, None)
+        if any(policy_path(series.motions.character, "walk", each).exists() for each in folders):
+            series.kinds = KINDS
+            yield {}, tracking.switch(series, times=1)
+        series.kinds = ("stand",)
         yield self._follow()
 
     def _follow(self) -> tuple[dict[str, float], int]:
         kind = self._criteria.kind
-        run = follow_random_commands(self._bench, kind == "walk", *_FOLLOWING)
+        run = follow_random_commands(self._series, kind == "walk", *_FOLLOWING)
         error, contact = float(run.error.mean()), float(run.contact_agrees.mean())
         return {f"{kind}_error_deg": error, "contact_match": contact}, run.falls

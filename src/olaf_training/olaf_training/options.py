@@ -1,8 +1,8 @@
-"""The options of `olaf train` and `olaf eval`. They load without PyTorch."""
+"""The options of `olaf train`. They load without PyTorch."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import tyro
 
@@ -10,7 +10,6 @@ from olaf_core.errors import OlafError
 from olaf_description import OLAF
 from olaf_policy.contract import CurriculumName
 from olaf_policy.observation import Kind
-from olaf_sim import Simulator
 from olaf_training.rewards import Preset
 
 CharacterFolder = Annotated[
@@ -53,12 +52,12 @@ class Training:
         return self.out or Path("runs")
 
     def check(self) -> None:
-        _within("--minutes", self.minutes, 0.01, 100_000)
-        _within("--seed", self.seed, 0, 999_999)
-        _within("--robots", self.robots, 8, 16_384)
-        _within("--threads", self.threads, 0, 1024)
+        check_range("--minutes", self.minutes, 0.01, 100_000)
+        check_range("--seed", self.seed, 0, 999_999)
+        check_range("--robots", self.robots, 8, 16_384)
+        check_range("--threads", self.threads, 0, 1024)
         for name, weight in self.weight.items():
-            _within(f"--weight {name}", weight, 0, 1e6)
+            check_range(f"--weight {name}", weight, 0, 1e6)
         if "quiet" in (self.rewards, self.curriculum) and not self._already_walks():
             raise OlafError("quiet training needs a policy that walks: train walk --from POLICY")
 
@@ -79,7 +78,7 @@ class Train(Training):
 
     def check(self) -> None:
         super().check()
-        _within("--steps", self.steps, 1, 1e12)
+        check_range("--steps", self.steps, 1, 1e12)
         if self.minutes and self.steps:
             raise OlafError("give --minutes or --steps, not both")
         if self.resume and self.start_from:
@@ -109,44 +108,6 @@ class TrainAll(Training):
         return super().folder
 
 
-@dataclass(frozen=True, kw_only=True)
-class Evaluate:
-    """Measure the policies in simulation. Exits 1 if a figure misses its bar."""
-
-    suite: tyro.conf.Suppress[str]
-    json: bool = False
-    """Print one JSON object instead of a table."""
-    character: CharacterFolder = OLAF
-    """The character folder."""
-    policies: Annotated[Path | None, tyro.conf.arg(metavar="DIR")] = None
-    """A folder with stand.onnx or walk.onnx; by default the character's own."""
-    seed: int = 0
-    """From 0 to 999999. No seed here gives the draws of any training seed."""
-    gait: str | None = None
-    """Another of the character's gait files, by name, with the policy that learnt it."""
-
-    def check(self) -> None:
-        _within("--seed", self.seed, 0, 999_999)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Tracking(Evaluate):
-    """Measure how well the policies follow commands and take kicks. Exits 1 if a bar is missed."""
-
-    sim: Simulator = "mujoco"
-    """The physics engine."""
-    length: Literal["short", "full"] | None = None
-    """Short is about an eighth. By default full in MuJoCo, and short in Gazebo."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Report(Evaluate):
-    """Draw the paper's figures on a page."""
-
-    out: Annotated[Path, tyro.conf.arg(metavar="FILE")] = Path("report.html")
-    """Where the report goes."""
-
-
-def _within(flag: str, value: float | None, lowest: float, highest: float) -> None:
+def check_range(flag: str, value: float | None, lowest: float, highest: float) -> None:
     if value is not None and not lowest <= value <= highest:
         raise OlafError(f"{flag} must be from {lowest:g} to {highest:g}, not {value:g}")

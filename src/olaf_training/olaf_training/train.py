@@ -26,13 +26,13 @@ from olaf_training.acceptance import UPRIGHT, AcceptanceTest, Criteria
 from olaf_training.checkpoint import checkpoint_path, encode_checkpoint, load_checkpoint
 from olaf_training.curriculum import Curriculum
 from olaf_training.curves import Curves
-from olaf_training.evaluation.trial import Bench
 from olaf_training.export import export
 from olaf_training.learner import Learner
 from olaf_training.options import Train, Training
 from olaf_training.plan import DEFAULT_ROBOTS, Run, plan
 from olaf_training.pretraining import pretrain, worthwhile
 from olaf_training.rewards import weights_for
+from olaf_training.trials.trial import Series
 from olaf_training.warm_start import read_warm_start
 from olaf_training.workers import EnvironmentSpec, open_environments
 
@@ -61,7 +61,7 @@ def train(
         _describe_source(source, run, character, console)
     motions, before, count = Motions(character), run.provenance, run.robots or DEFAULT_ROBOTS
     test = test or AcceptanceTest(
-        _final_criteria(run), Bench(motions, out, before.seed, threads=cores(options))
+        _final_criteria(run), Series(motions, out, before.seed, threads=cores(options))
     )
     curves = Curves(out / "curves" / kind, before.steps + 1)
 

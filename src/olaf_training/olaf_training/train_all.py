@@ -11,11 +11,11 @@ from olaf_policy.policy import policy_path
 from olaf_policy.reference import Motions
 from olaf_training.acceptance import STANDS, TAKES_KICKS, WALKS, AcceptanceTest, Criteria
 from olaf_training.checkpoint import checkpoint_path
-from olaf_training.evaluation.trial import Bench
 from olaf_training.options import Train, TrainAll, Training
 from olaf_training.plan import DEFAULT_MINUTES
 from olaf_training.rewards import FIRST_POLICY
 from olaf_training.train import character_of, cores, refuse_to_overwrite, train
+from olaf_training.trials.trial import Series
 
 _WALK_SHARE = 0.4  # of the time, at most, before standing has its turn
 _STAND_SHARE = 0.15
@@ -57,7 +57,7 @@ class Pipeline:
             raise OlafError(f"{out}: no checkpoint to resume there")
         for kind in paths.keys() - self._begun:
             refuse_to_overwrite(paths[kind])
-        self._bench = Bench(Motions(character), out, options.seed or 0, threads=cores(options))
+        self._series = Series(Motions(character), out, options.seed or 0, threads=cores(options))
         self.result = Result()
 
     def run(self) -> Result:
@@ -82,7 +82,7 @@ class Pipeline:
         if options.rewards or not resume:
             weight, curriculum = FIRST_POLICY | options.weight, options.curriculum or "paced"
             run = replace(run, weight=weight, curriculum=curriculum)
-        self.result.tests[kind] = test = AcceptanceTest(criteria, self._bench)
+        self.result.tests[kind] = test = AcceptanceTest(criteria, self._series)
         self.result.interrupted = not train(run, self._command, self._clock, test)
         self.result.minutes = (self._clock() - self._began) / 60
         self._begun.add(kind)

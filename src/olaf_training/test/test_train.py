@@ -17,12 +17,12 @@ from olaf_policy.policy import Policy, policy_path
 from olaf_training import commands
 from olaf_training.checkpoint import load_checkpoint
 from olaf_training.curves import Curves
-from olaf_training.evaluation import following, steps, tracking, trial
 from olaf_training.options import Train
 from olaf_training.plan import plan
 from olaf_training.rewards import FIRST_POLICY, weights_for
 from olaf_training.stored_recipes import recipe_from_commands
 from olaf_training.train import train
+from olaf_training.trials import following, steps, tracking, trial
 
 pytestmark = pytest.mark.long
 

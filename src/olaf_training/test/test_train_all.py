@@ -16,15 +16,15 @@ from olaf_policy.policy import load_policies
 from olaf_policy.reference import Motions
 from olaf_training import acceptance
 from olaf_training.curriculum import Curriculum, quiet_stage, scheduled_stage
-from olaf_training.evaluation import tracking
-from olaf_training.evaluation.bars import Bar
-from olaf_training.evaluation.trial import Bench
 from olaf_training.learner import Learner
 from olaf_training.options import Train, TrainAll
 from olaf_training.regulator import Regulator
 from olaf_training.rollout import Rollout
 from olaf_training.train import train
 from olaf_training.train_all import Pipeline
+from olaf_training.trials import tracking
+from olaf_training.trials.bars import Bar
+from olaf_training.trials.trial import Series
 from olaf_training.workers import EnvironmentSpec, open_environments
 
 CHARACTER = load_character(OLAF)
@@ -95,19 +95,21 @@ def test_standing_is_tested_with_no_walk_to_save_it(motions, monkeypatch):
     seen = {}
 
     def record(name, result):
-        return lambda bench, *_, **__: seen.update({name: (bench.kinds, bench.step_out)}) or result
+        return lambda series, *_, **__: (
+            seen.update({name: (series.kinds, series.step_out)}) or result
+        )
 
     still = SimpleNamespace(error=np.zeros(1), contact_agrees=np.ones(1), falls=0)
     monkeypatch.setattr(tracking, "switch", record("switch", 0))
     monkeypatch.setattr(acceptance, "follow_random_commands", record("follow", still))
-    assert acceptance.AcceptanceTest(acceptance.STANDS, Bench(motions)).run(1).status == "passed"
+    assert acceptance.AcceptanceTest(acceptance.STANDS, Series(motions)).run(1).status == "passed"
     assert seen == {"switch": (("stand", "walk"), False), "follow": (("stand",), False)}
 
 
 def test_an_acceptance_test_ends_at_the_first_bar_that_a_real_policy_misses(motions, monkeypatch):
     monkeypatch.setattr(tracking.stride, "__defaults__", (1, 1.5))
     monkeypatch.setitem(acceptance.BARS, "foot_lift_m", Bar("≥", 0.1))
-    test = acceptance.AcceptanceTest(acceptance.WALKS, Bench(motions))
+    test = acceptance.AcceptanceTest(acceptance.WALKS, Series(motions))
     assert test.due(200_000, push=0.3)
     assert not test.due(200_000, push=0.1)
     assert test.run(200_000).status == "failed"

@@ -49,7 +49,7 @@ class VoiceNode(OlafNode):
         self._speech = self.publisher(Speech, "speech")
         self.subscribe(RobotStatus, "status", self._on_status, qos.LATCHED)
         self.subscribe(SoundCue, "sound_cues", self._on_cue, QoSProfile(depth=MOST_CUES))
-        self.subscribe(ActuatorStates, "body/states", self._on_states, qos.NEWEST, quick=True)
+        self.subscribe(ActuatorStates, "body/states", self._on_states, qos.NEWEST)
         self._configured.callback(action_server(self, Say, "say", self._on_goal).destroy)
 
     def deactivate(self) -> None:

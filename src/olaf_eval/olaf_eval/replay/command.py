@@ -7,10 +7,10 @@ from typing import Annotated
 
 import tyro
 
-from olaf_bringup.replay.comparison import TOLERANCE, Comparison
-from olaf_bringup.replay.session import Replay
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
+from olaf_eval.replay.comparison import TOLERANCE, Comparison
+from olaf_eval.replay.session import Replay
 from olaf_policy.gaits import choose_gait
 from olaf_recording.provenance import changed_files, character_of, policies_of
 from olaf_recording.reader import Recording

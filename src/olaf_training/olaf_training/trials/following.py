@@ -6,8 +6,9 @@ import numpy as np
 
 from olaf_core import TICK, Array
 from olaf_core.rotations import heading, turn
-from olaf_training.evaluation.trial import Bench, Trial, ticks
+from olaf_sim.closed_loop import ticks
 from olaf_training.sampling import assign, uniform_commands
+from olaf_training.trials.trial import Series, Trial
 
 
 class RandomCommands:
@@ -44,8 +45,8 @@ class Following:
         return float(np.sqrt(np.square(self.estimate_error).sum(-1).mean()))
 
 
-def follow_random_commands(bench: Bench, walk: bool, count: int, seconds: float) -> Following:
-    trial, rows = bench.trial(count), []
+def follow_random_commands(series: Series, walk: bool, count: int, seconds: float) -> Following:
+    trial, rows = series.trial(count), []
     commands, robot = RandomCommands(trial), trial.robot
     for _ in ticks(seconds):
         commands.tick(walk)

@@ -13,9 +13,9 @@ from olaf_show.fitting import worst_errors
 from olaf_show.maps import load_maps
 from olaf_show.mechanisms import load_mechanisms
 from olaf_show.transmission import Transmission
+from olaf_sim.closed_loop import ticks
 from olaf_sim.robot import SimulatedRobot
-from olaf_training.evaluation.bars import Bar
-from olaf_training.evaluation.trial import ticks
+from olaf_training.trials.bars import Bar
 
 BARS = {
     "eye_map_error_deg": Bar("≤", 1),

@@ -4,11 +4,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from olaf_core import Array
+from olaf_eval.suites.thermal import STANDING, WALKING, HeadDown
 from olaf_motion import phase as phases
 from olaf_motion.kinematics import HEEL, TOE, Kinematics
 from olaf_policy.reference import Motions
-from olaf_training.evaluation.steps import Strides, stride_speed
-from olaf_training.evaluation.thermal import STANDING, WALKING, HeadDown
+from olaf_training.trials.steps import Strides, stride_speed
 
 _BINS = 100
 _PHASE = (np.arange(_BINS) + 0.5) / _BINS

@@ -11,15 +11,15 @@ from matplotlib.figure import Figure
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
 from olaf_core.files import write_atomic
+from olaf_eval.suites.ablations import ablation
+from olaf_eval.suites.figures import foot_figure, roll_figure, thermal_figure
+from olaf_eval.suites.quiet import TIMESTEP
+from olaf_eval.suites.thermal import HEAD_DOWN, START, look_down
 from olaf_motion.kinematics import Kinematics
 from olaf_policy.policy import load_policies
 from olaf_policy.reference import Motions
-from olaf_training.evaluation.ablations import ablation
-from olaf_training.evaluation.figures import foot_figure, roll_figure, thermal_figure
-from olaf_training.evaluation.quiet import TIMESTEP
-from olaf_training.evaluation.steps import record_strides, stride_speed
-from olaf_training.evaluation.thermal import HEAD_DOWN, START, look_down
-from olaf_training.evaluation.trial import Bench
+from olaf_training.trials.steps import record_strides, stride_speed
+from olaf_training.trials.trial import Series
 
 _STYLE = (
     "body{font:16px/1.5 sans-serif;max-width:62em;margin:2em auto;padding:0 1em}img{width:100%}"
@@ -37,20 +37,20 @@ def write_report(
     ]
     motions, flat_motions = Motions(character), Motions(character.with_gait("flat_feet"))
 
-    def bench(folder: Path | None) -> Bench:
-        return Bench(flat_motions if folder == folders[2] else motions, folder, seed)
+    def series(folder: Path | None) -> Series:
+        return Series(flat_motions if folder == folders[2] else motions, folder, seed)
 
-    made = _provenance([bench(folder) for folder in (policies, *folders)])
+    made = _provenance([series(folder) for folder in (policies, *folders)])
     print("Looking down...", file=sys.stderr)
     heat = {
-        "with the thermal reward": look_down(bench(policies), seconds),
-        "without it": look_down(bench(folders[0]), seconds),
-        "without it, but with the governor": look_down(bench(folders[0]), seconds, governed=True),
+        "with the thermal reward": look_down(series(policies), seconds),
+        "without it": look_down(series(folders[0]), seconds),
+        "without it, but with the governor": look_down(series(folders[0]), seconds, governed=True),
     }
     print("Walking...", file=sys.stderr)
     walk = min(seconds, 8)
     shipped, loud, flat = (
-        record_strides(bench(f), 4, walk, TIMESTEP) for f in (policies, *folders[1:])
+        record_strides(series(f), 4, walk, TIMESTEP) for f in (policies, *folders[1:])
     )
     falls = sum(run.falls for run in heat.values()) + shipped.falls + loud.falls + flat.falls
     limit = min(thermal.hold_below for thermal in character.neck.thermal)
@@ -94,12 +94,12 @@ def _section(title: str, text: str, figure: Figure) -> str:
     return f'<h2>{title}</h2><p>{text}</p><img alt="{title}" src="{source}">'
 
 
-def _provenance(benches: list[Bench]) -> str:
+def _provenance(all_series: list[Series]) -> str:
     """A table row for each distinct policy."""
     rows: dict[tuple[str, ...], str] = {}
-    for index, bench in enumerate(benches):
-        suffix = f" ({bench.policies.name})" if index and bench.policies else ""
-        for kind, policy in load_policies(bench.motions.character, bench.policies).items():
+    for index, series in enumerate(all_series):
+        suffix = f" ({series.policies.name})" if index and series.policies else ""
+        for kind, policy in load_policies(series.motions.character, series.policies).items():
             made = policy.metadata.provenance
             commands = "<br>".join(html.escape(command) for command in made.commands)
             cells = f"<td>{kind}{suffix}<td>{made.steps / 1e6:.1f}&nbsp;M"

@@ -8,9 +8,10 @@ from olaf_core import TICK, Array
 from olaf_core.character import Character
 from olaf_motion import phase as phases
 from olaf_motion.kinematics import HEEL, TOE
+from olaf_sim.closed_loop import ticks
 from olaf_sim.physics import Physics
-from olaf_training.evaluation.trial import SETTLE, TIMESTEP, Bench, ticks
 from olaf_training.scale import Scale
+from olaf_training.trials.trial import SETTLE, TIMESTEP, Series
 
 STRIDE_SPEED = 0.3  # m/s, for Olaf
 SHORTEST_SWING = 0.06  # s; a shorter time in the air is a bounce
@@ -40,12 +41,14 @@ def stride_speed(character: Character) -> float:
     return Scale(character).command(0, STRIDE_SPEED)
 
 
-def record_strides(bench: Bench, count: int, seconds: float, timestep: float = TIMESTEP) -> Strides:
-    trial = bench.trial(count, timestep)
+def record_strides(
+    series: Series, count: int, seconds: float, timestep: float = TIMESTEP
+) -> Strides:
+    trial = series.trial(count, timestep)
     physics = trial.robot.engine
     trial.walk(stride_speed(trial.character))
     trial.run(SETTLE)
-    durations = bench.motions.gait.at(trial.reference.command.velocity).durations
+    durations = series.motions.gait.at(trial.reference.command.velocity).durations
     constraint = np.full((count, 3), np.nan)
     if isinstance(physics, Physics):
         # The rows of the torso's free joint hold the sum of all contact forces.

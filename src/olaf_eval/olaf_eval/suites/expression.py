@@ -7,7 +7,8 @@ from scipy.ndimage import uniform_filter1d
 from olaf_core import TICK, Array, rotations
 from olaf_core.character import Character
 from olaf_core.mjcf import joints_to
-from olaf_training.evaluation.trial import SETTLE, TIMESTEP, Bench, ticks
+from olaf_sim.closed_loop import ticks
+from olaf_training.trials.trial import SETTLE, TIMESTEP, Series
 from olaf_voice.sound import FULL_SCALE, RATE, duration
 
 LONGEST_LAG = 0.4  # s, either way
@@ -48,9 +49,9 @@ def lag_behind(jaw: Array, audio: Array) -> float:
     return float(shifts[fits.argmax()] * TIMESTEP) if fits.max() >= FOLLOWS else np.nan
 
 
-def lip_sync_lags(bench: Bench, sounds: list[Array], jaw: str) -> Array:
+def lip_sync_lags(series: Series, sounds: list[Array], jaw: str) -> Array:
     """s, for each sound, said by a robot of its own."""
-    rehearsal = bench.rehearsal(len(sounds))
+    rehearsal = series.rehearsal(len(sounds))
     robot, joint = rehearsal.loop.robot, rehearsal.loop.character.joints.names.index(jaw)
     rehearsal.run(0.5)
     for performer, sound in zip(rehearsal.performers, sounds, strict=True):
@@ -89,12 +90,12 @@ class Sight:
         return float(np.arccos(np.clip(cosines / np.linalg.norm(lines, axis=1), -1, 1)).mean())
 
 
-def gaze_errors(bench: Bench, seconds: float = 8.0) -> tuple[Array, int]:
+def gaze_errors(series: Series, seconds: float = 8.0) -> tuple[Array, int]:
     """rad, the mean for each of `WALKS`; and the falls.
 
     The targets are fixed in the world, so the drift of `odom` counts against him.
     """
-    rehearsal = bench.rehearsal(len(WALKS))
+    rehearsal = series.rehearsal(len(WALKS))
     trial, performers = rehearsal.loop, rehearsal.performers
     eyes, ranges = performers[0].engine.rig.eyes, trial.character.commands.velocity
     sight = Sight(trial.character, eyes.joints if eyes else ())

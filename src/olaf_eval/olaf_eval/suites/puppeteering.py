@@ -7,9 +7,10 @@ import numpy as np
 
 from olaf_animation.library import Library
 from olaf_core import TICK
+from olaf_sim.closed_loop import ticks
 from olaf_teleop.gamepad_map import GamepadMap, load_gamepad_map
 from olaf_teleop.layout import AXES, BUTTONS, PAIRS
-from olaf_training.evaluation.trial import SETTLE, Bench, ticks
+from olaf_training.trials.trial import SETTLE, Series
 
 PACES = {"standing": 0.0, "walking": 0.75}  # shares of his top speed
 AFTERWARDS = 1.5  # s, in which a clip may still topple him
@@ -19,12 +20,12 @@ _BUTTON_PAUSE = 1.0  # s, the same between two presses
 _WALK_SHARE = 0.2  # of the presses, so that he starts or stops walking every few seconds
 
 
-def clip_falls(bench: Bench, library: Library, names: list[str]) -> tuple[list[str], list[str]]:
+def clip_falls(series: Series, library: Library, names: list[str]) -> tuple[list[str], list[str]]:
     """Of each clip at each of `PACES`: the cases that felled him, and those that made him step."""
     cases = [(name, pace) for name in names for pace in PACES]
     if not cases:
         return [], []
-    rehearsal = bench.rehearsal(len(cases), library)
+    rehearsal = series.rehearsal(len(cases), library)
     top = rehearsal.loop.character.commands.velocity[0, 1]
     longest = max(library.track(name).duration for name in names)
     for tick in ticks(SETTLE + longest + AFTERWARDS):
@@ -74,15 +75,15 @@ class Play:
     hottest: float = 0.0  # °C
 
 
-def random_play(bench: Bench, library: Library, seconds: float) -> Play:
+def random_play(series: Series, library: Library, seconds: float) -> Play:
     """One robot without a break, so that heat builds up. After a fall another takes over."""
     play, steps, rehearsal = Play(), ticks(seconds), None
     for tick in steps:
         if rehearsal is None:
-            rehearsal = bench.rehearsal(1, library)
+            rehearsal = series.rehearsal(1, library)
             trial, (performer,) = rehearsal.loop, rehearsal.performers
             hands = RandomHands(
-                load_gamepad_map(trial.character.folder), np.random.default_rng([bench.seed, tick])
+                load_gamepad_map(trial.character.folder), np.random.default_rng([series.seed, tick])
             )
         walked, played = bool(trial.controller.walking[0]), performer.engine.playing
         performer.teleop.hear_joy(*hands.at(rehearsal.time))

@@ -11,13 +11,13 @@ from olaf_animation.library import Library
 from olaf_animation.rig import Rig
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
+from olaf_eval.suites import linkages
+from olaf_eval.suites.expression import babble, gaze_errors, lip_sync_lags
+from olaf_eval.suites.puppeteering import clip_falls, random_play
 from olaf_policy.policy import load_policies
 from olaf_policy.reference import Motions
-from olaf_training.evaluation import linkages
-from olaf_training.evaluation.bars import Bar
-from olaf_training.evaluation.expression import babble, gaze_errors, lip_sync_lags
-from olaf_training.evaluation.puppeteering import clip_falls, random_play
-from olaf_training.evaluation.trial import Bench
+from olaf_training.trials.bars import Bar
+from olaf_training.trials.trial import Series
 from olaf_voice.library import character_sound, list_sounds
 from olaf_voice.sound import RATE
 
@@ -41,22 +41,22 @@ def measure_show(
     loaded, library = load_policies(character, policies), Library(character)
     if library.broken:  # or "every clip" would pass without it
         raise OlafError("; ".join(library.broken.values()))
-    bench, rig = Bench(Motions(character), policies, seed), Rig(character, library.channels)
+    series, rig = Series(Motions(character), policies, seed), Rig(character, library.channels)
     print("Moving the linkages...", file=sys.stderr)
     figures: dict[str, Any] = dict(linkages.measure_linkages(character, seed))
     if rig.jaw and rig.channels.index(rig.jaw.joint) < rig.channels.topics.start:  # it has a joint
         print("Speaking...", file=sys.stderr)
-        figures |= _lip_sync(character, bench, rig.jaw.joint)
+        figures |= _lip_sync(character, series, rig.jaw.joint)
     gaze_falls = 0
     if character.file.gaze:
         print("Walking with his eyes on a target...", file=sys.stderr)
-        errors, gaze_falls = gaze_errors(bench, gaze_seconds)
+        errors, gaze_falls = gaze_errors(series, gaze_seconds)
         figures["gaze_error_deg"] = math.degrees(errors.mean())
         figures["gaze_errors_deg"] = np.degrees(errors).tolist()
     print("Playing every clip...", file=sys.stderr)
-    felled, unsettled = clip_falls(bench, library, library.names)
+    felled, unsettled = clip_falls(series, library, library.names)
     print(f"Handling the gamepad at random for {play_seconds:g} s...", file=sys.stderr)
-    play = random_play(bench, library, play_seconds)
+    play = random_play(series, library, play_seconds)
     return figures | {
         "falls": len(felled) + len(play.falls_at) + gaze_falls,
         "needless_steps": len(unsettled),
@@ -71,12 +71,12 @@ def measure_show(
     }
 
 
-def _lip_sync(character: Character, bench: Bench, jaw: str) -> dict[str, Any]:
+def _lip_sync(character: Character, series: Series, jaw: str) -> dict[str, Any]:
     """The worst of the character's own sounds, and of speech that it has never heard."""
-    sounds = {"(babble)": babble(SPEECH, np.random.default_rng(bench.seed))}
+    sounds = {"(babble)": babble(SPEECH, np.random.default_rng(series.seed))}
     for name in list_sounds(character.folder):
         sounds[name] = character_sound(character.folder, name)[: round(SPEECH * RATE)]
-    lags = np.round(1000 * lip_sync_lags(bench, list(sounds.values()), jaw), 1)
+    lags = np.round(1000 * lip_sync_lags(series, list(sounds.values()), jaw), 1)
     return {
         "lip_sync_lag_ms": float(np.abs(lags).max()),
         "lip_sync_lags_ms": dict(zip(sounds, lags.tolist(), strict=True)),

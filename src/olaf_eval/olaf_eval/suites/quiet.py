@@ -9,12 +9,12 @@ from scipy import signal
 
 from olaf_core import Array
 from olaf_core.character import Character
+from olaf_eval.suites.ablations import ablation
 from olaf_policy.reference import Motions
-from olaf_training.evaluation.ablations import ablation
-from olaf_training.evaluation.bars import Bar
-from olaf_training.evaluation.steps import Strides, record_strides
-from olaf_training.evaluation.trial import Bench
 from olaf_training.footfalls import edge_heights
+from olaf_training.trials.bars import Bar
+from olaf_training.trials.steps import Strides, record_strides
+from olaf_training.trials.trial import Series
 
 BARS = {
     "landing_reduction_db": Bar("≥", 13.5),
@@ -58,7 +58,7 @@ def noise_of(strides: Strides) -> Noise:
 def measure_quiet(character: Character, policies: Path | None, seed: int) -> dict[str, Any]:
     folders = policies, ablation(character, policies, "no_impact")
     motions = Motions(character)
-    walks = [record_strides(Bench(motions, folder, seed), 16, 10, TIMESTEP) for folder in folders]
+    walks = [record_strides(Series(motions, folder, seed), 16, 10, TIMESTEP) for folder in folders]
     quiet, loud = map(noise_of, walks)
     return {
         "landing_reduction_db": float(10 * np.log10(loud.landing / quiet.landing)),

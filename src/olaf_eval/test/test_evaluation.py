@@ -5,24 +5,24 @@ import pytest
 
 from olaf_core.character import load_character
 from olaf_description import OLAF
+from olaf_eval.suites.quiet import audible_power, landing_energy
 from olaf_policy.gaits import choose_gait
 from olaf_policy.reference import Motions
-from olaf_training.evaluation.bars import Bar, show
-from olaf_training.evaluation.following import follow_random_commands
-from olaf_training.evaluation.quiet import audible_power, landing_energy
-from olaf_training.evaluation.steps import find_steps
-from olaf_training.evaluation.tracking import BARS, stride, switch
-from olaf_training.evaluation.trial import Bench
+from olaf_training.trials.bars import Bar, show
+from olaf_training.trials.following import follow_random_commands
+from olaf_training.trials.steps import find_steps
+from olaf_training.trials.tracking import BARS, stride, switch
+from olaf_training.trials.trial import Series
 
 
 def test_the_shipped_policies_track_their_references_and_step_heel_first():
     """A short sample of `olaf eval tracking`, which takes minutes."""
-    bench = Bench(Motions(load_character(OLAF)))
+    series = Series(Motions(load_character(OLAF)))
     for walk, key in ((False, "stand_error_deg"), (True, "walk_error_deg")):
-        run = follow_random_commands(bench, walk, 6, 5)
+        run = follow_random_commands(series, walk, 6, 5)
         assert BARS[key].met_by(run.error.mean())
         assert run.falls == 0
-    lift, heel_first, falls = stride(bench, 2, 3)
+    lift, heel_first, falls = stride(series, 2, 3)
     assert BARS["foot_lift_m"].met_by(lift)
     assert BARS["heel_first"].met_by(heel_first)
     assert falls == 0
@@ -31,7 +31,7 @@ def test_the_shipped_policies_track_their_references_and_step_heel_first():
 @pytest.mark.parametrize("gait", ["sneaky", "bouncy"])
 def test_each_style_s_own_policy_starts_walks_and_stops(gait):
     character, policies = choose_gait(load_character(OLAF), gait)
-    assert switch(Bench(Motions(character), policies), count=3, times=1) == 0
+    assert switch(Series(Motions(character), policies), count=3, times=1) == 0
 
 
 def test_a_missed_or_undefined_figure_fails(capsys):

@@ -5,20 +5,20 @@ from olaf_animation.library import Library
 from olaf_core.character import load_character
 from olaf_core.rotations import from_euler
 from olaf_description import OLAF
+from olaf_eval.suites.expression import Sight, babble, lag_behind, lip_sync_lags
+from olaf_eval.suites.puppeteering import random_play
+from olaf_eval.suites.show import BARS
 from olaf_policy.reference import Motions
 from olaf_sim.puppeteered import Rehearsal
-from olaf_training.evaluation.expression import Sight, babble, lag_behind, lip_sync_lags
-from olaf_training.evaluation.puppeteering import random_play
-from olaf_training.evaluation.show import BARS
-from olaf_training.evaluation.trial import Bench
+from olaf_training.trials.trial import Series
 
 CHARACTER = load_character(OLAF)
 SPEECH = babble(1.5, np.random.default_rng(0))
 
 
 @pytest.fixture(scope="module")
-def bench():
-    return Bench(Motions(CHARACTER))
+def series():
+    return Series(Motions(CHARACTER))
 
 
 @pytest.mark.parametrize("steps", [-15, 0, 35])
@@ -41,13 +41,13 @@ def test_the_gaze_is_that_of_the_eyes_on_the_turned_body():
     assert sight.error(np.zeros(3), torso, angles, far) == pytest.approx(0.1, abs=1e-4)
 
 
-def test_the_simulated_jaw_keeps_to_the_voice(bench):
-    (lag,) = lip_sync_lags(bench, [SPEECH], "jaw")
+def test_the_simulated_jaw_keeps_to_the_voice(series):
+    (lag,) = lip_sync_lags(series, [SPEECH], "jaw")
     assert BARS["lip_sync_lag_ms"].met_by(1000 * abs(lag))
 
 
-def test_a_velocity_takes_the_nodes_two_ticks_to_reach_the_policy(bench):
-    rehearsal = bench.rehearsal()
+def test_a_velocity_takes_the_nodes_two_ticks_to_reach_the_policy(series):
+    rehearsal = series.rehearsal()
     rehearsal.performers[0].drive(np.array([0.2, 0, 0]))
     rehearsal.step()
     assert not rehearsal.loop.command.walk[0]
@@ -55,7 +55,7 @@ def test_a_velocity_takes_the_nodes_two_ticks_to_reach_the_policy(bench):
     assert rehearsal.loop.command.velocity[0, 0] == 0.2
 
 
-def test_random_play_counts_a_fall_and_goes_on(bench, monkeypatch):
+def test_random_play_counts_a_fall_and_goes_on(series, monkeypatch):
     step = Rehearsal.step
 
     def shove(rehearsal):
@@ -63,4 +63,4 @@ def test_random_play_counts_a_fall_and_goes_on(bench, monkeypatch):
         step(rehearsal)
 
     monkeypatch.setattr(Rehearsal, "step", shove)
-    assert len(random_play(bench, Library(CHARACTER), 1.0).falls_at) >= 2
+    assert len(random_play(series, Library(CHARACTER), 1.0).falls_at) >= 2

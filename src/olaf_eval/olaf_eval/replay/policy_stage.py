@@ -6,10 +6,10 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from olaf_bringup.replay.comparison import differences
-from olaf_bringup.replay.stages import Inboxes, Pending, ignore
 from olaf_core.character import Character
 from olaf_core.signals import Targets
+from olaf_eval.replay.comparison import differences
+from olaf_eval.replay.stages import Inboxes, Pending, ignore
 from olaf_policy import node as policy_node
 from olaf_policy.controller import Controller
 from olaf_policy.reference import Motions

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from olaf_bringup.replay.comparison import Comparison
-from olaf_bringup.replay.policy_stage import PolicyStage
-from olaf_bringup.replay.stages import AnimationStage, Inboxes, ShowStage
 from olaf_core import TICK
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
+from olaf_eval.replay.comparison import Comparison
+from olaf_eval.replay.policy_stage import PolicyStage
+from olaf_eval.replay.stages import AnimationStage, Inboxes, ShowStage
 from olaf_recording.reader import Recording
 from olaf_recording.topics import Entry
 from olaf_ros.joints import BadMessage, read_targets

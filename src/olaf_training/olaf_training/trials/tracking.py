@@ -1,24 +1,16 @@
-"""`olaf eval tracking`: how well the policies follow their references and commands."""
-
-import sys
-from dataclasses import asdict, dataclass
-from pathlib import Path
-from typing import Any
+"""Trials of how well the policies follow their references and commands."""
 
 import numpy as np
 
 from olaf_core import Array
 from olaf_core.character import Character
 from olaf_core.rotations import heading, turn, wrap
-from olaf_policy.policy import load_policies
-from olaf_policy.reference import Motions
-from olaf_sim import Simulator
-from olaf_training.evaluation.bars import Bar
-from olaf_training.evaluation.following import follow_random_commands
-from olaf_training.evaluation.steps import find_steps, record_strides
-from olaf_training.evaluation.trial import SETTLE, Bench, ticks
+from olaf_sim.closed_loop import ticks
 from olaf_training.sampling import assign, uniform_commands
 from olaf_training.scale import Scale
+from olaf_training.trials.bars import Bar
+from olaf_training.trials.steps import find_steps, record_strides
+from olaf_training.trials.trial import SETTLE, Series
 
 BARS = {
     "stand_error_deg": Bar("≤", 2.5),
@@ -33,13 +25,6 @@ BARS = {
     "needless_steps": Bar("≤", 0),
     "velocity_estimate_rms": Bar("≤", 0.06),
 }
-# In a simulator that they never trained in, the policies must stay up, track as well as the paper's
-# did on hardware, and walk at about the speed that is asked for.
-GAZEBO_BARS = {
-    "walk_error_deg": Bar("≤", 4.02),
-    "falls": Bar("≤", 0),
-    "speed_error": Bar("≤", 0.25),
-}
 AXES = ("forward", "left", "turn")
 SPEEDS = (
     (0, 0.05),
@@ -51,22 +36,6 @@ SPEEDS = (
     (2, -0.7),
 )  # axis and value, for Olaf
 KICK = 0.5  # m/s, for Olaf
-
-
-@dataclass(frozen=True)
-class Length:
-    """How much of each trial is run."""
-
-    following: float  # s, for each of two robots a policy
-    switching: int  # robots, which switch five times each
-    holding: int  # robots at each speed
-    striding: int  # robots
-    directions: int  # of a push
-    pushes: int  # robots for each direction and phase
-
-
-FULL = Length(following=300, switching=20, holding=4, striding=8, directions=16, pushes=4)
-SHORT = Length(following=30, switching=2, holding=1, striding=2, directions=8, pushes=1)
 
 
 def bars_for(character: Character, bars: dict[str, Bar] = BARS) -> dict[str, Bar]:
@@ -87,9 +56,9 @@ def speed_error(character: Character, speeds: Array) -> float:
     return float(np.abs(speeds / [value for _, value in speeds_for(character)] - 1).max())
 
 
-def switch(bench: Bench, count: int = 20, times: int = 5) -> int:
+def switch(series: Series, count: int = 20, times: int = 5) -> int:
     """Stand, walk and stand, at random commands. A switch that never comes counts as a fall."""
-    trial = bench.trial(count)
+    trial = series.trial(count)
     for _ in range(times):
         assign(
             trial.command,
@@ -106,11 +75,11 @@ def switch(bench: Bench, count: int = 20, times: int = 5) -> int:
     return int(trial.fell.sum())
 
 
-def hold_speeds(bench: Bench, each: int = 4, seconds: float = 10) -> tuple[Array, int]:
+def hold_speeds(series: Series, each: int = 4, seconds: float = 10) -> tuple[Array, int]:
     """The mean true speed, along the robot's own axes, at each of `speeds_for`; and the falls."""
-    speeds = speeds_for(bench.motions.character)
+    speeds = speeds_for(series.motions.character)
     axes, asked = (np.repeat(column, each) for column in zip(*speeds, strict=True))
-    trial, robots = bench.trial(len(axes)), np.arange(len(axes))
+    trial, robots = series.trial(len(axes)), np.arange(len(axes))
     trial.command.walk[:] = True
     trial.command.velocity[robots, axes] = asked
     trial.run(SETTLE)
@@ -124,25 +93,27 @@ def hold_speeds(bench: Bench, each: int = 4, seconds: float = 10) -> tuple[Array
     return travel[robots, axes].reshape(-1, each).mean(1) / seconds, int(trial.fell.sum())
 
 
-def stride(bench: Bench, count: int = 8, seconds: float = 8) -> tuple[float, float, int]:
+def stride(series: Series, count: int = 8, seconds: float = 8) -> tuple[float, float, int]:
     """Mean foot lift, the share of heel-first landings, and the falls."""
-    walk = record_strides(bench, count, seconds)
+    walk = record_strides(series, count, seconds)
     steps = find_steps(walk.down, walk.heights, walk.timestep)
     # A step that he should have taken and did not counts as flat, with no lift.
     total = max(len(steps.lift), 2 * count * (int(seconds / walk.cycle) - 1))
     return float(steps.lift.sum() / total), float(steps.heel_first.sum() / total), walk.falls
 
 
-def survive_pushes(bench: Bench, speed: float = KICK, each: int = 4, directions: int = 16) -> float:
+def survive_pushes(
+    series: Series, speed: float = KICK, each: int = 4, directions: int = 16
+) -> float:
     """Walking at 0.1 m/s, kicked from all round at 4 phases: the share still up 3 s later.
 
     The walk is scaled to the character's range, and the kick to its size.
     """
-    scale = Scale(bench.motions.character)
+    scale = Scale(series.motions.character)
     compass = np.arange(directions) * 2 * np.pi / directions
     angles, phases = (grid.ravel() for grid in np.meshgrid(compass, np.arange(4) / 4))
     angles, phases = np.tile(angles, each), np.tile(phases, each)
-    trial = bench.trial(len(angles))
+    trial = series.trial(len(angles))
     trial.walk(scale.command(0, 0.1))
     trial.run(SETTLE)
     waiting = np.ones(len(angles), dtype=bool)
@@ -157,9 +128,9 @@ def survive_pushes(bench: Bench, speed: float = KICK, each: int = 4, directions:
     return float(1 - trial.fell.mean())
 
 
-def survive_standing(bench: Bench, speed: float = KICK, count: int = 256) -> float:
+def survive_standing(series: Series, speed: float = KICK, count: int = 256) -> float:
     """Standing in random poses, kicked from all round: the share still up 3 s later."""
-    trial, angles = bench.trial(count), np.arange(count) * 2 * np.pi / count
+    trial, angles = series.trial(count), np.arange(count) * 2 * np.pi / count
     poses = uniform_commands(trial.character, False, count, trial.random)
     assign(trial.command, np.arange(count), poses)
     trial.run(1.0)
@@ -167,46 +138,3 @@ def survive_standing(bench: Bench, speed: float = KICK, count: int = 256) -> flo
     trial.robot.push(turn(kick, angles))
     trial.run(3.0)
     return float(1 - trial.fell.mean())
-
-
-def measure_tracking(
-    character: Character,
-    policies: Path | None,
-    seed: int,
-    sim: Simulator = "mujoco",
-    length: Length = FULL,
-) -> dict[str, Any]:
-    loaded = load_policies(character, policies)
-    bench = Bench(Motions(character), policies, seed, sim=sim)
-    print("Following random commands...", file=sys.stderr)
-    stand, walk = (
-        follow_random_commands(bench, walking, 2, length.following) for walking in (False, True)
-    )
-    print("Switching between standing and walking...", file=sys.stderr)
-    switch_falls = switch(bench, length.switching)
-    print("Holding speeds...", file=sys.stderr)
-    speeds, speed_falls = hold_speeds(bench, length.holding)
-    lift, heel_first, stride_falls = stride(bench, length.striding)
-    print("Pushing...", file=sys.stderr)
-    return {
-        "stand_error_deg": float(stand.error.mean()),
-        "walk_error_deg": float(walk.error.mean()),
-        "falls": stand.falls + walk.falls + switch_falls + speed_falls + stride_falls,
-        "contact_match": float(min(stand.contact_agrees.mean(), walk.contact_agrees.mean())),
-        "foot_lift_m": lift,
-        "heel_first": heel_first,
-        "speed_error": speed_error(character, speeds),
-        "push_survival": survive_pushes(bench, each=length.pushes, directions=length.directions),
-        "stand_push_survival": survive_standing(bench, count=4 * length.pushes * length.directions),
-        "needless_steps": stand.recoveries,
-        "velocity_estimate_rms": max(stand.estimate_rms, walk.estimate_rms),
-        "sim": sim,
-        "length": asdict(length),
-        "speeds": {
-            f"{AXES[a]} {v:g}": float(got)
-            for (a, v), got in zip(speeds_for(character), speeds, strict=True)
-        },
-        "policies": {
-            kind: policy.metadata.provenance.model_dump() for kind, policy in loaded.items()
-        },
-    }

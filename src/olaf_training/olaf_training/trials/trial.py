@@ -11,7 +11,7 @@ from olaf_policy.controller import Controller
 from olaf_policy.observation import KINDS, Kind
 from olaf_policy.reference import Motions
 from olaf_sim import Simulator
-from olaf_sim.closed_loop import ClosedLoop, ticks  # noqa: F401
+from olaf_sim.closed_loop import ClosedLoop
 from olaf_sim.puppeteered import Rehearsal
 from olaf_sim.robot import SimulatedRobot
 
@@ -22,7 +22,7 @@ _ALL = slice(None)
 
 
 @dataclass
-class Bench:
+class Series:
     """What a series of trials has in common."""
 
     motions: Motions
@@ -50,21 +50,21 @@ class Trial(ClosedLoop):
     """A closed loop with a generator of its own for commands and pushes."""
 
     def __init__(
-        self, bench: Bench, count: int, timestep: float, governed: bool, seed: int
+        self, series: Series, count: int, timestep: float, governed: bool, seed: int
     ) -> None:
-        character = bench.motions.character
+        character = series.motions.character
         self.random = np.random.default_rng([seed, 1])
         robot = SimulatedRobot(
-            character, seed, count=count, timestep=timestep, sim=bench.sim, threads=bench.threads
+            character, seed, count=count, timestep=timestep, sim=series.sim, threads=series.threads
         )
         controller = Controller(
             character,
-            bench.policies,
+            series.policies,
             count=count,
-            motions=bench.motions,
+            motions=series.motions,
             governed=governed,
-            kinds=bench.kinds,
-            step_out=bench.step_out,
+            kinds=series.kinds,
+            step_out=series.step_out,
         )
         super().__init__(robot, controller)
 

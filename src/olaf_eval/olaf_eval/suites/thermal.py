@@ -11,12 +11,13 @@ from olaf_core import Array
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
 from olaf_core.rotations import heading, turn
+from olaf_eval.suites.ablations import ablation
 from olaf_policy.reference import Motions
-from olaf_training.evaluation.ablations import ablation
-from olaf_training.evaluation.bars import Bar
-from olaf_training.evaluation.following import RandomCommands, follow_random_commands
-from olaf_training.evaluation.steps import stride_speed
-from olaf_training.evaluation.trial import Bench, ticks
+from olaf_sim.closed_loop import ticks
+from olaf_training.trials.bars import Bar
+from olaf_training.trials.following import RandomCommands, follow_random_commands
+from olaf_training.trials.steps import stride_speed
+from olaf_training.trials.trial import Series
 
 BARS = {
     "baseline_seconds_to_100c": Bar("≤", 60),
@@ -57,10 +58,10 @@ def pitch_joint(character: Character) -> int:
 
 
 def look_down(
-    bench: Bench, seconds: int, governed: bool = False, heating: float = 1, start: float = START
+    series: Series, seconds: int, governed: bool = False, heating: float = 1, start: float = START
 ) -> HeadDown:
     """Two robots stand and two walk, all asked to look down. The simulator has no cut-off."""
-    trial = bench.trial(4, governed=governed)
+    trial = series.trial(4, governed=governed)
     character, robot = trial.character, trial.robot
     in_neck = pitch_joint(character)
     joint, gaze = len(character.legs) + in_neck, robot.physics.model.site(character.file.gaze).id
@@ -91,11 +92,11 @@ def look_down(
     return HeadDown(hottest, error, np.sqrt(squared), pitch, speed, int(trial.fell.sum()))
 
 
-def cool_neck_error(bench: Bench) -> float:
+def cool_neck_error(series: Series) -> float:
     """The worse of standing and walking, over the ticks at which every actuator is cool."""
-    neck, errors = slice(len(bench.motions.character.legs), None), []
+    neck, errors = slice(len(series.motions.character.legs), None), []
     for walk in (False, True):
-        run = follow_random_commands(bench, walk, 10, 30)
+        run = follow_random_commands(series, walk, 10, 30)
         errors.append(run.error[run.temperature.max(-1) < COOL][:, neck].mean())
     return float(max(errors))
 
@@ -107,11 +108,11 @@ def measure_thermal(
     baseline = ablation(character, policies, "no_thermal")
     motions = Motions(character)
     print("Looking down, with no thermal reward...", file=sys.stderr)
-    past_100 = look_down(Bench(motions, baseline, seed), 90).hottest >= 100
+    past_100 = look_down(Series(motions, baseline, seed), 90).hottest >= 100
     print("Looking down, with the policies alone...", file=sys.stderr)
-    alone = look_down(Bench(motions, policies, seed), seconds)
+    alone = look_down(Series(motions, policies, seed), seconds)
     print("Looking down, with the governor alone...", file=sys.stderr)
-    governed = look_down(Bench(motions, baseline, seed), seconds, True, EXTRA_HEATING)
+    governed = look_down(Series(motions, baseline, seed), seconds, True, EXTRA_HEATING)
     pitch = np.array([run.head_pitch[-60:].mean(0) for run in (alone, governed)])
     speed = np.array([run.speed[-60:, WALKING].mean(0) for run in (alone, governed)])
     return {
@@ -124,7 +125,7 @@ def measure_thermal(
         "hot_head_down_rad": float(pitch.min()),
         "hot_speed_error": float(np.abs(speed / stride_speed(character) - 1).max()),
         "falls": alone.falls + governed.falls,
-        "cool_neck_error_deg": cool_neck_error(Bench(motions, policies, seed)),
+        "cool_neck_error_deg": cool_neck_error(Series(motions, policies, seed)),
         "head_down_rad": {
             f"{run}, {mode}": float(row[robots].min())
             for run, row in zip(("policies", "governor"), pitch, strict=True)
@@ -137,7 +138,7 @@ def measure_soak(
     character: Character, policies: Path | None, seed: int, minutes: int = 60
 ) -> dict[str, Any]:
     """The robot as it ships, at random commands: four minutes of walking, then one of standing."""
-    trial = Bench(Motions(character), policies, seed).trial(1, governed=True)
+    trial = Series(Motions(character), policies, seed).trial(1, governed=True)
     commands, governor, joints = RandomCommands(trial), trial.controller.governor, character.joints
     peak, mean, governed = np.zeros(len(joints)), np.zeros(len(joints)), 0
     total = minutes * len(ticks(60))

@@ -5,12 +5,12 @@ import pytest
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
 from olaf_description import OLAF
+from olaf_eval.suites.ablations import ablation
+from olaf_eval.suites.report import write_report
+from olaf_eval.suites.thermal import look_down
 from olaf_policy.policy import load_policies
 from olaf_policy.reference import Motions
-from olaf_training.evaluation.ablations import ablation
-from olaf_training.evaluation.report import write_report
-from olaf_training.evaluation.thermal import look_down
-from olaf_training.evaluation.trial import Bench
+from olaf_training.trials.trial import Series
 
 pytestmark = pytest.mark.long
 
@@ -24,11 +24,11 @@ def motions():
 
 @pytest.fixture
 def baseline(motions):
-    return Bench(motions, ablation(CHARACTER, None, "no_thermal"))
+    return Series(motions, ablation(CHARACTER, None, "no_thermal"))
 
 
 def test_the_shipped_policies_alone_hold_the_limit(motions):
-    run = look_down(Bench(motions), 12, start=78)
+    run = look_down(Series(motions), 12, start=78)
     assert 75 < run.hottest.max() <= 80
     assert run.head_pitch[-4:].mean(0).min() > 0.25
     assert not run.falls

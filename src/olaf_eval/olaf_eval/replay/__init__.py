@@ -1,0 +1,1 @@
+"""`olaf replay`: a recording's inputs, through the nodes' step objects again."""

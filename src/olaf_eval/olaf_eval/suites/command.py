@@ -1,0 +1,106 @@
+"""`olaf eval`."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import tyro
+
+from olaf_core.character import load_character
+from olaf_description import OLAF
+from olaf_eval.suites import quiet, thermal, tracking
+from olaf_eval.suites.show import BARS as SHOW_BARS
+from olaf_eval.suites.show import measure_show
+from olaf_policy.fitness import warn
+from olaf_policy.gaits import choose_gait
+from olaf_sim import Simulator
+from olaf_sim.gazebo.installation import find_gazebo
+from olaf_training.commands import parse_sub_command
+from olaf_training.options import CharacterFolder, check_range
+from olaf_training.trials.bars import Bar, show
+from olaf_training.trials.tracking import BARS, bars_for
+
+Suite = tuple[Callable[..., dict[str, Any]], dict[str, Bar]]
+
+_SUITES: dict[str, Suite] = {
+    "thermal": (thermal.measure_thermal, thermal.BARS),
+    "quiet": (quiet.measure_quiet, quiet.BARS),
+    "soak": (thermal.measure_soak, thermal.SOAK_BARS),
+    "show": (measure_show, SHOW_BARS),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluate:
+    """Measure the policies in simulation. Exits 1 if a figure misses its bar."""
+
+    suite: tyro.conf.Suppress[str]
+    json: bool = False
+    """Print one JSON object instead of a table."""
+    character: CharacterFolder = OLAF
+    """The character folder."""
+    policies: Annotated[Path | None, tyro.conf.arg(metavar="DIR")] = None
+    """A folder with stand.onnx or walk.onnx; by default the character's own."""
+    seed: int = 0
+    """From 0 to 999999. No seed here gives the draws of any training seed."""
+    gait: str | None = None
+    """Another of the character's gait files, by name, with the policy that learnt it."""
+
+    def check(self) -> None:
+        check_range("--seed", self.seed, 0, 999_999)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tracking(Evaluate):
+    """Measure how well the policies follow commands and take kicks. Exits 1 if a bar is missed."""
+
+    sim: Simulator = "mujoco"
+    """The physics engine."""
+    length: Literal["short", "full"] | None = None
+    """Short is about an eighth. By default full in MuJoCo, and short in Gazebo."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report(Evaluate):
+    """Draw the paper's figures on a page."""
+
+    out: Annotated[Path, tyro.conf.arg(metavar="FILE")] = Path("report.html")
+    """Where the report goes."""
+
+
+def main(argv: list[str]) -> int:
+    suites = [Tracking(suite="tracking"), *(Evaluate(suite=name) for name in _SUITES)]
+    defaults = {each.suite: each for each in (*suites, Report(suite="report"))}
+    options = parse_sub_command("olaf eval", defaults, argv)
+    if isinstance(options, Tracking) and options.sim == "gazebo":
+        find_gazebo()  # before the slow parts
+    character, policies = choose_gait(
+        load_character(options.character), options.gait or "", options.policies
+    )
+    warn(character, policies)
+    if isinstance(options, Report):
+        from olaf_eval.suites.report import write_report
+
+        write_report(character, policies, options.seed, options.out)
+        print(json.dumps({"report": str(options.out)}) if options.json else f"Saved {options.out}")
+        return 0
+    if isinstance(options, Tracking):
+        measure, bars = _tracking(options)
+        bars = bars_for(character, bars)
+    else:
+        measure, bars = _SUITES[options.suite]
+    figures = measure(character, policies, options.seed)
+    if options.suite == "show":  # a character with no face has no figures for one
+        bars = {name: bar for name, bar in bars.items() if name in figures}
+    return 0 if show(figures, bars, options.json) else 1
+
+
+def _tracking(options: Tracking) -> Suite:
+    gazebo = options.sim == "gazebo"
+    short = options.length == "short" if options.length else gazebo
+    length = tracking.SHORT if short else tracking.FULL
+    measure = partial(tracking.measure_tracking, sim=options.sim, length=length)
+    return measure, tracking.GAZEBO_BARS if gazebo else BARS

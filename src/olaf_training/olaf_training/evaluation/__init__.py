@@ -1,1 +1,0 @@
-"""Measuring the policies through the code that the robot runs."""

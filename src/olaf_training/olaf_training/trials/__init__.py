@@ -1,0 +1,1 @@
+"""Trials of whole simulated robots, which acceptance tests and `olaf eval` are made of."""
