@@ -73,6 +73,7 @@ class _Sender:
     order: int  # the lower, the earlier it took its turn
     head_start: int  # messages that it had sent before it was heard, if it may be a stranger
     period: int = SECOND  # ns between its last two messages
+    names: frozenset[str] = frozenset()  # all that it has ever claimed
     vetted: bool = False  # it has passed for live
     rival: bool = False  # it has run beside the sender that is obeyed
     heard: int = 0  # the number, among all the topic's messages, of its last
@@ -93,9 +94,12 @@ class Senders:
 
     def judge(self, arrival: Arrival, graph: Graph) -> Refusal | None:
         """Why the message is to be ignored, if it is."""
+        if self._rule.shared and not arrival.claim:
+            return None  # from a driver of which no actuator answers
         self._messages += 1
         sender = self._attribute(arrival) or self._admit(arrival, graph)
         before, sender.last, sender.heard = sender.last, arrival, self._messages
+        sender.names |= arrival.claim
         if before is not arrival:
             sender.period = arrival.sent - before.sent
         if self._rule.occasional and not (arrival.claim and self._holds(before, arrival.time)):
@@ -119,7 +123,8 @@ class Senders:
         best, least = None, (True, True, math.inf, math.inf)
         for sender in self._senders:
             last = sender.last
-            if last.channel != arrival.channel:
+            other_names = self._rule.shared and sender.names.isdisjoint(arrival.claim)
+            if last.channel != arrival.channel or other_names:
                 continue
             elapsed = abs(arrival.sent - last.sent)
             gap = arrival.count - last.count if arrival.count and last.count else 1

@@ -103,6 +103,16 @@ def test_drivers_share_a_topic_but_not_a_name_and_one_from_another_time_is_stale
         assert send("bag", "other_driver", n / 50 + 0.006, SECOND) == Refusal.STALE
 
 
+def test_drivers_in_step_are_all_heard_whatever_their_order_and_the_joints_that_answer():
+    dice, topic = random.Random(0), Topic(Rule(shared=True))
+    joints = {"body": ["hip", "knee"], "show": ["eye", "jaw"], "arms": ["left", "right"]}
+    for tick in range(1, 500):
+        for name in dice.sample(list(joints), 3):
+            claim = frozenset(joint for joint in joints[name] if tick == 1 or dice.random() < 0.8)
+            seconds = tick / 50 + dice.uniform(0, 0.01)
+            assert topic.send(name, seconds, tick * STEP, claim, tick * STEP) is None
+
+
 def test_an_idle_sender_of_commands_does_not_shut_out_another():
     topic = Topic(COMMAND)
     assert topic.send("idle", 0, 0, frozenset()) is None
