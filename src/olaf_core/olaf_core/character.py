@@ -10,12 +10,14 @@ import numpy as np
 from olaf_core import TICK, Array
 from olaf_core.documents import read_document
 from olaf_core.errors import OlafError, unknown_name
-from olaf_core.mjcf import check_tree, names_of, read_model
+from olaf_core.mjcf import check_tree, joints_to, names_of, read_model
 from olaf_core.schema import Actuator, CharacterFile, Leg, Thermal
 
 CHARACTER_FILE = "character.yaml"
 
 _TO_THE_DRIVE = TICK + 0.009  # s: the gate's hold, then 4 ms of its filter and about 5 on the bus
+# For each kg of the robot. Beyond these, a physics step is too long to follow the foam.
+_MAX_FOAM = {"stiffness": 200.0, "damping": 2.0}  # N/m and N·s/m
 
 
 class JointGroup:
@@ -75,6 +77,7 @@ class Character:
             self.show = JointGroup(file.show, file, self.model)
             self.joints = JointGroup(legs + file.neck + file.show, file, self.model)
             _check_ranges(file, self.joints)
+            _check_costume(file, self.model, self.body)
         except ValueError as error:
             raise OlafError(f"{folder / CHARACTER_FILE}: {error}") from None
         self.commands = CommandRanges(
@@ -147,6 +150,30 @@ def _check_names(file: CharacterFile, model: mujoco.MjModel, roles: tuple[str, .
     _require("imu", "site", [file.imu], names_of(model, "site"))
     _require("gaze", "site", [file.gaze] if file.gaze else [], names_of(model, "site"))
     _require("legs", "sole", [file.legs.left.sole, file.legs.right.sole], names_of(model, "geom"))
+
+
+def _check_costume(file: CharacterFile, model: mujoco.MjModel, body: JointGroup) -> None:
+    def moved_by(site: str) -> set[str]:
+        return set(joints_to(model, model.site(site).bodyid[0]))
+
+    def at_most(place: str, value: float, limit: float, why: str) -> None:
+        if value > limit:
+            raise ValueError(f"costume.{place}: {value:g} is above the limit of {limit:g}, {why}")
+
+    sites = [site for site in names_of(model, "site") if moved_by(site) <= set(body.names)]
+    for site, foam in file.costume.foam.items():
+        _require("costume.foam", "site on the torso, legs or neck", [site], sites)
+        _require(f"costume.foam.{site}.centre", "site", [foam.centre], sites)
+        if moved_by(site) == moved_by(foam.centre):
+            raise ValueError(f"costume.foam.{site}: no joint moves it against '{foam.centre}'")
+        for key, limit in _MAX_FOAM.items():
+            why = f"which is {limit:g} for each kg of the robot"
+            at_most(f"foam.{site}.{key}", getattr(foam, key), limit * model.body_mass.sum(), why)
+    _require("costume.fabric", "leg or neck joint", file.costume.fabric, body.names)
+    for name, fabric in file.costume.fabric.items():
+        joint = file.joints[name]
+        at_most(f"fabric.{name}.stiffness", fabric.stiffness, joint.kp, "the joint's kp")
+        at_most(f"fabric.{name}.damping", fabric.damping, joint.kd, "the joint's kd")
 
 
 def _check_ranges(file: CharacterFile, joints: JointGroup) -> None:

@@ -142,6 +142,33 @@ class Commands(Section):
     neck: dict[str, CommandRange] = Field(default_factory=dict)  # rad, by joint name
 
 
+class Foam(Section):
+    """A hollow of foam, which pushes a site back once it is `clearance` from the `centre`."""
+
+    centre: str  # a site, usually on the torso
+    clearance: PositiveFloat  # m
+    stiffness: NonNegativeFloat  # N/m
+    damping: NonNegativeFloat = 0.0  # N·s/m, of rubbing, which acts within the clearance too
+
+
+class Fabric(Section):
+    """Cloth across a joint, which pulls it back once its slack is taken up."""
+
+    slack: Range  # rad
+    stiffness: NonNegativeFloat  # N·m/rad
+    damping: NonNegativeFloat = 0.0  # N·m·s/rad, which acts within the slack too
+
+
+class Costume(Section):
+    """What resists the legs and the neck. Its weight belongs in the model's masses."""
+
+    foam: dict[str, Foam] = Field(default_factory=dict)  # by the site that presses into it
+    fabric: dict[str, Fabric] = Field(default_factory=dict)  # by joint
+
+    def __len__(self) -> int:
+        return len(self.foam) + len(self.fabric)
+
+
 class CharacterFile(Document):
     name: str
     placeholders: Sentences = None  # what an import guessed; read them with `placeholders_of`
@@ -160,6 +187,7 @@ class CharacterFile(Document):
     thermal: dict[str, Thermal]
     joints: dict[str, Joint]
     measured: dict[str, Measured] = Field(default_factory=dict)  # by joint
+    costume: Costume = Costume()
 
     def actuator_of(self, joint: str) -> Actuator:
         """Its type, with whatever was measured at this joint."""

@@ -1,4 +1,4 @@
-"""The actuators, limits and masses that a policy was trained on, and how far they may change.
+"""The actuators, limits, masses and costume that a policy learnt, and how far they may change.
 
 Training draws each robot at random around the character's values. A change within those draws is
 one that the policy has met. A larger change is *material*: nothing is known about the policy there.
@@ -45,7 +45,19 @@ TOLERANCES = {
     # Least: of the standing height, which for Olaf gives the torso's drawn 12 mm.
     **{f"centre of mass in {axis}": Tolerance(" m", least=0.04) for axis in "xyz"},
     "moment of inertia": Tolerance(" kg·m²", 0.2),
+    "foam stiffness": Tolerance(" N/m", 0.5),
+    "foam damping": Tolerance(" N·s/m", 0.5),
+    "foam clearance": Tolerance(" m", 0.1),
+    # From the foam's centre to its site, with the joints at zero, so that moving a site shows.
+    **{f"foam reach in {axis}": Tolerance(" m", least=0.04) for axis in "xyz"},
+    "fabric stiffness": Tolerance(" N·m/rad", 0.5),
+    "fabric damping": Tolerance(" N·m·s/rad", 0.5),
+    "fabric slack below": Tolerance(" rad", 0.1, 0.02),  # least: the encoder's drawn offset
+    "fabric slack above": Tolerance(" rad", 0.1, 0.02),
 }
+COSTUME = tuple(quantity for quantity in TOLERANCES if quantity.startswith(("foam", "fabric")))
+# A piece of costume that is not there has none of these, so adding or removing one is a change.
+_ZERO_IF_ABSENT = tuple(name for name in COSTUME if name.endswith(("stiffness", "damping")))
 
 
 def dynamics_of(character: Character) -> Dynamics:
@@ -77,10 +89,28 @@ def dynamics_of(character: Character) -> Dynamics:
         if link == _WHOLE:  # the mean over three axes through the centre
             spread = 2 * masses @ np.square(centres - centre).sum(1)
             found["moment of inertia"][link] = (model.body_inertia[ids].sum() + spread) / 3
+    found |= _costume_of(character)
     return {
         quantity: {place: round(float(value), 9) for place, value in values.items()}
         for quantity, values in found.items()
     }
+
+
+def _costume_of(character: Character) -> Dynamics:
+    found: Dynamics = {quantity: {} for quantity in COSTUME}
+    costume, pose = character.file.costume, character.zero_pose()
+    for site, foam in costume.foam.items():
+        for key in ("stiffness", "damping", "clearance"):
+            found[f"foam {key}"][site] = getattr(foam, key)
+        for axis, value in zip(
+            "xyz", pose.site(site).xpos - pose.site(foam.centre).xpos, strict=True
+        ):
+            found[f"foam reach in {axis}"][site] = value
+    for joint, fabric in costume.fabric.items():
+        found["fabric stiffness"][joint] = fabric.stiffness
+        found["fabric damping"][joint] = fabric.damping
+        found["fabric slack below"][joint], found["fabric slack above"][joint] = fabric.slack
+    return found
 
 
 def material_changes(trained: Dynamics, character: Character) -> list[str]:
@@ -92,11 +122,15 @@ def material_changes(trained: Dynamics, character: Character) -> list[str]:
         "corner_speed": now["top_speed"],
         "mass": dict.fromkeys(now["mass"], character.mass),
     } | {
-        f"centre of mass in {axis}": dict.fromkeys(now["mass"], character.standing_height)
+        f"{length} in {axis}": dict.fromkeys(now[f"{length} in {axis}"], character.standing_height)
+        for length in ("centre of mass", "foam reach")
         for axis in "xyz"
     }
     for quantity, tolerance in TOLERANCES.items():
         old, new, scale = trained.get(quantity, {}), now[quantity], scales.get(quantity, {})
+        if quantity in _ZERO_IF_ABSENT and quantity in trained:
+            absent = dict.fromkeys([*new, *old], 0.0)
+            old, new = absent | old, absent | new
         moved = [
             place
             for place in new

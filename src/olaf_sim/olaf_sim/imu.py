@@ -23,8 +23,6 @@ class Imu:
         count, site = len(gravity), character.model.site(character.file.imu)
         self._variation, self._random, self._gravity = variation, random, gravity
         self._lever, self._drawn_mount = site.pos.copy(), from_quaternion(site.quat)
-        up = -gravity / np.linalg.norm(gravity, axis=-1, keepdims=True)
-        self._slope = np.arcsin(up[:, (1, 0, 2)] * [1, -1, 0])  # turns the floor's frame level
         self._line = DelayLine(count, 10, variation.imu_delay[1], timestep)
         self._mount = np.zeros((count, 3, 3))
         self._world_error = np.zeros((count, 3))  # roll, pitch and yaw
@@ -41,7 +39,10 @@ class Imu:
         spread = self._random.uniform(-1, 1, (5, count, 3))
         self._line.reset(ids, motion, self._random.uniform(*variation.imu_delay, count))
         self._mount[ids] = self._drawn_mount @ from_euler(variation.imu_mounting * spread[0])
-        self._world_error[ids] = self._slope[ids] + variation.tilt_bias * spread[1] * [1, 1, 0]
+        x, y, z = -self._gravity[ids].T
+        # The roll and pitch that turn the floor's frame level.
+        slope = np.column_stack([np.arctan2(y, z), np.arctan2(-x, np.hypot(y, z)), 0 * x])
+        self._world_error[ids] = slope + variation.tilt_bias * spread[1] * [1, 1, 0]
         self._drift[ids] = variation.heading_drift * spread[2, :, 0]
         self._bias[ids, 0] = variation.gyro_bias * spread[3]
         self._bias[ids, 1] = variation.accelerometer_bias * spread[4]

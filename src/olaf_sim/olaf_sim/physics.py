@@ -1,16 +1,20 @@
 """Rigid-body physics for a batch of robots, on MuJoCo."""
 
+from collections.abc import Sequence
+
 import mjbatch
 import numpy as np
 
-from olaf_core import GRAVITY, Array
+from olaf_core import Array
 from olaf_core.character import Character, JointGroup
-from olaf_core.mjcf import TORSO
 from olaf_core.rotations import from_euler, to_quaternion
 from olaf_core.signals import Pose
 from olaf_sim.engine import BOTTOM_CORNERS, Build, Engine
+from olaf_sim.surroundings import Block, Surroundings
 from olaf_sim.variation import Variation
-from olaf_sim.world import build_world
+from olaf_sim.world import BOX, FLOOR, LOAD, box_geoms, build_world
+
+_LEVEL_ENOUGH = 0.5  # upward part of a contact's normal, above which a sole stands on it
 
 
 class Physics(Engine):
@@ -23,9 +27,12 @@ class Physics(Engine):
         count: int,
         timestep: float,
         threads: int,
+        blocks: Sequence[Block] = (),
     ) -> None:
-        self._joints, self._timestep = joints, timestep
-        self.model = model = build_world(character, timestep, len(joints) < len(character.joints))
+        self._character, self._joints, self._timestep = character, joints, timestep
+        reduced = len(joints) < len(character.joints)
+        self.model = model = build_world(character, timestep, reduced, blocks)
+        self._blocks = np.array([block.box for block in blocks])
         self.batch = mjbatch.Batch(model, count, threads)
         self.qpos, self.qvel = self.batch.bind("qpos"), self.batch.bind("qvel")
         self._applied = self.batch.bind("qfrc_applied")
@@ -35,21 +42,37 @@ class Physics(Engine):
         self._dofs = np.array([model.joint(name).dofadr[0] for name in joints.names])
         self._soles = [model.geom(leg.sole).id for leg in character.sides]
         self._corners = model.geom_size[self._soles][:, None] * BOTTOM_CORNERS
-        self.gravity = np.tile([0.0, 0.0, -GRAVITY], (count, 1))
-        self.friction = np.zeros(count)
+        self._box, self._load = model.geom(BOX).id, model.body(LOAD).id
+        # All pairs are as the floor, but for those of the scene's blocks, which follow its geom.
+        geoms, floor = np.array([model.pair_geom1, model.pair_geom2]), model.geom(FLOOR).id
+        self._as_floor = np.flatnonzero(~((floor < geoms) & (geoms <= floor + len(blocks))).any(0))
 
     def vary(self, variation: Variation, random: np.random.Generator) -> None:
-        batch, bodies = self.batch, self.model.nbody
-        build = Build.draw(self._joints, bodies, batch.num_sims, self._timestep, variation, random)
+        batch, count = self.batch, self.batch.num_sims
+        build = Build.draw(
+            self._character, self._joints, self._load, count, self._timestep, variation, random
+        )
         batch.expand("dof_armature")[:, self._dofs] = build.armature
-        batch.expand("body_mass")[:] *= build.mass
-        batch.expand("body_inertia")[:] *= build.mass[..., None]
-        batch.expand("body_ipos")[:, TORSO] += build.centre_of_mass
-        self.friction[:] = build.friction
-        batch.expand("pair_friction")[:, :, :2] = self.friction[:, None, None]
-        batch.expand("pair_solref")[:, :, 0] = np.maximum(build.softness, 2 * self._timestep)
-        self.gravity[:] = batch.expand("gravity")[:] = build.gravity
+        build.apply(batch.expand)
+        self.surroundings = Surroundings.bare(build.gravity, build.friction, build.softness)
+        self.surround(np.arange(count), self.surroundings)
         batch.set_const()
+
+    def surround(self, ids: Array, surroundings: Surroundings) -> None:
+        field, before = self.batch.expand, self.surroundings[ids]
+        self.surroundings[ids] = surroundings
+        now, pairs = self.surroundings[ids], np.ix_(ids, self._as_floor)
+        field("gravity")[ids] = now.gravity
+        field("pair_friction")[*pairs, :2] = now.friction[:, None, None]
+        field("pair_solref")[*pairs, 0] = np.maximum(now.softness, 2 * self._timestep)[:, None]
+        if (now.box != before.box).any():  # a field that is never expanded costs no time
+            at, (position, turn, size) = (ids, self._box), box_geoms(now.box)
+            field("geom_pos")[at], field("geom_quat")[at] = position, turn
+            field("geom_size")[at], field("geom_rbound")[at] = size, np.linalg.norm(size, axis=1)
+        field("body_mass")[ids, self._load] = now.load
+        field("body_ipos")[ids, self._load] = now.load_offset
+        if len(loaded := ids[(now.load > 0) | (before.load > 0)]):
+            self.batch.set_const(loaded)
 
     @property
     def armature(self) -> Array:
@@ -100,14 +123,14 @@ class Physics(Engine):
 
     @property
     def feet_down(self) -> Array:
-        return self._contacts[:, :2] > 0
+        return (self._contacts[:, :2] > 0) | (np.abs(self._contacts[:, 5::3]) > _LEVEL_ENOUGH)
 
     @property
     def legs_touch(self) -> Array:
         return self._contacts[:, 2] > 0
 
     @property
-    def corner_heights(self) -> Array:
-        upward = self._geom_rotation[:, self._soles, 6:].swapaxes(0, 1)
-        heights = (upward @ self._corners.swapaxes(1, 2)).swapaxes(0, 1)
-        return heights + self._geom_position[:, self._soles, 2:]
+    def corners(self) -> Array:
+        axes = self._geom_rotation[:, self._soles].swapaxes(0, 1).reshape(2, -1, 3)
+        offsets = (axes @ self._corners.swapaxes(1, 2)).reshape(2, -1, 3, 4).transpose(1, 0, 3, 2)
+        return offsets + self._geom_position[:, self._soles, None]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from olaf_core import TICK, Array
 from olaf_core.character import Character
@@ -18,6 +19,7 @@ from olaf_sim.engine import Engine
 from olaf_sim.gazebo.physics import GazeboPhysics
 from olaf_sim.imu import Imu
 from olaf_sim.physics import Physics
+from olaf_sim.surroundings import Surroundings
 from olaf_sim.variation import SMALL_DRIVE, Variation
 from olaf_thermal.housing import Housing
 from olaf_thermal.model import ThermalModel
@@ -58,6 +60,8 @@ class SimulatedRobot:
         else:
             raise ValueError(f"no simulator '{sim}'" + (" for the body alone" if body_only else ""))
         self.engine.vary(variation, random)
+        self._character, self._usual = character, self.surroundings[:]
+        self.hazards = variation.hazards  # may be changed between resets
         self.drivetrain = drivetrain(character, joints, self.engine)
         self.gate = Gate(self.drivetrain.actuators, count)
         self.actuators = Actuators(joints, count, variation, random)
@@ -75,14 +79,35 @@ class SimulatedRobot:
         self.housing_temperature = self.temperature.copy()  # °C
         self.rms_torque = np.zeros((count, len(joints)))  # N·m, over the last tick
 
+    @property
+    def surroundings(self) -> Surroundings:
+        """Each robot's floor, load and box, to be read. `surround` changes them."""
+        return self.engine.surroundings
+
+    def surround(self, ids: Array | None = None, **changes: ArrayLike) -> None:
+        """Set fields of `Surroundings` exactly, for all robots or the sorted `ids`.
+
+        Call `reset` afterwards. The values last until they are set again, or `hazards` are drawn.
+        """
+        ids = np.arange(self.count) if ids is None else ids
+        values = {name: np.asarray(value) for name, value in changes.items()}
+        self.engine.surround(ids, replace(self.surroundings[ids], **values))
+
     def reset(self, pose: Pose, ids: Array | None = None, velocity: Array | None = None) -> None:
         """Put robots (all, or the sorted `ids`) in a pose, with fresh drives and sensors.
 
         Joints that the pose leaves out go to their home. For `velocity`, see `Engine.place`.
+        With `hazards`, these robots get their usual floors back, and hazards are drawn on top.
         """
         ids = np.arange(self.count) if ids is None else ids
         angles = np.tile(self.joints.home, (len(ids), 1))
         angles[:, : pose.joints.shape[1]] = pose.joints
+        if self.hazards:
+            around, place = self._usual[ids], np.empty((len(ids), 3))
+            place[:, :2], place[:, 2] = pose.position[:, :2], pose.attitude[:, 2]
+            way = np.zeros((len(ids), 2)) if velocity is None else velocity[:, :2]
+            self.hazards.add_to(around, self._character, place, way, self._random)
+            self.engine.surround(ids, around)
         self.engine.place(ids, replace(pose, joints=angles), velocity)
         self.actuators.reset(ids)
         self._imu.reset(ids, self.engine.torso_motion[ids])

@@ -1,8 +1,13 @@
 """How far one simulated robot may differ from its description. Unmarked values are ours."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from olaf_core.character import Character
+from olaf_sim.hazards import Hazards
 
 SMALL_DRIVE = 2.0  # N·m of peak torque
+
+_OLAF_HEIGHT = 0.295  # m, the standing height that `VARIATION`'s lengths are for
 
 
 @dataclass(frozen=True)
@@ -37,3 +42,31 @@ class Variation:
     floor_friction: tuple[float, float] = (0.8, 0.8)
     floor_softness: tuple[float, float] = (0.012, 0.012)  # s, time constant of a contact
     floor_slope: float = 0.0  # rad about each axis
+    costume: float = 0.0  # share, of each piece's stiffness and damping
+    costume_fit: float = 0.0  # share, of each piece's clearance or slack
+    hazards: Hazards | None = None  # drawn at every reset, on top of the floor above
+
+
+# What training and evaluation draw from. It is wider than the robot of `olaf sim`.
+VARIATION = Variation(
+    gain=0.1,
+    joint_friction=0.4,
+    imu_delay=(0.0, 0.012),
+    imu_mounting=0.015,
+    tilt_bias=0.01,
+    gyro_bias=0.02,
+    accelerometer_bias=0.15,
+    mass=0.1,
+    centre_of_mass=0.012,
+    floor_friction=(0.5, 1.1),
+    floor_softness=(0.01, 0.018),
+    floor_slope=0.015,
+    costume=0.5,
+    costume_fit=0.1,
+)
+
+
+def training_variation(character: Character, hazards: Hazards | None = None) -> Variation:
+    """`VARIATION`, brought to the character's size."""
+    shift = VARIATION.centre_of_mass * character.standing_height / _OLAF_HEIGHT
+    return replace(VARIATION, centre_of_mass=shift, hazards=hazards)

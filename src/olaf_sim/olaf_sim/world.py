@@ -1,25 +1,35 @@
-"""The MuJoCo model that is simulated: a character, a floor, and the contacts between them."""
+"""The MuJoCo model that is simulated: a character in its costume, a floor, boxes and contacts."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import product
 
 import mujoco
 import numpy as np
 
+from olaf_core import Array
 from olaf_core.character import Character
-from olaf_core.mjcf import joints_to
+from olaf_core.mjcf import TORSO, joints_to
 from olaf_core.rotations import to_quaternion
+from olaf_sim.costume import add_costume
+from olaf_sim.surroundings import Block
 
 FLOOR = "floor"
+BOX = "movable box"  # a geom, which each robot of a batch may have in a place of its own
+LOAD = "carried load"  # the last body: a point mass on the torso
+BURIED = 0.2  # m that boxes reach below the floor, so that no foot is pushed out through the bottom
 
 _CONTACT_FOUND = [1, 0, 1]  # a contact sensor's data, reduction and slots: the count alone
+_STRONGEST_NORMAL = [1 << mujoco.mjtConDataField.mjCONDATA_NORMAL.value, 2, 1]
 
 
-def build_world(character: Character, timestep: float, reduced: bool) -> mujoco.MjModel:
+def build_world(
+    character: Character, timestep: float, reduced: bool, blocks: Sequence[Block] = ()
+) -> mujoco.MjModel:
     """A `reduced` world is for training: show functions welded, and only soles meet the floor.
 
-    Its sensors count the contacts of the left sole and of the right sole with the floor,
-    and of the legs with each other.
+    Its sensors count the contacts of the left sole and of the right sole with the floor, and of
+    the legs with each other. Then come the normals of each sole's strongest contact with the world.
     """
     spec, source = character.spec(), character.model
     spec.option.timestep = timestep
@@ -42,7 +52,8 @@ def build_world(character: Character, timestep: float, reduced: bool) -> mujoco.
     for index, geom in enumerate(list(spec.geoms)):
         chain = joints_to(source, source.geom_bodyid[index])
         sides = [i for i, leg in enumerate(character.sides) if leg.joints[0] in chain]
-        if not (geom.contype or geom.conaffinity or geom.name in soles) or (reduced and not sides):
+        welded = reduced and not set(chain).isdisjoint(character.show.names)
+        if welded or not (geom.contype or geom.conaffinity or geom.name in soles):
             spec.delete(geom)
             continue
         geom.name = geom.name or f"solid_{index}"
@@ -52,12 +63,22 @@ def build_world(character: Character, timestep: float, reduced: bool) -> mujoco.
             legs[side].append(geom.name)
     if reduced:
         _weld_show_functions(spec, character)
+    add_costume(spec, character.file.costume)
+    # The compiler skips offsets and turns that are zero, so what moves later starts with some.
+    spec.bodies[TORSO].add_body(name=LOAD, explicitinertial=True, ipos=[0, 0, 0.1])
+    _add_box(spec, BOX, np.array([1.0, 0, 1, 1, 1, 0]))
 
     spec.worldbody.add_geom(
         name=FLOOR, type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], contype=0, conaffinity=0
     )
-    for first, second in [*product([FLOOR], soles if reduced else solid), *product(*legs)]:
+    on_floor = product([FLOOR], soles if reduced else solid)
+    for first, second in [*on_floor, *product([BOX], solid), *product(*legs)]:
         spec.add_pair(geomname1=first, geomname2=second, condim=3)
+    for index, block in enumerate(blocks):
+        _add_box(spec, name := f"scene block {index}", np.array(block.box))
+        for second in solid:
+            pair = spec.add_pair(geomname1=name, geomname2=second, condim=3)
+            pair.friction[:2], pair.solref[0] = block.friction, max(block.softness, 2 * timestep)
 
     geom_kind, subtree_kind = mujoco.mjtObj.mjOBJ_GEOM, mujoco.mjtObj.mjOBJ_XBODY
     hips = [spec.joint(leg.joints[0]).parent for leg in character.sides]
@@ -73,7 +94,31 @@ def build_world(character: Character, timestep: float, reduced: bool) -> mujoco.
             refname=second,
             intprm=_CONTACT_FOUND,
         )
+    for sole in soles:
+        spec.add_sensor(
+            type=mujoco.mjtSensor.mjSENS_CONTACT,
+            objtype=geom_kind,
+            objname=sole,
+            reftype=mujoco.mjtObj.mjOBJ_BODY,
+            refname="world",
+            intprm=_STRONGEST_NORMAL,
+        )
     return spec.compile()
+
+
+def box_geoms(boxes: Array) -> tuple[Array, Array, Array]:
+    """Position, quaternion and half sizes of the geoms for rows like `Surroundings.box`."""
+    x, y, yaw, depth, width, height = np.moveaxis(boxes, -1, 0)
+    size = np.stack([depth, width, height + BURIED], -1) / 2
+    level = np.where(height > 0, (height - BURIED) / 2, -100.0)  # far out of reach
+    turn = np.stack([np.cos(yaw / 2), 0 * yaw, 0 * yaw, np.sin(yaw / 2)], -1)
+    return np.stack([x, y, level], -1), turn, size
+
+
+def _add_box(spec: mujoco.MjSpec, name: str, box: Array) -> None:
+    geom = spec.worldbody.add_geom(name=name, type=mujoco.mjtGeom.mjGEOM_BOX)
+    geom.pos, geom.quat, geom.size = box_geoms(box)
+    geom.contype = geom.conaffinity = 0
 
 
 def _pin_inertias(spec: mujoco.MjSpec, source: mujoco.MjModel) -> None:

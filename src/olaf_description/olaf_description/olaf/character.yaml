@@ -25,6 +25,15 @@ commands:  # ours
   torso: {roll: [-0.15, 0.15], pitch: [-0.15, 0.15], yaw: [-0.15, 0.15], height: [-0.03, 0.0]}
   neck: {neck_yaw: [-0.8, 0.8], neck_pitch: [-0.6, 0.7], neck_roll: [-0.3, 0.3]}
 
+costume:  # ours: a skirt of soft polyurethane foam, and stretch fabric over the neck
+  foam:
+    left_shin: &skirt {centre: hem, clearance: 0.11, stiffness: 150, damping: 1.5}
+    right_shin: *skirt
+  fabric:
+    neck_yaw: {slack: [-0.2, 0.2], stiffness: 0.4, damping: 0.02}
+    neck_pitch: {slack: [-0.2, 0.2], stiffness: 0.2, damping: 0.02}
+    neck_roll: {slack: [-0.1, 0.1], stiffness: 0.3, damping: 0.02}
+
 actuators:  # BDX's identified values; which joint has which type is ours
   go_m8010_6:
     peak_torque: 23.7

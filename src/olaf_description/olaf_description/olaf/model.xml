@@ -28,11 +28,24 @@ geoms of group 3 only collide. Armature and friction come from character.yaml.
       <site name="imu_link" pos="0 0 0.05"/>
       <geom name="skirt" class="collision" type="cylinder" pos="0 0 -0.045" size="0.16 0.125"/>
       <geom name="chest" class="collision" type="sphere" pos="0 0 0.19" size="0.12"/>
-      <!-- The lowest snowball is the soft skirt: it hangs below what collides, and hides the legs. -->
-      <geom class="snow" type="sphere" pos="0 0 -0.03" size="0.19"/>
+      <!-- The lowest snowball is the foam skirt. A ring of balls flattens it to the hem that he sits on. -->
+      <site name="hem" pos="0 0 -0.17" group="3"/>
+      <geom class="snow" type="sphere" pos="0 0 -0.005" size="0.164"/>
+      <geom class="snow" type="sphere" pos="0.04 0 -0.019" size="0.15"/>
+      <geom class="snow" type="sphere" pos="0.0346 0.02 -0.019" size="0.15"/>
+      <geom class="snow" type="sphere" pos="0.02 0.0346 -0.019" size="0.15"/>
+      <geom class="snow" type="sphere" pos="0 0.04 -0.019" size="0.15"/>
+      <geom class="snow" type="sphere" pos="-0.02 0.0346 -0.019" size="0.15"/>
+      <geom class="snow" type="sphere" pos="-0.0346 0.02 -0.019" size="0.15"/>
+      <geom class="snow" type="sphere" pos="-0.04 0 -0.019" size="0.15"/>
+      <geom class="snow" type="sphere" pos="-0.0346 -0.02 -0.019" size="0.15"/>
+      <geom class="snow" type="sphere" pos="-0.02 -0.0346 -0.019" size="0.15"/>
+      <geom class="snow" type="sphere" pos="0 -0.04 -0.019" size="0.15"/>
+      <geom class="snow" type="sphere" pos="0.02 -0.0346 -0.019" size="0.15"/>
+      <geom class="snow" type="sphere" pos="0.0346 -0.02 -0.019" size="0.15"/>
       <geom class="snow" type="sphere" pos="0 0 0.19" size="0.118"/>
       <geom class="coal" type="sphere" pos="0.1099 0 0.2054" size="0.022"/>
-      <geom class="coal" type="sphere" pos="0.1552 0 0.067" size="0.022"/>
+      <geom class="coal" type="sphere" pos="0.1515 0 0.069" size="0.022"/>
       <geom class="coal" type="sphere" pos="0.182 0 -0.0109" size="0.022"/>
 
       <body name="left_hip_yaw_link" pos="0 0.085 0">
@@ -47,8 +60,9 @@ geoms of group 3 only collide. Armature and friction come from character.yaml.
             <body name="left_shank" pos="0 0 -0.135">
               <joint name="left_knee" axis="0 1 0" range="0.05 2.4"/>
               <inertial pos="0 0 -0.05" mass="0.65" diaginertia="0.0014 0.0015 0.0005"/>
+              <site name="left_shin" pos="0 0 -0.0675" group="3"/>
               <geom name="left_shank" class="collision" type="capsule" fromto="0 0 0 0 0 -0.11" size="0.03"/>
-              <geom class="snow" type="capsule" fromto="0 0 -0.05 0 0 -0.135" size="0.036"/>
+              <geom class="snow" type="capsule" fromto="0 0 -0.02 0 0 -0.135" size="0.036"/>
               <body name="left_ankle_link" pos="0 0 -0.135">
                 <joint name="left_ankle_pitch" axis="0 1 0" range="-1.4 0.8"/>
                 <inertial pos="0 0 0" mass="0.1" diaginertia="0.00005 0.00005 0.00005"/>
@@ -76,8 +90,9 @@ geoms of group 3 only collide. Armature and friction come from character.yaml.
             <body name="right_shank" pos="0 0 -0.135">
               <joint name="right_knee" axis="0 1 0" range="-2.4 -0.05"/>
               <inertial pos="0 0 -0.05" mass="0.65" diaginertia="0.0014 0.0015 0.0005"/>
+              <site name="right_shin" pos="0 0 -0.0675" group="3"/>
               <geom name="right_shank" class="collision" type="capsule" fromto="0 0 0 0 0 -0.11" size="0.03"/>
-              <geom class="snow" type="capsule" fromto="0 0 -0.05 0 0 -0.135" size="0.036"/>
+              <geom class="snow" type="capsule" fromto="0 0 -0.02 0 0 -0.135" size="0.036"/>
               <body name="right_ankle_link" pos="0 0 -0.135">
                 <joint name="right_ankle_pitch" axis="0 1 0" range="-0.8 1.4"/>
                 <inertial pos="0 0 0" mass="0.1" diaginertia="0.00005 0.00005 0.00005"/>

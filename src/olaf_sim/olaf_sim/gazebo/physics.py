@@ -3,7 +3,7 @@
 import mujoco
 import numpy as np
 
-from olaf_core import GRAVITY, Array
+from olaf_core import Array
 from olaf_core.character import Character
 from olaf_core.mjcf import TORSO, joints_to
 from olaf_core.rotations import from_euler, from_quaternion, to_quaternion
@@ -15,6 +15,7 @@ from olaf_sim.gazebo.installation import find_gazebo
 from olaf_sim.gazebo.rotors import Rotors
 from olaf_sim.gazebo.server import Server
 from olaf_sim.gazebo.world import origins, robot_name, write_world
+from olaf_sim.surroundings import Surroundings
 from olaf_sim.variation import Variation
 
 TOUCHING = 1e-4  # m; Gazebo's Python cannot read contacts, so a sole this low counts as down
@@ -30,7 +31,7 @@ class GazeboPhysics(Engine):
         self._gazebo, self._model = find_gazebo(), sdf_model(character)
         self._character, self._count, self._timestep = character, count, timestep
         self.server: Server | None = None
-        self.gravity = np.tile([0.0, 0.0, -GRAVITY], (count, 1))
+        self._blocks = np.zeros((0, 6))
         model, names = character.model, character.joints.names
         self._data = mujoco.MjData(model)
         self._ids = np.array([model.joint(name).id for name in names])
@@ -50,8 +51,14 @@ class GazeboPhysics(Engine):
         if variation.mass or variation.centre_of_mass or variation.floor_slope:
             raise ValueError("Gazebo's robots have the model's masses, and a level floor")
         joints, bodies = self._character.joints, self._character.model.nbody
-        build = Build.draw(joints, bodies, self._count, self._timestep, variation, random)
+        build = Build.draw(
+            self._character, joints, bodies, self._count, self._timestep, variation, random
+        )
         self._armature, self._friction = build.armature, build.friction
+        self.surroundings = Surroundings.bare(build.gravity, build.friction, build.softness)
+
+    def surround(self, ids: Array, surroundings: Surroundings) -> None:
+        raise ValueError("Gazebo's floor is level and bare")
 
     @property
     def armature(self) -> Array:
@@ -131,9 +138,9 @@ class GazeboPhysics(Engine):
         return self.corner_heights.min(-1) < TOUCHING
 
     @property
-    def corner_heights(self) -> Array:
-        upward = from_quaternion(self._soles[..., 3:])[..., 2, None, :]
-        return (upward * self._corners).sum(-1) + self._soles[..., 2:3]
+    def corners(self) -> Array:
+        offsets = self._corners @ from_quaternion(self._soles[..., 3:]).swapaxes(-1, -2)
+        return offsets + (self._soles[..., :3] - self._origins[:, None])[:, :, None]
 
     def _kinematics(self, robot: int) -> mujoco.MjData:
         """With the torso at the origin."""
