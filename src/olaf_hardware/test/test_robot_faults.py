@@ -467,8 +467,8 @@ def end(robot, processes, name, number):
     family = buses + [processes.guardian(bus) for bus in buses]
     at = robot.signal(name, number, processes)
     robot.run(0.14)
-    for pid in family:
-        processes.wait_for(pid, "ZX")
+    # A guardian needs the clock for its stop frames, however late its bus process exits.
+    robot.until(lambda: all(processes.stat(pid)[0] in "ZX" for pid in family))
     return at, driver.wait(GIVE_UP)
 
 
