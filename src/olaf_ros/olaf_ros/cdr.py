@@ -64,7 +64,7 @@ def _message_writer(name: str) -> Writer:
 
 
 def _blank(field: Field) -> Any:
-    one = 0 if field.type in CODES else "" if field.type == "string" else {}
+    one: Any = 0 if field.type in CODES else "" if field.type == "string" else {}
     if field.length is None:
         return one
     return np.zeros(max(field.length, 0)) if field.type in CODES else (one,) * field.length

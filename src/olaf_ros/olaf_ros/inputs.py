@@ -14,6 +14,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 
+from olaf_msgs.msg import ActuatorStates
 from olaf_ros.cdr import Malformed, Reader, stamp_in
 from olaf_ros.discovery import Publishers, node_name
 from olaf_ros.internals import Info, call_with_info, take
@@ -152,23 +153,27 @@ class Input:
             try:
                 stamp = stamp_in(data) if self._stamped else 0
                 claim = self._claim(self.read(data)) if self._claim else WHOLE
+                states = self._kind is ActuatorStates and self._senders.contested
+                epoch = self.read(data).epoch if states else None
             except Malformed as error:
                 self._node.ignore(self.topic, f"a message, because {error}")
                 continue
-            refusal = self._judge(self.topic, info, stamp, claim)
+            refusal = self._judge(self.topic, info, stamp, claim, epoch)
             if refusal is None:
                 live.append((data, info))
             elif refusal is Refusal.SECOND_SENDER:
                 self._call(self._overruled, data)
         return live[-self._depth :]
 
-    def _judge(self, channel: Any, info: Info, stamp: int, claim: frozenset[str]) -> Refusal | None:
+    def _judge(
+        self, channel: Any, info: Info, stamp: int, claim: frozenset[str], epoch: int | None = None
+    ) -> Refusal | None:
         tick = self._node.tick_stamp
         # A command lasts for a span of the robot's time, which in a simulation is not the wall's.
         now = tick if self.topic in PUBLIC else None
         seconds = (info["received_timestamp"] or time.time_ns() if now is None else now) / SECOND
         count, sent = info["publication_sequence_number"], info["source_timestamp"]
-        arrival = Arrival(channel, count, sent, stamp, seconds, claim, tick)
+        arrival = Arrival(channel, count, sent, stamp, seconds, claim, tick, epoch)
         refusal = self._senders.judge(arrival, self._publishers)
         if refusal and self._latched and len(self._publishers.names()) == 1:
             # A node that was killed stays in discovery for a while, beside its successor.

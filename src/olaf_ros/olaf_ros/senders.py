@@ -6,7 +6,6 @@ within one stream, so a message is attributed to the stream that it continues. T
 was heard first is obeyed until it falls silent or its publisher is destroyed.
 """
 
-import math
 from collections.abc import Hashable
 from dataclasses import dataclass
 from enum import Enum
@@ -43,12 +42,13 @@ class Arrival(NamedTuple):
     """What is known about one message."""
 
     channel: Hashable  # the subscription that it came through; several may feed one input
-    count: int | None  # of its publisher's messages, from 1; Cyclone DDS does not say
+    number: int | None  # in its publisher's count, from 1; Cyclone DDS does not say
     sent: int  # ns, on the wall clock of the sender's computer
     stamp: int  # ns, from its header; 0 if it has none
     time: float  # s, on the clock by which silence is measured
     claim: frozenset[str] = WHOLE  # the names that it speaks for; empty if it asks for nothing
     tick: int | None = None  # ns, the robot's time as it came, in a node that follows it
+    epoch: int | None = None  # of the driver, in its states
 
     @property
     def out_of_time(self) -> bool:
@@ -73,15 +73,20 @@ class _Sender:
     order: int  # the lower, the earlier it took its turn
     head_start: int  # messages that it had sent before it was heard, if it may be a stranger
     period: int = SECOND  # ns between its last two messages
+    step: int = 0  # ns between their stamps
     names: frozenset[str] = frozenset()  # all that it has ever claimed
     vetted: bool = False  # it has passed for live
+    obeyed: bool = False  # its last message was
     rival: bool = False  # it has run beside the sender that is obeyed
     heard: int = 0  # the number, among all the topic's messages, of its last
 
-    @property
-    def rank(self) -> tuple[bool, int, int]:
-        """The lowest is obeyed. A node that starts among several senders takes the youngest."""
-        return self.rival, self.head_start, self.order
+    def precedes(self, other: "_Sender") -> bool:
+        """The earlier does, unless it is a rival. A node that starts late takes the younger."""
+        if self.rival != other.rival:
+            return other.rival
+        if self.publishers == other.publishers and self.head_start != other.head_start:
+            return self.head_start < other.head_start
+        return self.order < other.order
 
 
 class Senders:
@@ -101,7 +106,8 @@ class Senders:
         before, sender.last, sender.heard = sender.last, arrival, self._messages
         sender.names |= arrival.claim
         if before is not arrival:
-            sender.period = arrival.sent - before.sent
+            sender.period, sender.step = arrival.sent - before.sent, arrival.stamp - before.stamp
+        sender.obeyed = False
         if self._rule.occasional and not (arrival.claim and self._holds(before, arrival.time)):
             sender.order = self._messages  # it has let go, so it queues again
         if not sender.vetted:
@@ -112,7 +118,12 @@ class Senders:
             if other is not sender and self._yields(sender, other, graph):
                 sender.rival |= other.heard > sender.order and not self._rule.occasional
                 return Refusal.SECOND_SENDER
+        sender.obeyed = True
         return None
+
+    @property
+    def contested(self) -> bool:
+        return len(self._senders) > 1
 
     def forget(self) -> None:
         """Give the input to whoever sends next."""
@@ -120,36 +131,40 @@ class Senders:
 
     def _attribute(self, arrival: Arrival) -> _Sender | None:
         """The known sender whose stream the message continues best."""
-        best, least = None, (True, True, math.inf, math.inf)
+        misfits = {}
         for sender in self._senders:
             last = sender.last
             other_names = self._rule.shared and sender.names.isdisjoint(arrival.claim)
             if last.channel != arrival.channel or other_names:
                 continue
             elapsed = abs(arrival.sent - last.sent)
-            gap = arrival.count - last.count if arrival.count and last.count else 1
+            gap = arrival.number - last.number if arrival.number and last.number else 1
             # A simulation's stamps can run many times faster than the wall clock.
             reach = STAMP_SLACK + 10 * elapsed
             jumped = not -STAMP_SLACK <= arrival.stamp - last.stamp <= reach
-            next_in_count = gap == 1 and arrival.count is not None
+            next_in_count = gap == 1 and arrival.number is not None
             if next_in_count or (not jumped and 0 < gap <= 2 + MOST_RATE * elapsed / SECOND):
-                other_time = arrival.out_of_time != last.out_of_time
-                misfit = (jumped, other_time, gap, abs(elapsed - sender.period))
-                if misfit < least:
-                    best, least = sender, misfit
-        return best
+                misfits[sender] = (  # the strongest evidence first
+                    jumped,
+                    arrival.out_of_time != last.out_of_time,
+                    gap,
+                    arrival.epoch != last.epoch,
+                    arrival.stamp != last.stamp + gap * sender.step,
+                    abs(elapsed - sender.period),
+                )
+        return min(misfits, key=misfits.__getitem__, default=None)
 
     def _admit(self, arrival: Arrival, graph: Graph) -> _Sender:
-        publishers, count = graph.publishers(fresh=True), arrival.count or 0
+        publishers, count = graph.publishers(fresh=True), arrival.number or 0
         for known in self._senders:
             # The topic's only publisher has lost many messages, or its clock has been set.
             alone = len(publishers) == 1 and known.publishers == publishers
-            if alone and count >= (known.last.count or 0) + bool(count):
+            if alone and count >= (known.last.number or 0) + bool(count):
                 return known
         head_start = count if len(publishers) > 1 and count > MIDSTREAM else 0
         self._senders = [each for each in self._senders if each.publishers & publishers]
         if len(self._senders) == MOST_SENDERS:
-            self._senders.remove(min(self._senders, key=lambda each: (not each.rival, each.heard)))
+            self._senders.remove(min(self._senders, key=lambda each: (each.obeyed, each.heard)))
         self._senders.append(_Sender(arrival, publishers, self._messages, head_start))
         return self._senders[-1]
 
@@ -171,7 +186,7 @@ class Senders:
         arrival, theirs = sender.last, other.last
         return (
             other.vetted
-            and other.rank < sender.rank
+            and other.precedes(sender)
             and bool(theirs.claim & arrival.claim if self._rule.shared else theirs.claim)
             and self._holds(theirs, arrival.time, RIVAL_HOLD if sender.rival else 0.0)
             and bool(other.publishers & graph.publishers())

@@ -22,11 +22,13 @@ class Topic:
     def has_player(self):
         return self.player
 
-    def send(self, name, seconds, stamp=None, claim=WHOLE, tick=None, lost=0):
+    def send(self, name, seconds, stamp=None, claim=WHOLE, tick=None, lost=0, epoch=None):
         self.counts[name] = self.counts.get(name, 0) + 1 + lost
         count, at = self.counts[name] if self.counted else None, round(seconds * SECOND)
         stamp = at if stamp is None else stamp
-        return self.senders.judge(Arrival("", count, NOW + at, stamp, seconds, claim, tick), self)
+        return self.senders.judge(
+            Arrival("", count, NOW + at, stamp, seconds, claim, tick, epoch), self
+        )
 
     def stream(self, name, start, end):
         return {self.send(name, tick / 50) for tick in range(round(start * 50), round(end * 50))}
@@ -53,6 +55,26 @@ def test_a_stream_with_the_very_same_stamps_is_told_apart(behind):
         assert topic.send("live", tick / 50, tick * STEP) is None
         if tick >= behind:
             assert topic.send("bag", tick / 50 + 0.004, tick * STEP) == Refusal.SECOND_SENDER
+
+
+@pytest.mark.parametrize(("lead", "epoch"), [(0, 7), (1, 1), (-1, 1)])
+@pytest.mark.parametrize("seed", range(5))
+def test_a_recording_overtakes_a_slow_and_uneven_simulation(seed, lead, epoch):
+    """Its count and its stamps pass the live ones together."""
+    dice, topic = random.Random(seed), Topic()
+    events = [(n / 25 + dice.uniform(0, 0.039), "live", n * STEP, 1) for n in range(200)]
+    events += [(2 + n / 50, "bag", (n + lead) * STEP, epoch) for n in range(300)]
+    for seconds, name, stamp, epoch in sorted(events):
+        assert (topic.send(name, seconds, stamp, epoch=epoch) is None) == (name == "live")
+
+
+def test_the_live_sender_keeps_its_place_among_any_number_of_others():
+    topic = Topic()
+    topic.counts = {"live": 900, "idle": 0}  # the node has started late
+    topic.stream("live", 0, 1)
+    for n in range(40):
+        assert topic.send(f"bag {n}", 1 + n / 1000) == Refusal.SECOND_SENDER
+    assert topic.send("live", 1.05) is None
 
 
 def test_a_recording_does_not_take_over_in_a_stall_nor_shut_out_a_restarted_sender():
