@@ -28,7 +28,8 @@ class Actuators:
         shape = (count, len(joints))
         self.torque = np.zeros(shape)  # N·m, of the motor, before friction
         self.offset = np.zeros(shape)  # rad
-        self._half_play, self._gain = np.zeros(shape), np.ones(shape)
+        self.gain = np.ones(shape)  # the share of the torque asked for that is delivered
+        self._half_play = np.zeros(shape)
         self._stuck_at: Array | None = None
         self._static, self._viscous = np.zeros(shape), np.zeros(shape)
 
@@ -42,7 +43,7 @@ class Actuators:
         self.torque[ids] = 0
         self.offset[ids] = spread(variation.encoder_offset)
         self._half_play[ids] = self._random.uniform(self._play[0], self._play[1], shape) / 2
-        self._gain[ids] = self._mean_gain * (1 + spread(variation.gain))
+        self.gain[ids] = self._mean_gain * (1 + spread(variation.gain))
         self._static[ids] = self._friction[0] * (1 + spread(variation.joint_friction))
         self._viscous[ids] = self._friction[1] * (1 + spread(variation.joint_friction))
 
@@ -56,7 +57,7 @@ class Actuators:
 
     def deliver(self, asked: Array, velocity: Array) -> Array:
         """The torque on the joint, for the torque that the drive's control law asks for."""
-        demand = self._gain * asked
+        demand = self.gain * asked
         # Back EMF limits only the torque that drives the motion; braking keeps the peak.
         along = np.sign(demand) * velocity
         available = np.minimum(np.maximum((self._top - along) * self._droop, 0), self._peak)

@@ -19,7 +19,8 @@ from olaf_sim.engine import Engine
 from olaf_sim.gazebo.physics import GazeboPhysics
 from olaf_sim.imu import Imu
 from olaf_sim.physics import Physics
-from olaf_sim.surroundings import Surroundings
+from olaf_sim.scenes.schema import Scene
+from olaf_sim.surroundings import Surroundings, gravity_on
 from olaf_sim.variation import SMALL_DRIVE, Variation
 from olaf_thermal.housing import Housing
 from olaf_thermal.model import ThermalModel
@@ -30,6 +31,7 @@ class SimulatedRobot:
 
     Targets and measurements are of the actuators, which linkages set apart from some show joints.
     With `body_only` the show functions are welded and only the soles meet the floor.
+    A `scene` takes the place of the floor that `variation` draws.
     """
 
     def __init__(
@@ -43,6 +45,7 @@ class SimulatedRobot:
         body_only: bool = False,
         threads: int = 1,
         sim: Simulator = "mujoco",
+        scene: Scene | None = None,
     ) -> None:
         self._substeps = round(TICK / timestep)
         if not np.isclose(self._substeps * timestep, TICK):
@@ -52,14 +55,23 @@ class SimulatedRobot:
         self._variation = variation = variation or Variation()
         self._random = random = np.random.default_rng(seed)
         self.engine: Engine
+        blocks = scene.blocks() if scene else []
         if sim == "mujoco":
             # `physics` is for those who need more of MuJoCo than any engine offers.
-            self.engine = self.physics = Physics(character, joints, count, timestep, threads)
+            self.engine = self.physics = Physics(
+                character, joints, count, timestep, threads, blocks
+            )
         elif sim == "gazebo" and not body_only:
-            self.engine = GazeboPhysics(character, count, timestep)
+            self.engine = GazeboPhysics(character, count, timestep, blocks)
         else:
             raise ValueError(f"no simulator '{sim}'" + (" for the body alone" if body_only else ""))
         self.engine.vary(variation, random)
+        self._start_height = scene.start_height(character) if scene else 0.0
+        if scene:
+            floor, load = scene.floor, scene.load
+            gravity = gravity_on(*np.radians([floor.slope_deg, floor.uphill_deg]))
+            self.surround(gravity=gravity, friction=floor.friction, softness=floor.softness)
+            self.surround(load=load.mass, load_offset=load.at)
         self._character, self._usual = character, self.surroundings[:]
         self.hazards = variation.hazards  # may be changed between resets
         self.drivetrain = drivetrain(character, joints, self.engine)
@@ -97,6 +109,7 @@ class SimulatedRobot:
         """Put robots (all, or the sorted `ids`) in a pose, with fresh drives and sensors.
 
         Joints that the pose leaves out go to their home. For `velocity`, see `Engine.place`.
+        Its height counts from the top of any box or rug that the scene has at the origin.
         With `hazards`, these robots get their usual floors back, and hazards are drawn on top.
         """
         ids = np.arange(self.count) if ids is None else ids
@@ -108,7 +121,8 @@ class SimulatedRobot:
             way = np.zeros((len(ids), 2)) if velocity is None else velocity[:, :2]
             self.hazards.add_to(around, self._character, place, way, self._random)
             self.engine.surround(ids, around)
-        self.engine.place(ids, replace(pose, joints=angles), velocity)
+        position = pose.position + np.array([0, 0, self._start_height])
+        self.engine.place(ids, Pose(position, pose.attitude, angles), velocity)
         self.actuators.reset(ids)
         self._imu.reset(ids, self.engine.torso_motion[ids])
         encoder = self.drivetrain.read()[0][ids] + self.actuators.offset[ids]

@@ -9,12 +9,14 @@ import pytest
 from olaf_core import GRAVITY
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
-from olaf_core.signals import Pose
+from olaf_core.signals import Pose, Targets
 from olaf_description import OLAF
 from olaf_motion.standing import neutral_pose
 from olaf_sim.gazebo.installation import find_gazebo
 from olaf_sim.gazebo.physics import GazeboPhysics
 from olaf_sim.physics import Physics
+from olaf_sim.robot import SimulatedRobot
+from olaf_sim.scenes.schema import Scene
 from olaf_sim.variation import Variation
 
 CHARACTER = load_character(OLAF)
@@ -141,3 +143,24 @@ def test_without_gazebo_the_error_names_the_command_that_installs_it(monkeypatch
     monkeypatch.setattr("olaf_sim.gazebo.installation._HAS_BINDINGS", "import no_such_module")
     with pytest.raises(OlafError, match=r"found no Gazebo .* tools/install-gazebo"):
         find_gazebo()
+
+
+def test_masses_slope_load_sill_and_costume_act_as_in_mujoco(gazebo):
+    variation = Variation(mass=0.1, centre_of_mass=0.012, costume=0.5, encoder_offset=0)
+    floor, load = {"slope_deg": 3, "uphill_deg": 60}, {"mass": 1, "at": [0.05, 0.1, 0.1]}
+    scene = Scene(format=1, floor=floor, load=load, boxes=[{"at": [0, 0], "size": [1, 1, 0.05]}])
+    ends = []
+    for sim in ("mujoco", "gazebo"):
+        robot = SimulatedRobot(CHARACTER, variation=variation, sim=sim, scene=scene)
+        robot.reset(neutral_pose(CHARACTER))
+        joints, aim = robot.joints, robot.position
+        aim[:, joints.names.index("neck_yaw")] = 0.8
+        for _ in range(30):
+            robot.step(Targets(aim, 3 * joints.kp[None], joints.kd[None]))
+        assert robot.engine.feet_down.all()
+        assert robot.engine.ground_height == pytest.approx(0.05)
+        ends.append((robot.torso().position, robot.actuators.torque))
+        robot.engine.close()
+    np.testing.assert_allclose(ends[1][0], ends[0][0], atol=0.002)
+    neck = slice(len(CHARACTER.legs), len(CHARACTER.body))
+    np.testing.assert_allclose(ends[1][1][:, neck], ends[0][1][:, neck], atol=0.05)

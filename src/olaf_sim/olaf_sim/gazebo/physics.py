@@ -1,9 +1,12 @@
 """Rigid-body physics for a batch of robots, on Gazebo."""
 
+from collections.abc import Sequence
+from copy import copy
+
 import mujoco
 import numpy as np
 
-from olaf_core import Array
+from olaf_core import GRAVITY, Array
 from olaf_core.character import Character
 from olaf_core.mjcf import TORSO, joints_to
 from olaf_core.rotations import from_euler, from_quaternion, to_quaternion
@@ -14,28 +17,35 @@ from olaf_sim.engine import BOTTOM_CORNERS, Build, Engine
 from olaf_sim.gazebo.installation import find_gazebo
 from olaf_sim.gazebo.rotors import Rotors
 from olaf_sim.gazebo.server import Server
-from olaf_sim.gazebo.world import origins, robot_name, write_world
-from olaf_sim.surroundings import Surroundings
+from olaf_sim.gazebo.world import origins, own_model, robot_name, write_world
+from olaf_sim.surroundings import Block, Surroundings
 from olaf_sim.variation import Variation
+from olaf_sim.world import LOAD, build_world
 
 TOUCHING = 1e-4  # m; Gazebo's Python cannot read contacts, so a sole this low counts as down
 
+_DOWN = np.array([0, 0, -GRAVITY])
+
 
 class GazeboPhysics(Engine):
-    """Robots are placed all at once and at rest, which starts Gazebo anew. The floor is level.
+    """Robots are placed all at once and at rest, which starts Gazebo anew. Floors are hard.
 
-    MuJoCo only says where the joints' axes point. A push takes effect during the next step.
+    MuJoCo only says where the joints' axes point, and what forces a push, a slope and the costume
+    amount to. A push takes effect during the next step.
     """
 
-    def __init__(self, character: Character, count: int, timestep: float) -> None:
+    def __init__(
+        self, character: Character, count: int, timestep: float, blocks: Sequence[Block] = ()
+    ) -> None:
         self._gazebo, self._model = find_gazebo(), sdf_model(character)
         self._character, self._count, self._timestep = character, count, timestep
         self.server: Server | None = None
-        self._blocks = np.zeros((0, 6))
-        model, names = character.model, character.joints.names
+        self._scene, self._blocks = blocks, np.array([block.box for block in blocks])
+        self._twin = model = build_world(character, timestep, False)
+        names = character.joints.names
         self._data = mujoco.MjData(model)
         self._ids = np.array([model.joint(name).id for name in names])
-        self._addresses = model.jnt_qposadr[self._ids]
+        self._addresses, self._dofs = model.jnt_qposadr[self._ids], model.jnt_dofadr[self._ids]
         chains = [joints_to(model, body) for body in model.jnt_bodyid[self._ids]]
         chains = [chain[: chain.index(name) + 1] for name, chain in zip(names, chains, strict=True)]
         self._carries = np.array([[name in chain for chain in chains] for name in names], float)
@@ -48,17 +58,24 @@ class GazeboPhysics(Engine):
         self._spin, self._push = np.zeros((count, 3)), np.zeros((count, 3))  # world frame
 
     def vary(self, variation: Variation, random: np.random.Generator) -> None:
-        if variation.mass or variation.centre_of_mass or variation.floor_slope:
-            raise ValueError("Gazebo's robots have the model's masses, and a level floor")
-        joints, bodies = self._character.joints, self._character.model.nbody
+        character, count = self._character, self._count
+        bodies = character.model.nbody
         build = Build.draw(
-            self._character, joints, bodies, self._count, self._timestep, variation, random
+            character, character.joints, bodies, count, self._timestep, variation, random
         )
-        self._armature, self._friction = build.armature, build.friction
+        self._twins = twins = [copy(self._twin) for _ in range(count)]  # each robot's own model
+        fields: dict[str, Array] = {}
+        build.apply(
+            lambda name: fields.setdefault(name, np.array([getattr(twin, name) for twin in twins]))
+        )
+        for name, rows in fields.items():
+            for twin, row in zip(twins, rows, strict=True):
+                getattr(twin, name)[:] = row
+        self._armature = build.armature
         self.surroundings = Surroundings.bare(build.gravity, build.friction, build.softness)
 
     def surround(self, ids: Array, surroundings: Surroundings) -> None:
-        raise ValueError("Gazebo's floor is level and bare")
+        self.surroundings[ids] = surroundings
 
     @property
     def armature(self) -> Array:
@@ -78,9 +95,18 @@ class GazeboPhysics(Engine):
         self._soles[:] = np.nan  # until Gazebo has placed them
         discs, pose = self.armature, Pose(self._torso, attitude, self._position)
         self._rotors = Rotors(discs, self._carries, self._timestep)
-        world = write_world(
-            self._character, self._model, self._timestep, pose, self._friction, discs
-        )
+        around = self.surroundings
+        for twin, load, offset in zip(self._twins, around.load, around.load_offset, strict=True):
+            twin.body(LOAD).mass, twin.body(LOAD).ipos = load, offset
+            mujoco.mj_setConst(twin, self._data)
+        # A contact takes the lesser friction. In a scene all floors are alike, and its blocks
+        # may grip better than they do.
+        grip = np.maximum(around.friction, max((each.friction for each in self._scene), default=0))
+        robots = [
+            own_model(self._character, self._model, *own)
+            for own in zip(self._twins, grip, discs, strict=True)
+        ]
+        world = write_world(robots, self._timestep, pose, around, self._scene)
         layout = {
             "links": [ROOT, *(link_of(self._model, sole).get("name") for sole in SOLES)],
             "joints": self._character.joints.names,
@@ -93,11 +119,15 @@ class GazeboPhysics(Engine):
             raise ValueError("place the robots before the first step")
         count, joints = torque.shape
         axes, forces = np.empty((count, joints, 3)), np.zeros((count, 6 + joints))
-        for robot in range(count):
+        # Gazebo's gravity is the same for all robots, so the rest of a slope's is a force.
+        accelerations = self._push / self._timestep + self.gravity - _DOWN
+        self._push[:] = 0
+        for robot, twin in enumerate(self._twins):
             axes[robot] = self._kinematics(robot).xaxis[self._ids]
-            if self._push[robot].any():
-                forces[robot] = self._accelerating(self._push[robot] / self._timestep)
-                self._push[robot] = 0
+            if accelerations[robot].any():
+                forces[robot] = self._accelerating(twin, accelerations[robot])
+            if self._character.file.costume:
+                forces[robot, 6:] += self._costume(twin, self._velocity[robot])
         on_torso, on_joints = self._rotors.torques(self._armature, axes, self._velocity, self._spin)
         forces[:, 3:6] += on_torso
         forces[:, 6:] += torque + on_joints
@@ -147,17 +177,23 @@ class GazeboPhysics(Engine):
         data = self._data
         data.qpos[:3], data.qpos[3:7] = 0, self._motion[robot, :4]
         data.qpos[self._addresses] = self._position[robot]
-        mujoco.mj_kinematics(self._character.model, data)
+        mujoco.mj_kinematics(self._twins[robot], data)
+        mujoco.mj_comPos(self._twins[robot], data)
         return data
 
-    def _accelerating(self, acceleration: Array) -> Array:
+    def _costume(self, model: mujoco.MjModel, speeds: Array) -> Array:
+        """The costume's torques on the joints, in the pose of the last `_kinematics`."""
+        self._data.qvel[self._dofs] = speeds
+        mujoco.mj_tendon(model, self._data)
+        mujoco.mj_fwdVelocity(model, self._data)
+        return self._data.qfrc_passive[self._dofs]
+
+    def _accelerating(self, model: mujoco.MjModel, acceleration: Array) -> Array:
         """The forces that accelerate every link alike, in the pose of the last `_kinematics`."""
-        model, data = self._character.model, self._data
-        mujoco.mj_comPos(model, data)
-        bodies = model.jnt_bodyid[self._ids]
+        data, bodies = self._data, model.jnt_bodyid[self._ids]
         levers = data.subtree_com[bodies] - data.xanchor[self._ids]
         moments = np.cross(levers, acceleration) * model.body_subtreemass[bodies, None]
-        force = self._character.mass * acceleration
+        force = model.body_subtreemass[TORSO] * acceleration
         on_joints = (moments * data.xaxis[self._ids]).sum(-1)
         return np.concatenate([force, np.cross(data.subtree_com[TORSO], force), on_joints])
 

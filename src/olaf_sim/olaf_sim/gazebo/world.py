@@ -1,19 +1,26 @@
-"""The SDF world that Gazebo simulates: robots and a floor, with its default engine and solver."""
+"""The SDF world for Gazebo: robots, a floor and boxes, with its default engine and solver."""
 
 import math
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from itertools import product
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+import mujoco
 import numpy as np
 
 from olaf_core import GRAVITY, Array
 from olaf_core.character import Character
+from olaf_core.mjcf import TORSO
 from olaf_core.sdf import VERSION, add
 from olaf_core.signals import Pose
+from olaf_core.urdf import ROOT
+from olaf_sim.surroundings import Block, Surroundings
+from olaf_sim.world import LOAD, box_geoms
 
 _SIDE = 1600.0  # m of floor that robots are spread over; DART's plane is a box of 2100 m
 _MASK_BITS = 16
+_POINT_INERTIA = 1e-6  # kg·m² for a point mass, since SDF allows no zero
 
 
 def origins(count: int) -> Array:
@@ -27,10 +34,38 @@ def robot_name(index: int) -> str:
     return f"robot_{index}"
 
 
+def own_model(
+    character: Character, model: Element, twin: mujoco.MjModel, friction: float, discs: Array
+) -> Element:
+    """A copy of `model` with the masses and the load of `twin`, and its joints' `discs`."""
+    robot, masks = deepcopy(model), _masks(character, model)
+    add(robot, "self_collide", "true" if masks else "false")
+    for link in robot.findall("link"):
+        for solid in link.findall("collision"):
+            _add_surface(solid, friction, masks.get(link.attrib["name"], 1))
+    _weigh(robot, character.model, twin)
+    _add_discs(robot, dict(zip(character.joints.names, discs, strict=True)))
+    if (load := twin.body(LOAD)).mass[0]:
+        inertial = add(SubElement(robot, "link", name="carried_load"), "inertial")
+        add(inertial, "pose", _text([*load.ipos, 0, 0, 0]))
+        add(inertial, "mass", load.mass[0])
+        inertia = add(inertial, "inertia")
+        for moment in ("ixx", "iyy", "izz"):
+            add(inertia, moment, _POINT_INERTIA)
+        joint = SubElement(robot, "joint", name="carried_load_mount", type="fixed")
+        add(joint, "parent", ROOT)
+        add(joint, "child", "carried_load")
+    return robot
+
+
 def write_world(
-    character: Character, model: Element, timestep: float, pose: Pose, friction: Array, discs: Array
+    robots: Sequence[Element],
+    timestep: float,
+    pose: Pose,
+    around: Surroundings,
+    blocks: Sequence[Block],
 ) -> str:
-    """A copy of `model` for each row of `pose`, with its friction and its joints' `discs`."""
+    """Each of `robots` at its row of `pose`, among its own box and its own copy of `blocks`."""
     sdf = Element("sdf", version=VERSION)
     world = SubElement(sdf, "world", name="olaf")
     physics = SubElement(world, "physics", name="default", type="ignored")
@@ -43,20 +78,42 @@ def write_world(
     add(floor, "static", "true")
     plane = SubElement(SubElement(floor, "link", name="floor"), "collision", name="floor")
     add(plane, "geometry/plane/normal", "0 0 1")
-    _add_surface(plane, friction.max(), 2**_MASK_BITS - 1)  # a contact takes the lesser friction
+    _add_surface(plane, around.friction.max(), 2**_MASK_BITS - 1)  # a contact takes the lesser
 
-    masks = _masks(character, model)
-    for index, place in enumerate(pose.position + origins(len(friction))):
-        robot = deepcopy(model)
+    for index, (robot, origin) in enumerate(zip(robots, origins(len(robots)), strict=True)):
         robot.set("name", robot_name(index))
-        add(robot, "pose", " ".join(map(str, [*place, *pose.attitude[index]])))
-        add(robot, "self_collide", "true" if masks else "false")
-        for link in robot.findall("link"):
-            for solid in link.findall("collision"):
-                _add_surface(solid, friction[index], masks.get(link.attrib["name"], 1))
-        _add_discs(robot, dict(zip(character.joints.names, discs[index], strict=True)))
+        add(robot, "pose", _text([*pose.position[index] + origin, *pose.attitude[index]]))
         world.append(robot)
+        own = Block(tuple(around.box[index]), around.friction[index], 0.0)
+        for number, block in enumerate(each for each in (own, *blocks) if each.box[5] > 0):
+            _add_block(world, f"block_{index}_{number}", block, origin)
     return tostring(sdf, encoding="unicode")
+
+
+def _add_block(world: Element, name: str, block: Block, origin: Array) -> None:
+    position, _, size = box_geoms(np.array(block.box))
+    model = SubElement(world, "model", name=name)
+    add(model, "static", "true")
+    add(model, "pose", _text([*position + origin, 0, 0, block.box[2]]))
+    solid = SubElement(SubElement(model, "link", name="block"), "collision", name="block")
+    add(solid, "geometry/box/size", _text(2 * size))
+    _add_surface(solid, block.friction, 2**_MASK_BITS - 1)
+
+
+def _weigh(robot: Element, drawn: mujoco.MjModel, twin: mujoco.MjModel) -> None:
+    """Scale each link as its body is scaled. The links that have mass are in the bodies' order."""
+    inertials = [each for each in robot.findall("link/inertial") if each.find("pose") is not None]
+    for inertial, body in zip(inertials, np.flatnonzero(drawn.body_mass), strict=True):
+        factor = twin.body_mass[body] / drawn.body_mass[body]
+        for value in [*inertial.findall("mass"), *inertial.findall("inertia/*")]:
+            value.text = str(factor * float(value.text or 0))
+        if body == TORSO:
+            (pose,) = inertial.findall("pose")
+            pose.text = _text([*twin.body_ipos[TORSO], 0, 0, 0])
+
+
+def _text(numbers: Iterable[float]) -> str:
+    return " ".join(map(str, numbers))
 
 
 def _add_surface(collision: Element, friction: float, mask: int) -> None:
