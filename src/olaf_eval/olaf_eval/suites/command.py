@@ -5,13 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 from typing import Annotated, Any, Literal
 
+import rich
 import tyro
 
 from olaf_core.character import load_character
 from olaf_description import OLAF
-from olaf_eval.suites import quiet, thermal, tracking
+from olaf_eval.suites import limits, quiet, robustness, thermal, tracking
 from olaf_eval.suites.show import BARS as SHOW_BARS
 from olaf_eval.suites.show import measure_show
 from olaf_policy.fitness import warn
@@ -27,9 +29,14 @@ Suite = tuple[Callable[..., dict[str, Any]], dict[str, Bar]]
 
 _SUITES: dict[str, Suite] = {
     "thermal": (thermal.measure_thermal, thermal.BARS),
-    "quiet": (quiet.measure_quiet, quiet.BARS),
     "soak": (thermal.measure_soak, thermal.SOAK_BARS),
     "show": (measure_show, SHOW_BARS),
+}
+# These take a length, and their modules have a FULL and a SHORT one.
+_SIZED: dict[str, tuple[ModuleType, Suite]] = {
+    "robustness": (robustness, (robustness.measure_robustness, robustness.BARS)),
+    "quiet": (quiet, (quiet.measure_quiet, quiet.BARS)),
+    "limits": (limits, (limits.measure_limits, {})),
 }
 
 
@@ -64,6 +71,19 @@ class Tracking(Evaluate):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Sized(Evaluate):
+    """Measure the policies in simulation. Exits 1 if a figure misses its bar."""
+
+    length: Literal["short", "full"] = "full"
+    """Short takes a quick look, with too few robots to judge a bar by."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits(Sized):
+    """Find how much delay, slope, load and the like he copes with."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Report(Evaluate):
     """Draw the paper's figures on a page."""
 
@@ -72,7 +92,8 @@ class Report(Evaluate):
 
 
 def main(argv: list[str]) -> int:
-    suites = [Tracking(suite="tracking"), *(Evaluate(suite=name) for name in _SUITES)]
+    suites: list[Evaluate] = [Tracking(suite="tracking"), Sized(suite="robustness")]
+    suites += Limits(suite="limits"), Sized(suite="quiet"), *(Evaluate(suite=n) for n in _SUITES)
     defaults = {each.suite: each for each in (*suites, Report(suite="report"))}
     options = parse_sub_command("olaf eval", defaults, argv)
     if isinstance(options, Tracking) and options.sim == "gazebo":
@@ -90,9 +111,15 @@ def main(argv: list[str]) -> int:
     if isinstance(options, Tracking):
         measure, bars = _tracking(options)
         bars = bars_for(character, bars)
+    elif isinstance(options, Sized):
+        module, (measure, bars) = _SIZED[options.suite]
+        measure = partial(measure, length=module.FULL if options.length == "full" else module.SHORT)
     else:
         measure, bars = _SUITES[options.suite]
     figures = measure(character, policies, options.seed)
+    if isinstance(options, Limits) and not options.json:
+        rich.print(limits.table_of(figures))
+        return 0
     if options.suite == "show":  # a character with no face has no figures for one
         bars = {name: bar for name, bar in bars.items() if name in figures}
     return 0 if show(figures, bars, options.json) else 1

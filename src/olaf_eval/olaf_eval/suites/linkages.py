@@ -15,6 +15,7 @@ from olaf_show.mechanisms import load_mechanisms
 from olaf_show.transmission import Transmission
 from olaf_sim.closed_loop import ticks
 from olaf_sim.robot import SimulatedRobot
+from olaf_sim.variation import training_variation
 from olaf_training.trials.bars import Bar
 
 BARS = {
@@ -57,7 +58,8 @@ def jaw_error(character: Character, controller: ShowController, seed: int) -> fl
     """
     body, show, jaw = character.body, character.show, controller.jaw
     assert jaw is not None
-    robot, pose = SimulatedRobot(character, seed, count=ROBOTS), neutral_pose(character)
+    robot = SimulatedRobot(character, seed, count=ROBOTS, variation=training_variation(character))
+    pose = neutral_pose(character)
     robot.reset(pose)
     stance = (pose.joints, STIFFNESS * body.kp, body.kd)
     stand = Targets(*(np.tile(values, (ROBOTS, 1)) for values in stance))

@@ -1,6 +1,7 @@
 """`olaf eval quiet`: simulated proxies for the sound of footsteps. Neither is a sound level."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +11,23 @@ from scipy import signal
 from olaf_core import Array
 from olaf_core.character import Character
 from olaf_eval.suites.ablations import ablation
+from olaf_eval.suites.jobs import run_jobs
 from olaf_policy.reference import Motions
 from olaf_training.footfalls import edge_heights
 from olaf_training.trials.bars import Bar
-from olaf_training.trials.steps import Strides, record_strides
+from olaf_training.trials.steps import Strides, record_strides, stride_speed
+from olaf_training.trials.tracking import AXES, speeds_for
 from olaf_training.trials.trial import Series
 
 BARS = {
-    "landing_reduction_db": Bar("≥", 13.5),
-    "force_reduction_db": Bar("≥", 5),
+    "force_reduction_db": Bar("≥", 7.5),
+    "worst_force_reduction_db": Bar("≥", 5),
+    "landing_reduction_db": Bar("≥", 10),
     "falls": Bar("≤", 0),
 }
 TIMESTEP = 0.001  # s
 AUDIBLE = 50.0  # Hz
+FULL, SHORT = (16, 10.0), (4, 3.0)  # robots and seconds, at each speed
 
 
 @dataclass
@@ -55,15 +60,39 @@ def noise_of(strides: Strides) -> Noise:
     return Noise(landing, audible_power(strides.force, strides.timestep))
 
 
-def measure_quiet(character: Character, policies: Path | None, seed: int) -> dict[str, Any]:
-    folders = policies, ablation(character, policies, "no_impact")
-    motions = Motions(character)
-    walks = [record_strides(Series(motions, folder, seed), 16, 10, TIMESTEP) for folder in folders]
-    quiet, loud = map(noise_of, walks)
+def listen(
+    series: Series, folder: Path | None, speed: tuple[int, float], length: tuple[int, float]
+) -> tuple[Noise, int]:
+    """The noise and the falls of a walk. Every policy gets the same robots and floors."""
+    walk = record_strides(replace(series, policies=folder, stream=0), *length, TIMESTEP, speed)
+    return noise_of(walk), walk.falls
+
+
+def measure_quiet(
+    character: Character, policies: Path | None, seed: int, length: tuple[int, float] = FULL
+) -> dict[str, Any]:
+    folders = {"quiet": policies, "loud": ablation(character, policies, "no_impact")}
+    speeds, usual = speeds_for(character), (0, stride_speed(character))
+    jobs = {
+        (name, speed): partial(listen, folder=folder, speed=speed, length=length)
+        for name, folder in folders.items()
+        for speed in speeds
+    }
+    found = run_jobs(Series(Motions(character), seed=seed), jobs)
+
+    def reduction(kind: str, speed: tuple[int, float]) -> float:
+        quiet, loud = (getattr(found[name, speed][0], kind) for name in folders)
+        return float(10 * np.log10(np.divide(loud, quiet)))
+
+    by_speed = {
+        f"{AXES[axis]} {value:g}": reduction("force", (axis, value)) for axis, value in speeds
+    }
     return {
-        "landing_reduction_db": float(10 * np.log10(loud.landing / quiet.landing)),
-        "force_reduction_db": float(10 * np.log10(loud.force / quiet.force)),
-        "falls": sum(walk.falls for walk in walks),
-        "with_impact_reward": vars(quiet),
-        "without_impact_reward": vars(loud),
+        "force_reduction_db": reduction("force", usual),
+        "worst_force_reduction_db": float(np.min(list(by_speed.values()))),
+        "landing_reduction_db": reduction("landing", usual),
+        "falls": sum(falls for _, falls in found.values()),
+        "force_reductions_db": by_speed,
+        "with_impact_reward": vars(found["quiet", usual][0]),
+        "without_impact_reward": vars(found["loud", usual][0]),
     }

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from olaf_core.character import Character
 from olaf_core.errors import OlafError
 from olaf_core.rotations import heading, turn
 from olaf_eval.suites.ablations import ablation
+from olaf_eval.suites.jobs import Job, run_jobs
 from olaf_policy.reference import Motions
 from olaf_sim.closed_loop import ticks
 from olaf_training.trials.bars import Bar
@@ -106,13 +108,18 @@ def measure_thermal(
 ) -> dict[str, Any]:
     pitch_joint(character)
     baseline = ablation(character, policies, "no_thermal")
-    motions = Motions(character)
-    print("Looking down, with no thermal reward...", file=sys.stderr)
-    past_100 = look_down(Series(motions, baseline, seed), 90).hottest >= 100
-    print("Looking down, with the policies alone...", file=sys.stderr)
-    alone = look_down(Series(motions, policies, seed), seconds)
-    print("Looking down, with the governor alone...", file=sys.stderr)
-    governed = look_down(Series(motions, baseline, seed), seconds, True, EXTRA_HEATING)
+
+    def without_reward(series: Series, **options: Any) -> HeadDown:
+        return look_down(replace(series, policies=baseline), **options)
+
+    jobs: dict[str, Job] = {
+        "alone": partial(look_down, seconds=seconds),
+        "governed": partial(without_reward, seconds=seconds, governed=True, heating=EXTRA_HEATING),
+        "baseline": partial(without_reward, seconds=90),
+        "cool": cool_neck_error,
+    }
+    found = run_jobs(Series(Motions(character), policies, seed), jobs)
+    alone, governed, past_100 = found["alone"], found["governed"], found["baseline"].hottest >= 100
     pitch = np.array([run.head_pitch[-60:].mean(0) for run in (alone, governed)])
     speed = np.array([run.speed[-60:, WALKING].mean(0) for run in (alone, governed)])
     return {
@@ -125,7 +132,7 @@ def measure_thermal(
         "hot_head_down_rad": float(pitch.min()),
         "hot_speed_error": float(np.abs(speed / stride_speed(character) - 1).max()),
         "falls": alone.falls + governed.falls,
-        "cool_neck_error_deg": cool_neck_error(Series(motions, policies, seed)),
+        "cool_neck_error_deg": found["cool"],
         "head_down_rad": {
             f"{run}, {mode}": float(row[robots].min())
             for run, row in zip(("policies", "governor"), pitch, strict=True)

@@ -1,11 +1,14 @@
 """`olaf eval tracking`: how well the policies follow their references and commands."""
 
-import sys
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from olaf_core.character import Character
+from olaf_eval.suites.jobs import Job, run_jobs
 from olaf_policy.policy import load_policies
 from olaf_policy.reference import Motions
 from olaf_sim import Simulator
@@ -36,7 +39,8 @@ GAZEBO_BARS = {
 class Length:
     """How much of each trial is run."""
 
-    following: float  # s, for each of two robots a policy
+    followers: int  # robots for each policy
+    following: float  # s
     switching: int  # robots, which switch five times each
     holding: int  # robots at each speed
     striding: int  # robots
@@ -44,8 +48,12 @@ class Length:
     pushes: int  # robots for each direction and phase
 
 
-FULL = Length(following=300, switching=20, holding=4, striding=8, directions=16, pushes=4)
-SHORT = Length(following=30, switching=2, holding=1, striding=2, directions=8, pushes=1)
+FULL = Length(
+    followers=8, following=300, switching=20, holding=4, striding=8, directions=16, pushes=4
+)
+SHORT = Length(
+    followers=2, following=30, switching=2, holding=1, striding=2, directions=8, pushes=1
+)
 
 
 def measure_tracking(
@@ -56,33 +64,39 @@ def measure_tracking(
     length: Length = FULL,
 ) -> dict[str, Any]:
     loaded = load_policies(character, policies)
-    series = Series(Motions(character), policies, seed, sim=sim)
-    print("Following random commands...", file=sys.stderr)
-    stand, walk = (
-        follow_random_commands(series, walking, 2, length.following) for walking in (False, True)
-    )
-    print("Switching between standing and walking...", file=sys.stderr)
-    switch_falls = switch(series, length.switching)
-    print("Holding speeds...", file=sys.stderr)
-    speeds, speed_falls = hold_speeds(series, length.holding)
-    lift, heel_first, stride_falls = stride(series, length.striding)
-    print("Pushing...", file=sys.stderr)
+    follow = partial(follow_random_commands, count=length.followers, seconds=length.following)
+    jobs: dict[str, Job] = {
+        "stand": partial(follow, walk=False),
+        "walk": partial(follow, walk=True),
+        "push": partial(survive_pushes, each=length.pushes, directions=length.directions),
+        "stand push": partial(survive_standing, count=4 * length.pushes * length.directions),
+        "switch": partial(switch, count=length.switching),
+        "hold": partial(hold_speeds, each=length.holding),
+        "stride": partial(stride, count=length.striding),
+    }
+    found = run_jobs(Series(Motions(character), policies, seed, sim=sim), jobs)
+    stand, walk, switch_falls = found["stand"], found["walk"], found["switch"]
+    (speeds, speed_falls), (lift, heel_first, stride_falls) = found["hold"], found["stride"]
+    by_joint = {kind: found[kind].error.mean((0, 1)) for kind in ("stand", "walk")}
     return {
         "stand_error_deg": float(stand.error.mean()),
         "walk_error_deg": float(walk.error.mean()),
+        "worst_joint_error_deg": float(np.max(list(by_joint.values()))),
         "falls": stand.falls + walk.falls + switch_falls + speed_falls + stride_falls,
         "contact_match": float(min(stand.contact_agrees.mean(), walk.contact_agrees.mean())),
         "foot_lift_m": lift,
         "heel_first": heel_first,
         "speed_error": speed_error(character, speeds),
-        "push_survival": survive_pushes(series, each=length.pushes, directions=length.directions),
-        "stand_push_survival": survive_standing(
-            series, count=4 * length.pushes * length.directions
-        ),
+        "push_survival": found["push"],
+        "stand_push_survival": found["stand push"],
         "needless_steps": stand.recoveries,
         "velocity_estimate_rms": max(stand.estimate_rms, walk.estimate_rms),
         "sim": sim,
         "length": asdict(length),
+        "joint_errors_deg": {
+            kind: dict(zip(character.body.names, errors.round(2).tolist(), strict=True))
+            for kind, errors in by_joint.items()
+        },
         "speeds": {
             f"{AXES[a]} {v:g}": float(got)
             for (a, v), got in zip(speeds_for(character), speeds, strict=True)

@@ -42,11 +42,17 @@ def stride_speed(character: Character) -> float:
 
 
 def record_strides(
-    series: Series, count: int, seconds: float, timestep: float = TIMESTEP
+    series: Series,
+    count: int,
+    seconds: float,
+    timestep: float = TIMESTEP,
+    speed: tuple[int, float] | None = None,
 ) -> Strides:
+    """`speed` is a command's axis and value; by default he walks ahead at `stride_speed`."""
     trial = series.trial(count, timestep)
     physics = trial.robot.engine
-    trial.walk(stride_speed(trial.character))
+    axis, value = speed or (0, stride_speed(trial.character))
+    trial.command.walk[:], trial.command.velocity[:, axis] = True, value
     trial.run(SETTLE)
     durations = series.motions.gait.at(trial.reference.command.velocity).durations
     constraint = np.full((count, 3), np.nan)

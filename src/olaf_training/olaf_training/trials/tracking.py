@@ -14,7 +14,8 @@ from olaf_training.trials.trial import SETTLE, Series
 
 BARS = {
     "stand_error_deg": Bar("≤", 2.5),
-    "walk_error_deg": Bar("≤", 3.0),
+    "walk_error_deg": Bar("≤", 2.5),
+    "worst_joint_error_deg": Bar("≤", 4),
     "falls": Bar("≤", 0),
     "contact_match": Bar("≥", 0.85),
     "foot_lift_m": Bar("≥", 0.02),

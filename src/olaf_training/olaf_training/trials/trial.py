@@ -1,19 +1,21 @@
 """Full simulated robots under the robot's own controller, watched through ground truth."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from olaf_animation.library import Library
 from olaf_core import Array
 from olaf_policy.controller import Controller
-from olaf_policy.observation import KINDS, Kind
 from olaf_policy.reference import Motions
 from olaf_sim import Simulator
 from olaf_sim.closed_loop import ClosedLoop
 from olaf_sim.puppeteered import Rehearsal
 from olaf_sim.robot import SimulatedRobot
+from olaf_sim.variation import Variation, training_variation
 
 TIMESTEP = 0.002  # s
 SETTLE = 2.0  # s from standing to a steady walk
@@ -30,15 +32,27 @@ class Series:
     seed: int = 0
     trials: int = 0
     sim: Simulator = "mujoco"
-    kinds: tuple[Kind, ...] = KINDS  # the policies to load; see `Controller`
+    kinds: tuple[str, ...] | None = None  # the policies to load; see `Controller`
     step_out: bool = True
     threads: int = 1  # of the physics
+    variation: Variation | None = None  # by default all of training's, but for its hazards
+    stream: int = 0  # series that differ in this draw other robots and commands
 
-    def trial(self, count: int, timestep: float = TIMESTEP, governed: bool = False) -> "Trial":
-        """The governor is off unless asked for, so that the policies get the whole command."""
+    def trial(
+        self,
+        count: int,
+        timestep: float = TIMESTEP,
+        governed: bool = False,
+        surroundings: Mapping[str, ArrayLike] | None = None,
+    ) -> "Trial":
+        """The governor is off unless asked for, so that the policies get the whole command.
+
+        `surroundings` take the place of those that are drawn; see `SimulatedRobot.surround`.
+        """
         self.trials += 1
         # Training seeds are the numbers s + 10⁶ n with far smaller n, so none equals this.
-        return Trial(self, count, timestep, governed, 2**100 + self.seed * 1000 + self.trials)
+        seed = 2**100 + (self.stream << 40) + self.seed * 1000 + self.trials
+        return Trial(self, count, timestep, governed, seed, surroundings or {})
 
     def rehearsal(self, count: int = 1, library: Library | None = None) -> Rehearsal:
         """A trial with the governor on, and with teleop, animation and voice."""
@@ -50,13 +64,26 @@ class Trial(ClosedLoop):
     """A closed loop with a generator of its own for commands and pushes."""
 
     def __init__(
-        self, series: Series, count: int, timestep: float, governed: bool, seed: int
+        self,
+        series: Series,
+        count: int,
+        timestep: float,
+        governed: bool,
+        seed: int,
+        surroundings: Mapping[str, ArrayLike],
     ) -> None:
         character = series.motions.character
         self.random = np.random.default_rng([seed, 1])
         robot = SimulatedRobot(
-            character, seed, count=count, timestep=timestep, sim=series.sim, threads=series.threads
+            character,
+            seed,
+            count=count,
+            timestep=timestep,
+            variation=series.variation or training_variation(character),
+            sim=series.sim,
+            threads=series.threads,
         )
+        robot.surround(None, **surroundings)
         controller = Controller(
             character,
             series.policies,
