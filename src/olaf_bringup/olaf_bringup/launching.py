@@ -10,6 +10,7 @@ import os
 import shlex
 import signal
 import subprocess
+from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -62,7 +63,7 @@ def describe_launch(command: str) -> LaunchDescription:
     def start(context: LaunchContext) -> list[Action]:
         texts = {name: context.launch_configurations[name] for name in arguments}
         pushed = context.launch_configurations.get("ros_namespace")
-        namespace = prefix_namespace(pushed, texts["namespace"]) if pushed else texts["namespace"]
+        namespace = prefix_namespace(pushed, texts["namespace"]) or ""
         plan = _ask(command, json.dumps(texts | {"namespace": namespace.rstrip("/")}))
         nodes = [NodeSpec(**node) for node in plan["graph"].pop("nodes")]
         launch = _Launch(claim_clock(Graph(nodes, **plan["graph"])))
@@ -100,6 +101,32 @@ def _failure(cause: str) -> Action:
     return OpaqueFunction(function=fail)
 
 
+class _HeldHangUp:
+    """Keeps `ros2 launch` alive through a closed terminal until it has listed every process."""
+
+    def __init__(self) -> None:
+        self._starting: set[Action] = set()
+        self._came = False
+
+    def hold_for(self, actions: Iterable[Action]) -> None:
+        self._starting.update(actions)
+        if signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+            signal.signal(signal.SIGHUP, self._note)
+
+    def started(self, action: Action) -> None:
+        self._starting.discard(action)
+        if not self._starting and signal.getsignal(signal.SIGHUP) == self._note:
+            signal.signal(signal.SIGHUP, signal.SIG_DFL)
+            if self._came:
+                signal.raise_signal(signal.SIGHUP)
+
+    def _note(self, *_: object) -> None:
+        self._came = True
+
+
+_hang_up = _HeldHangUp()  # one for all robots of a launch
+
+
 class _Launch:
     """The processes of one graph. They end when its manager does."""
 
@@ -133,6 +160,7 @@ class _Launch:
         ]
         notes = [LogInfo(msg=note) for note in graph.notes]
         self._add_manager(context)
+        _hang_up.hold_for(self._names)
         return [*notes, *handlers, *self._names]
 
     def _add_manager(self, context: LaunchContext) -> None:
@@ -181,6 +209,7 @@ class _Launch:
 
     def _started(self, event: Any, _: LaunchContext) -> None:
         list_process(self._list, self._names[event.action], event.pid)
+        _hang_up.started(event.action)
 
     def _wrote(self, event: Any) -> None:
         if lines := event.text.decode(errors="replace").strip().splitlines():

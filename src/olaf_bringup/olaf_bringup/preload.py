@@ -11,6 +11,8 @@ _SHARED = """
     olaf_bringup.child olaf_bringup.cli asyncio concurrent.futures.thread
     diagnostic_msgs.msg geometry_msgs.msg lifecycle_msgs.srv nav_msgs.msg rcl_interfaces.srv
     sensor_msgs.msg std_srvs.srv olaf_msgs.msg olaf_msgs.action
+    ament_index_python lifecycle_msgs.msg rcl_interfaces.msg rosgraph_msgs.msg std_msgs.msg
+    type_description_interfaces.srv olaf_ros.loopback
 """
 
 gc.disable()

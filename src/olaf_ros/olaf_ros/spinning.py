@@ -46,8 +46,9 @@ def ros_session(arguments: list[str] | None = None, discovery: str = "") -> Iter
         try:
             yield stop
         finally:
-            # `ros2 launch` can repeat the terminal's Ctrl-C, after Python has dropped its handlers.
-            signal.signal(signal.SIGINT, signal.SIG_IGN)
+            # A further request to stop can come after Python has dropped its handlers.
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(number, signal.SIG_IGN)
             rclpy.shutdown()
 
 
