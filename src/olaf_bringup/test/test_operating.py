@@ -26,7 +26,7 @@ class Robot:
         self.signs, self.stuck, self._ticks, self._said = {}, False, 0, None
         self._status = node.create_publisher(RobotStatus, "status", LATCHED)
         self._joints = node.create_publisher(JointState, "joint_states", 1)
-        for name in ("confirm_pose", "arm", "stop", "rest", "estop", "reset"):
+        for name in ("confirm_pose", "arm", "stop", "rest", "operator_lost", "estop", "reset"):
             node.create_service(Trigger, name, partial(self._serve, name))
         node.create_timer(0.02, self._tick)
         self._tick()
@@ -45,9 +45,10 @@ class Robot:
         armed, rested = done and mode == "arming", done and mode == "resting"
         self.supervisor.observe(Signs(armed=armed, rested=rested, **self.signs))
         self._joints.publish(JointState(name=["knee"], position=[2.26]))
-        if self._said != (now := (self.supervisor.mode.value, self.supervisor.reason)):
+        fields = ("mode", "reason", "upright", "awaits_confirmation")
+        if self._said != (now := {name: getattr(self.supervisor, name) for name in fields}):
             self._said = now
-            self._status.publish(RobotStatus(mode=now[0], reason=now[1]))
+            self._status.publish(RobotStatus(**now))
 
 
 @pytest.fixture
@@ -125,7 +126,7 @@ def test_a_first_signal_rests_him_and_a_second_or_a_long_wait_damps(
     robot.stuck, (first, *later) = stuck, signals
 
     def spin():
-        if later and "rest" in robot.calls:
+        if later and robot.supervisor.mode == "resting":
             signal.raise_signal(later.pop())
         probe.executor.spin_once(timeout_sec=0.02)
 

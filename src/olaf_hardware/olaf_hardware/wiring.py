@@ -1,11 +1,21 @@
 """`wiring.yaml`: which actuator answers on which port, the IMU and the battery."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, model_validator
+import numpy as np
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
 
+from olaf_core import Array, rotations
 from olaf_core.character import Character
 from olaf_core.documents import Document, Section, read_document
 from olaf_core.errors import OlafError, unknown_name
@@ -16,7 +26,7 @@ MIN_SHOW_RATE = 25.0  # Hz; slower eyes and arms only look worse, so little is a
 
 Name = Annotated[str, Field(min_length=1)]
 Baud = Annotated[int, Field(gt=0, le=20_000_000)]
-Rate = Annotated[float, Field(ge=20, le=10_000)]  # Hz; slower, a cycle would outlast the watchdog
+Rate = Annotated[float, Field(ge=20, le=10_000)]  # Hz; slower, its readings would always be late
 
 
 class ActuatorEntry(Section):
@@ -41,6 +51,14 @@ class ImuWiring(Section):
     # Roll, pitch and yaw of the sensor's axes in the character's IMU frame, rad.
     rotation: tuple[float, float, float] = (0.0, 0.0, 0.0)
 
+    @field_validator("rotation")
+    @classmethod
+    def _in_radians(cls, angles: tuple[float, ...]) -> tuple[float, ...]:
+        if max(map(abs, angles)) > 2 * math.pi + 0.02:
+            meant = [round(math.radians(angle), 4) for angle in angles]
+            raise ValueError(f"is in radians; if these are degrees, write {meant}")
+        return angles
+
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         if (self.port is None) == (self.topic is None):
@@ -63,7 +81,18 @@ class BatteryWiring(Section):
 class WiringFile(Document):
     buses: Annotated[dict[str, BusEntry], Field(min_length=1)]
     imu: ImuWiring
-    battery: BatteryWiring | None = None
+    battery: BatteryWiring | None = None  # not watched, if the key is left out
+
+    @field_validator("battery", mode="before")
+    @classmethod
+    def _not_empty(cls, battery: Any) -> Any:
+        if battery is None:
+            raise ValueError("is empty; give low and critical, or delete the key to watch none")
+        return battery
+
+    @model_serializer(mode="wrap")
+    def _without_empty_keys(self, dump: Any) -> dict[str, Any]:
+        return {key: value for key, value in dump(self).items() if value is not None}
 
 
 @dataclass(frozen=True)
@@ -72,6 +101,7 @@ class WiredActuator:
     id: int
     model: str
     direction: Literal[1, -1] | None
+    body: bool  # of a leg or the neck, and not a show function
 
 
 @dataclass(frozen=True)
@@ -95,6 +125,12 @@ class Wiring:
     buses: dict[str, WiredBus]
     imu: ImuWiring
     battery: BatteryWiring | None
+    imu_frame: Array  # rotation matrix of the character's IMU frame in the torso's
+
+    @property
+    def mounting(self) -> Array:
+        """The rotation matrix of the sensor's axes in the torso's frame."""
+        return self.imu_frame @ rotations.from_euler(np.array(self.imu.rotation))
 
     def bus(self, name: str) -> WiredBus:
         if name not in self.buses:
@@ -130,7 +166,8 @@ def load_wiring(character: Character, path: Path | str | None = None) -> Wiring:
             buses[name] = _wire(name, entry, character)
     except ValueError as error:
         raise OlafError(f"{path}: {error}") from None
-    return Wiring(path, file, buses, file.imu, file.battery)
+    imu_frame = character.zero_pose().site(character.file.imu).xmat.reshape(3, 3).copy()
+    return Wiring(path, file, buses, file.imu, file.battery, imu_frame)
 
 
 def _check_places(file: WiringFile, character: Character) -> None:
@@ -167,8 +204,10 @@ def _wire(name: str, entry: BusEntry, character: Character) -> WiredBus:
         model = models.get((each.model or protocol.models[0]).lower())
         if model is None:
             raise ValueError(f"{place}.model: {unknown_name('model', each.model, protocol.models)}")
-        actuators[each.id] = WiredActuator(joint, each.id, model, each.direction)
-    body = any(joint in character.body.names for joint in entry.actuators)
+        actuators[each.id] = WiredActuator(
+            joint, each.id, model, each.direction, joint in character.body.names
+        )
+    body = any(each.body for each in actuators.values())
     rate = entry.rate or protocol.rate
     min_rate = entry.min_rate or (rate / 2 if body else min(rate / 2, MIN_SHOW_RATE))
     if min_rate >= rate:

@@ -25,7 +25,7 @@ _MAX_ACCELERATION = 4.0  # m/s²
 
 
 class LoadWatch:
-    """Whether the feet carry him. Between the two thresholds the answer stays as it was."""
+    """Whether the feet carry the robot, with hysteresis between two thresholds."""
 
     def __init__(self, character: Character, count: int) -> None:
         self._weight, self._legs = character.mass * GRAVITY, len(character.legs)
@@ -41,13 +41,13 @@ class LoadWatch:
         """From 0 in the air to 1 on his feet, with no step between."""
         return np.clip((self.load - _UNLOADED) / (_LOADED - _UNLOADED), 0, 1)
 
-    @property
-    def secure(self) -> Array:
-        """Loaded, and more than one tick from being `unloaded`."""
-        return ~self.unloaded & (self._low + TICK < _UNLOADED_FOR)
-
     def update(self, measured: Measurement, estimator: Estimator) -> None:
-        # The whole wrench on each sole: in a stumble, shear and moment would pass for lost weight.
+        """Estimate the floor's upward force, as a share of the weight, from the legs' torques.
+
+        A wrench w on a sole is held by the torques τ = −Jᵀ w, which ridge regression solves for w.
+        All six components are fitted: in a stumble, shear and moment would otherwise pass for lost
+        weight. The sum of both vertical forces then goes through a first-order low-pass filter.
+        """
         jacobian = estimator.jacobian
         torque = measured.torque[:, : self._legs].reshape(*jacobian.shape[:-1], 1)
         transposed = jacobian.swapaxes(-1, -2)
@@ -69,7 +69,7 @@ class PoseCheck:
     def objection(
         self, measured: Measurement, torso: TorsoState, robot: int, limp: bool, loaded: bool
     ) -> str:
-        """In words for the operator; empty if there is none."""
+        """What speaks against it for one robot, in words for the operator; empty if nothing."""
         body, angles, rotation = self._body, measured.position[robot], torso.rotation[robot]
         beyond = np.maximum(body.lower - angles, angles - body.upper)
         if beyond[joint := beyond.argmax()] > _BEYOND_RANGE:

@@ -4,10 +4,11 @@ import numpy as np
 
 from olaf_core import TICK, Array
 from olaf_core.character import Character
-from olaf_core.signals import Measurement, Targets
+from olaf_core.signals import Measurement, Targets, TorsoState
 from olaf_motion.kinematics import Kinematics
 from olaf_motion.phase import smoothstep
 from olaf_policy.estimator import Estimator
+from olaf_policy.footing import FootingCheck
 from olaf_policy.rest import Rest
 from olaf_policy.stance import LoadWatch, PoseCheck
 
@@ -17,6 +18,7 @@ _HELD, _STIFF, _ON_PATH, _UP = 0.5, 1.0, 2.2, 4.2
 # The feet press against a lean, forwards or back: stiffness alone barely holds a tall robot up.
 _LEAN_GAIN, _LEAN_DAMPING = 0.7, 0.03  # rad of the soles for each rad, and for each rad/s
 _MAX_PRESS = 0.15  # rad
+_MAX_LAG = 0.4  # rad from its target, beyond which a joint on the path counts as blocked
 _BLEND = 0.6  # s, from the hold to the policy and back
 _SETTLED_FOR = 0.4  # s for which all of the next three must hold
 _UPRIGHT = np.cos(0.2)
@@ -25,7 +27,7 @@ _CALM_SPIN = 0.3  # rad/s
 
 
 class StandUp:
-    """Stands between the policy and the drives. It starts with the policy in full charge.
+    """Sits between the policy and the drives. It starts with the policy in full control.
 
     A robot that is picked up comes back to the hold, since a policy with no floor kicks wildly.
     """
@@ -33,6 +35,7 @@ class StandUp:
     def __init__(self, character: Character, rest: Rest, count: int) -> None:
         self._body, self._legs, self._rest = character.body, len(character.legs), rest
         self._check = PoseCheck(character)
+        self._footing = FootingCheck(character, rest.path, count)
         self.feet = LoadWatch(character, count)
         self.limp = np.zeros(count, dtype=bool)
         self.armed = np.ones(count, dtype=bool)  # the policy has taken over since he was limp
@@ -53,6 +56,7 @@ class StandUp:
         self._time[:], self._settled[:] = _UP, 0
         self.unready = [""] * len(self.limp)
         self.feet.reset()
+        self._footing.reset(np.arange(len(self.limp)))
 
     @property
     def lifted(self) -> Array:
@@ -60,53 +64,37 @@ class StandUp:
         return (self._time >= _UP) & (self.feet.unloaded | (self.armed & (self.share < 1)))
 
     @property
-    def secure(self) -> bool:
-        """Whether the policy has every robot, and keeps it for a tick whatever it measures."""
-        return bool(((self.share == 1) & (self._time >= _UP) & self.feet.secure).all())
-
-    @property
     def depth(self) -> Array:
         """Where the hold is on the path: 0 standing, 1 seated."""
         return self._depth * (1 - smoothstep(self._time, _ON_PATH, _UP))
 
     def let_go(self, robots: Array) -> None:
+        """These robots go limp, and must stand up again before a policy has them."""
         self.limp[robots], self.armed[robots] = True, False
         self.feet.load[robots], self.feet.unloaded[robots] = 0, True
         self.share[robots] = self._time[robots] = self._settled[robots] = 0
+        self._footing.reset(robots)
 
     def update(self, measured: Measurement, estimator: Estimator, begin: bool) -> None:
         """Advance one tick. With `begin`, limp robots whose pose allows it start to stand up."""
         torso = estimator.state
         self.feet.update(measured, estimator)
-        if self.armed.all() and self.secure:
+        if (self.armed & (self.share == 1) & ~self.feet.unloaded).all():
             return  # nearly every tick of a show, and nothing below could change
         if not self.armed.all():
-            loaded = ~self.feet.unloaded
-            self.unready = [
-                "" if armed else self._check.objection(measured, torso, i, self.limp[i], loaded[i])
-                for i, armed in enumerate(self.armed)
-            ]
-            fit = np.array([not objection for objection in self.unready])
-            self._time += TICK * (fit & ~self.limp)
-            self._begin(begin & fit & self.limp, measured.position)
+            self._rise(measured, torso, begin)
+        # With a reversed ankle or a turned IMU, this feedback is what would throw him over.
+        trust = self.feet.firmness * ~self.limp * ~self._footing.failed
         lean = -torso.rotation[:, 2, 0] * _LEAN_GAIN + torso.angular_velocity[:, 1] * _LEAN_DAMPING
-        self._press = np.clip(lean, -_MAX_PRESS, _MAX_PRESS) * self.feet.firmness * ~self.limp
-        upright = torso.rotation[:, 2, 2] > _UPRIGHT
-        calm = (np.linalg.norm(torso.velocity, axis=-1) < _CALM_SPEED) & (
-            np.linalg.norm(torso.angular_velocity, axis=-1) < _CALM_SPIN
-        )
-        standing = (self._time >= _UP) & ~self.feet.unloaded
-        self._settled = (self._settled + TICK) * (standing & upright & calm)
-        # One who is put back down may be let go at any moment, and cannot wait to settle.
-        due = (self._settled >= _SETTLED_FOR) | (self.armed & upright)
-        # Once the policy has begun to take over, only the loss of the floor sends it back.
-        handing_over = standing & (due | (self.share > 0))
-        self.share = np.clip(self.share + np.where(handing_over, TICK, -TICK) / _BLEND, 0, 1)
-        for robot in np.flatnonzero((self.share == 1) & ~self.armed):
-            self.armed[robot], self.unready[robot] = True, ""
+        self._press = np.clip(lean, -_MAX_PRESS, _MAX_PRESS) * trust
+        self._hand_over(torso)
 
     def apply(self, measured: Measurement, balancing: Targets) -> Targets:
-        """The hold, the policy's targets, or the mix whose torque is the mix of theirs."""
+        """The hold, the policy's targets, or a blend of the two.
+
+        With a share s of the policy, kp = (1 − s) kp₀ + s kp₁, and the target is the mean of both
+        targets weighted by those two terms. The blend's torque is then the blend of their torques.
+        """
         if (self.share == 1).all():
             return balancing
         time, share = self._time[:, None], smoothstep(self.share)[:, None]
@@ -115,10 +103,50 @@ class StandUp:
             1 - smoothstep(time, _HELD, _ON_PATH)
         )
         hold = self._rest.pose_at(self.depth) + off_path + self._press[:, None] * self._toes_down
+        hold += self._footing.offset(self.depth)
         held = (1 - share) * self._rest.stiff_kp * smoothstep(time, 0, _STIFF)
         kp = held + share * balancing.kp
         weight = share * balancing.kp / np.maximum(kp, 1e-9)
         return Targets(hold + weight * (balancing.position - hold), kp, balancing.kd)
+
+    def _rise(self, measured: Measurement, torso: TorsoState, begin: bool) -> None:
+        """Check the robots that are not armed yet. An objection stops that robot's clock."""
+        on_path = ~self.armed & (self._time >= _ON_PATH) & (self.share == 0)
+        loaded = ~self.feet.unloaded
+        self._footing.update(measured.position, torso, on_path & loaded)
+        lag = np.abs(self._rest.pose_at(self.depth) - measured.position) * on_path[:, None]
+        for robot in np.flatnonzero(~self.armed).tolist():
+            self.unready[robot] = (
+                self._footing.failure[robot]
+                or self._blocked(lag[robot])
+                or self._check.objection(measured, torso, robot, self.limp[robot], loaded[robot])
+            )
+        fit = np.array([not objection for objection in self.unready])
+        self._time += TICK * (fit & ~self.limp)
+        self._begin(begin & fit & self.limp, measured.position)
+
+    def _blocked(self, lag: Array) -> str:
+        """Names a joint that does not follow, such as one that is driven into its stop."""
+        if lag[joint := lag.argmax()] <= _MAX_LAG:
+            return ""
+        name = self._body.names[joint]
+        return f"{name} is {lag[joint]:.2f} rad from its target: is it blocked, or reversed?"
+
+    def _hand_over(self, torso: TorsoState) -> None:
+        """Move `share` towards the policy for robots that stand, and back for the others."""
+        upright = torso.rotation[:, 2, 2] > _UPRIGHT
+        calm = (np.linalg.norm(torso.velocity, axis=-1) < _CALM_SPEED) & (
+            np.linalg.norm(torso.angular_velocity, axis=-1) < _CALM_SPIN
+        )
+        standing = (self._time >= _UP) & ~self.feet.unloaded & (self.armed | self._footing.passed)
+        self._settled = (self._settled + TICK) * (standing & upright & calm)
+        # A robot that is put back down may be let go at any moment, and cannot wait to settle.
+        due = (self._settled >= _SETTLED_FOR) | (self.armed & upright)
+        # Once the policy has begun to take over, only the loss of the floor reverses that.
+        handing_over = standing & (due | (self.share > 0))
+        self.share = np.clip(self.share + np.where(handing_over, TICK, -TICK) / _BLEND, 0, 1)
+        for robot in np.flatnonzero((self.share == 1) & ~self.armed):
+            self.armed[robot], self.unready[robot] = True, ""
 
     def _begin(self, robots: Array, position: Array) -> None:
         path = self._rest.path

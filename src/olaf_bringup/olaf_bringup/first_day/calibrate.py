@@ -13,6 +13,7 @@ from olaf_bringup.first_day.options import WiringOptions, parse
 from olaf_bringup.first_day.turning import Turning
 from olaf_core.character import Character, load_character
 from olaf_core.errors import OlafError
+from olaf_hardware.calibration import unverified
 from olaf_hardware.emulation.stepped_clock import open_clock
 from olaf_hardware.reference import actuator_side, needs_stand, reference_pose
 from olaf_hardware.wiring import Wiring, load_wiring
@@ -64,7 +65,8 @@ def main(argv: list[str]) -> int:
         print(json.dumps({"file": str(ledger.path), "joints": zeros, "missing": missing}))
     else:
         print(_progress(ledger, joints))
-        print(f"Not calibrated: {', '.join(missing)}" if missing else "Next: olaf jog JOINT")
+        step = "verify" if unverified(wiring, ledger.calibration) else "doctor"
+        print(f"Not calibrated: {', '.join(missing)}" if missing else f"Next: olaf {step}")
     return 0 if len(ledger.finished) == len(joints) else 1
 
 
@@ -87,7 +89,16 @@ def _take_zeros(
         seated = "Put him in the rest pose, upright on his stand, soles flat:"
     say(seated if at is None else "Hold the joint here:")
     angles = take_pose(encoders, pose)
-    ledger.begin({j: Held(reference=reference[j], position=pose[j], angle=angles[j]) for j in pose})
+    held = {
+        joint: Held(
+            reference=reference[joint],
+            position=position,
+            angle=angles[joint],
+            encoder_settings=encoders.settings[joint],
+        )
+        for joint, position in pose.items()
+    }
+    ledger.begin(held)
 
 
 def _find_directions(
@@ -119,7 +130,7 @@ def _find_directions(
 
 def _progress(ledger: Ledger, joints: list[str]) -> str:
     done = len(ledger.finished)
-    text = f"Saved {done} of {len(joints)} joints in {ledger.path}." if done else ""
+    text = f"Saved {done} of {len(joints)} joints in {ledger.place}." if done else ""
     if waiting := sum(joint in ledger.unfinished for joint in joints):
         text += f" The zeros of {waiting} are kept: run `olaf calibrate` for their directions."
     return text.strip() or "Nothing was changed."

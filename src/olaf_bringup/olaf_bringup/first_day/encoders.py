@@ -21,9 +21,11 @@ class Encoders:
 
     def __init__(self, buses: list[tuple[WiredBus, Bus]], needed: Collection[str]) -> None:
         self._buses, self._needed = buses, needed
+        self.settings: dict[str, int | None] = {}  # by joint, for `Zero.encoder_settings`
         for wired, bus in buses:
             for at, problem in enumerate(bus.prepare()):
                 self._require(wired, at, problem)
+            self.settings |= {a.joint: bus.encoder_settings.get(a.id) for a in wired.actuators}
 
     def angles(self, after: float = 0.0) -> dict[str, float]:
         """rad by joint, so many seconds from now, in each actuator's own direction and zero."""

@@ -4,7 +4,7 @@ import json
 import math
 import sys
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import tyro
 
@@ -12,16 +12,17 @@ from olaf_bringup.first_day.encoders import open_encoders
 from olaf_bringup.first_day.options import WiringOptions, parse
 from olaf_bringup.first_day.turning import Turning
 from olaf_core import TICK
-from olaf_core.character import load_character
+from olaf_core.character import Character, load_character
 from olaf_core.errors import OlafError
 from olaf_hardware.bus_messages import Axis
 from olaf_hardware.bus_process import BusProcess
 from olaf_hardware.bus_spec import bus_spec
 from olaf_hardware.calibration import load_calibration
+from olaf_hardware.clock import Clock
 from olaf_hardware.emulation.stepped_clock import open_clock
 from olaf_hardware.protocol import Reading
 from olaf_hardware.tracker import Tracker
-from olaf_hardware.wiring import load_wiring
+from olaf_hardware.wiring import Wiring, load_wiring
 
 STEP, LEAST_STEP, MOST_STEP = 0.1, 0.02, 0.5  # rad
 TORQUE, MOST_TORQUE = 0.1, 0.3  # of the joint's max_torque
@@ -43,23 +44,55 @@ class Jog(WiringOptions):
     """The torque limit; by default 10 percent of the joint's max_torque, and at most 30."""
 
 
+class Jogged(NamedTuple):
+    """The fields are the keys of `olaf jog --json`."""
+
+    joint: str
+    asked_rad: float
+    torque_limit_nm: float
+    moved_rad: float
+    peak_torque_nm: float
+    followed: bool
+
+
 def main(argv: list[str]) -> int:
     options = parse(Jog, "jog", argv)
-    character, joint = load_character(options.character), options.joint
+    character = load_character(options.character)
     wiring, clock = load_wiring(character, options.wiring), open_clock(options.clock)
+    done = jog(character, wiring, options.joint, options.clock, clock, options.by, options.torque)
+    if options.json:
+        print(json.dumps(done._asdict()))
+    else:
+        print(
+            f"It moved {done.moved_rad:+.3f} of {done.asked_rad:+.3f} rad, "
+            f"with {done.peak_torque_nm:.2f} of {done.torque_limit_nm:g} N·m"
+        )
+    if not done.followed:
+        print("It did not follow: free it, take its weight, or raise --torque", file=sys.stderr)
+    return 0 if done.followed else 1
+
+
+def jog(
+    character: Character,
+    wiring: Wiring,
+    joint: str,
+    clock_path: str,
+    clock: Clock,
+    by: float | None = None,
+    torque: float | None = None,
+) -> Jogged:
+    """Say which way a joint should turn, and move it there and back. The options are `Jog`'s."""
     bus = wiring.bus_of(joint)
     spec = bus_spec(character, bus, load_calibration(wiring), [joint])
     (axis,) = spec.axes
-    torque = _torque(options.torque, axis)
-    if options.by is not None and not LEAST_STEP <= abs(options.by) <= MOST_STEP:
-        raise OlafError(
-            f"by must be {LEAST_STEP} to {MOST_STEP} rad either way, found {options.by}"
-        )
+    torque = _torque(torque, axis)
+    if by is not None and not LEAST_STEP <= abs(by) <= MOST_STEP:
+        raise OlafError(f"by must be {LEAST_STEP} to {MOST_STEP} rad either way, found {by}")
     with open_encoders(character, wiring, [joint], clock) as encoders:
         angle = encoders.angles()[joint]
     tracker = Tracker(axis, bus.protocol.sector)
     tracker.read(Reading(angle, 0.0, 0.0, 0.0, 0.0, ""), 0)
-    step = _step(options.by, axis, tracker.position)
+    step = _step(by, axis, tracker.position)
     way = Turning(character).words(joint, step)
     if axis.angle is None:
         way = "either way, since it is not calibrated"
@@ -70,18 +103,9 @@ def main(argv: list[str]) -> int:
     axis = replace(axis, lower=lower - ASTRAY, upper=upper + ASTRAY)
     spec = replace(spec, axes=(axis,), rate=min(spec.rate, RATE))
     spec = replace(spec, min_rate=min(spec.min_rate, MIN_RATE))
-    with BusProcess(spec, options.clock, clock) as process:
+    with BusProcess(spec, clock_path, clock) as process:
         moved, peak = _there_and_back(process, step, character.file.joints[joint].kp)
-    followed = moved / step > 0.5
-    if options.json:
-        asked = {"joint": joint, "asked_rad": step, "torque_limit_nm": torque}
-        found = {"moved_rad": round(moved, 4), "peak_torque_nm": round(peak, 3)}
-        print(json.dumps(asked | found | {"followed": followed}))
-    else:
-        print(f"It moved {moved:+.3f} of {step:+.3f} rad, with {peak:.2f} of {torque:g} N·m")
-    if not followed:
-        print("It did not follow: free it, take its weight, or raise --torque", file=sys.stderr)
-    return 0 if followed else 1
+    return Jogged(joint, step, torque, round(moved, 4), round(peak, 3), moved / step > 0.5)
 
 
 def _torque(asked: float | None, axis: Axis) -> float:

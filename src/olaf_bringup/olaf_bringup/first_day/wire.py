@@ -14,7 +14,7 @@ from olaf_bringup.first_day.options import WiringOptions, parse
 from olaf_core.character import Character, load_character
 from olaf_core.documents import validate
 from olaf_core.errors import OlafError, unknown_name
-from olaf_core.files import write_atomic
+from olaf_core.files import kept_in, refuse_installed, replace_file
 from olaf_hardware.protocol import Protocol, load_protocol
 from olaf_hardware.wiring import WIRING_FILE, WiringFile, load_wiring
 
@@ -38,7 +38,7 @@ class Wire(WiringOptions):
     ids: Annotated[str, tyro.conf.arg(metavar="LIST")] = ""
     """Of left leg, right leg, neck and show functions in turn, such as 20-24,10-14,30-33."""
     force: bool = False
-    """Replace a file that is there."""
+    """Replace a file that is there, which is kept under backups/."""
     clock: tyro.conf.Suppress[str] = ""
 
 
@@ -46,6 +46,7 @@ def main(argv: list[str]) -> int:
     options = parse(Wire, "wire", argv)
     character, protocol = load_character(options.character), load_protocol(options.protocol)
     path = options.wiring or character.folder / WIRING_FILE
+    refuse_installed(path, "give --wiring FILE, in a folder of this robot's own")
     if path.exists() and not options.force:
         raise OlafError(f"{path} exists; edit it, or replace it with --force")
     models = {model.lower(): model for model in protocol.models}
@@ -70,7 +71,7 @@ def main(argv: list[str]) -> int:
         raise OlafError(f"{options.port} is kept for the IMU")
     validate(document, WiringFile, str(path))
     text = yaml.safe_dump(document, sort_keys=False, default_flow_style=None)
-    write_atomic(path, (_HEADING + text).encode())
+    backup = replace_file(path, (_HEADING + text).encode())
     for finding in (*check_gains(character, load_wiring(character, path)), *check_rest(character)):
         print(f"{finding.subject}: {finding.detail}; {finding.remedy}", file=sys.stderr)
     if options.json:
@@ -78,7 +79,7 @@ def main(argv: list[str]) -> int:
     else:
         for name, ids in buses.items():
             print(f"{name}: {', '.join(f'{joint} {id}' for joint, id in ids.items())}")
-        print(f"Wrote {path}. Try it with `olaf robot --emulate`")
+        print(f"Wrote {path}{kept_in(backup)}. Try it with `olaf robot --emulate`")
     return 0
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from olaf_core.documents import write_document
-from olaf_hardware.calibration import CALIBRATION_FILE, Calibration, Zero
+from olaf_hardware.calibration import CALIBRATION_FILE, Calibration, Verified, Zero, mounting_of
 from olaf_hardware.emulation.device import EmulatedBus, Shaft
 from olaf_hardware.wiring import WIRING_FILE, ImuWiring, Wiring
 
@@ -34,10 +34,15 @@ class Bench:
             for each in bus.actuators:
                 joint, direction = each.joint, each.direction or draw.choice((1, -1))
                 angle = draw.uniform(-reach, reach)
-                zeros[joint] = Zero(reference=reference[joint], angle=angle, direction=direction)
+                zeros[joint] = Zero(
+                    reference=reference[joint], angle=angle, direction=direction, encoder_settings=0
+                )
                 self.mounts[joint] = Mount(angle - direction * reference[joint], direction)
                 self.shafts[joint] = Shaft(position=angle, voltage=bus.protocol.voltage or 24.0)
-        self.calibration = Calibration(joints=zeros)
+        # The emulator mounts everything just as these files say, so there is nothing to verify.
+        directions = {joint: zero.direction for joint, zero in zeros.items()}
+        verified = Verified(mounting=mounting_of(wiring), directions=directions)
+        self.calibration = Calibration(joints=zeros, verified=verified)
 
     def place(self, joint: str, position: float) -> None:
         """Turn an actuator by hand, to a position as the stack counts it."""

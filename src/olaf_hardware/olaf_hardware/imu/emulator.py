@@ -1,5 +1,6 @@
 """An emulated WitMotion sensor, which sends unasked."""
 
+import math
 import termios
 from collections.abc import Callable
 from random import Random
@@ -10,9 +11,15 @@ from olaf_hardware.clock import SECOND
 from olaf_hardware.emulation.device import EmulatedBus
 from olaf_hardware.imu import frames
 from olaf_hardware.imu.frames import BAUD_CODES, COMMAND, COMMAND_HEADER, FRAME_SIZE, frame
-from olaf_hardware.imu.sample import Sample
+from olaf_hardware.imu.quaternions import turn_between
+from olaf_hardware.imu.sample import Sample, Vector
 
-FAULTS = ("repeat", "freeze", "zero_quaternion", "silent", "brownout", "heal")
+_FREEZES = {
+    "freeze_orientation": frames.QUATERNION,
+    "freeze_gyro": frames.GYRO,
+    "freeze_acceleration": frames.ACCELERATION,
+}
+FAULTS = ("repeat", "freeze", *_FREEZES, "spike", "zero_quaternion", "silent", "brownout", "heal")
 LEVEL = Sample((1.0, 0.0, 0.0, 0.0), (0.0, 0.0, 0.0), (0.0, 0.0, GRAVITY))
 
 _FACTORY = {frames.CONTENT: 0x1E, frames.RATE: 6, frames.BAUD: BAUD_CODES[frames.FACTORY_BAUD]}
@@ -21,7 +28,11 @@ _RATES = {3: 1, 4: 2, 5: 5, 6: 10, 7: 20, 8: 50, 9: 100, frames.RATE_200_HZ: 200
 _BAUDS = {code: baud for baud, code in BAUD_CODES.items()}
 _UNLOCKED_FOR = 10 * SECOND
 _MAX_BACKLOG = SECOND // 10  # ns of samples that are made up after a stall
-_NOISE = 0.01  # m/s² each way: two counts, without which a still sensor would look frozen
+# In the maker's logs of a sensor at rest, the gyro reads exactly zero and about one sample in 200
+# equals the last in every value. This noise gives that; the three limits of rest are ours.
+_NOISE = 0.013  # m/s² each way
+_REST_RATE, _REST_TURN, _REST_AFTER = 0.08, 0.004, SECOND  # rad/s, rad and ns
+_SPIKE = 16 * GRAVITY  # m/s², the accelerometer's full scale
 
 
 def terminal_baud(descriptor: int) -> int:
@@ -53,6 +64,8 @@ class WitMotionEmulator(EmulatedBus):
         self._tail = b""
         self._locks_at = self._due = self._free_at = 0  # ns
         self._last: list[bytes] = []
+        self._values: dict[int, Vector] = {}  # of the last burst, by kind of frame
+        self._rest = LEVEL.orientation, 0  # where it has stayed, and since when
 
     def receive(self, data: bytes, now: int) -> list[tuple[int, bytes]]:
         if "silent" in self._faults or not self._understood():
@@ -112,11 +125,22 @@ class WitMotionEmulator(EmulatedBus):
         if self._last and ("freeze" in faults or random() < faults.get("repeat", 0)):
             return self._last
         orientation, gyro, acceleration = self.motion
+        turn = math.hypot(*turn_between(self._rest[0], orientation))
+        if turn > _REST_TURN or math.hypot(*gyro) > _REST_RATE:
+            self._rest = orientation, self._due
+        elif self._due - self._rest[1] > _REST_AFTER:
+            gyro = LEVEL.gyro
         values = {
             frames.ACCELERATION: tuple(a + _NOISE * (2 * random() - 1) for a in acceleration),
             frames.GYRO: gyro,
             frames.QUATERNION: (0.0,) * 4 if "zero_quaternion" in faults else orientation,
         }
+        for fault, kind in _FREEZES.items():
+            if fault in faults:
+                values[kind] = self._values.get(kind, values[kind])
+        if faults.pop("spike", None) is not None:
+            values[frames.ACCELERATION] = (_SPIKE, *values[frames.ACCELERATION][1:])
+        self._values = values
         content = self.registers[frames.CONTENT]
         self._last = [
             frame(kind, values.get(kind, (0.0,) * 3))

@@ -94,20 +94,23 @@ class ImuNode(OlafNode):
 
     def _run(self) -> None:
         clock, me = self._time, threading.current_thread()
+        last = clock.now() - PERIOD
         while True:
             due = ((clock.now() + LEAD) // PERIOD + 1) * PERIOD - LEAD
             while clock.now() < due:
                 clock.wait(due)
             if self._stop.is_set() or self._thread is not me:
                 return
-            self._tick(due + (clock.now() - due) // PERIOD * PERIOD + self._offset)
+            now = clock.now()
+            self._tick(due + (now - due) // PERIOD * PERIOD + self._offset, (now - last) / SECOND)
+            last = now
 
-    def _tick(self, stamp: int) -> None:
+    def _tick(self, stamp: int, seconds: float) -> None:
         if self._sensor:
             samples = self._sensor.read()
         else:
             samples = [self._relayed.popleft() for _ in range(len(self._relayed))]
-        if reading := self._conditioner.tick(samples):
+        if reading := self._conditioner.tick(samples, seconds):
             imu = Imu(header=header_at(stamp, "imu_link"))
             q, spin, force = imu.orientation, imu.angular_velocity, imu.linear_acceleration
             q.w, q.x, q.y, q.z = reading.orientation

@@ -16,7 +16,7 @@ MIN_RATE = 80  # Hz; some models stop at 100
 _LISTEN = 0.24  # s; a new sensor sends every 0.1 s
 _PAUSE = 0.1  # s that the sensor is given for a command
 _LOST_AFTER = 1.0  # s with no sample
-_STALL = SECOND // 10  # ns between reads; what piled up in so long is too old to use
+_STALL = SECOND // 2  # ns between reads; in longer, a full buffer may have lost the newest
 _MAX_READS = 32  # a tick, so that a flood cannot hold it
 
 _UNLOCK = command(frames.KEY, frames.UNLOCK)
@@ -31,17 +31,20 @@ Steps = Generator[list[Sample], None, int]  # each step is a tick; at the end, t
 class WitMotion:
     """It never waits: the search and the set-up go one step further at each `read`.
 
-    Nothing is written to a port until a WitMotion sensor has been heard on it.
+    Nothing is written to a port until a WitMotion sensor has been heard on it, and nothing at all
+    with `read_only`.
     """
 
-    def __init__(self, path: str, baud: int, clock: Clock) -> None:
+    def __init__(self, path: str, baud: int, clock: Clock, read_only: bool = False) -> None:
         if baud not in BAUD_CODES or baud < MIN_BAUD:
             valid = ", ".join(str(each) for each in BAUD_CODES if each >= MIN_BAUD)
             raise OlafError(f"imu.baud: {baud} is not one of {valid}")
         self._path, self._baud, self._clock = path, baud, clock
         self.trouble = ""  # why there may be no samples
         self.ready = False  # it has been heard sending what we need, often enough
+        self.needs_set_up = False  # it has been heard, but not sending that
         self.decoder = Decoder()
+        self._read_only = read_only
         self._port = Port(path, baud, clock)
         self._read_at = clock.now()
         self._saved = False
@@ -68,8 +71,10 @@ class WitMotion:
 
     def _stream(self) -> Generator[list[Sample], None, None]:
         self.ready, self.trouble, self._saved = True, "", False
+        self.needs_set_up = False
         # The stream does not show these two. They are not saved, which spares the flash.
-        yield from self._send(_UNLOCK, *_FUSION)
+        if not self._read_only:
+            yield from self._send(_UNLOCK, *_FUSION)
         while (yield from self._listen(_LOST_AFTER)):
             pass
         self.ready = False
@@ -84,6 +89,10 @@ class WitMotion:
             self.trouble = self.trouble or f"no WitMotion frames on {self._path}"
         else:
             self.trouble = f"no WitMotion frames on {self._path} at any baud rate"
+            return
+        self.needs_set_up = True
+        if self._read_only:
+            self.trouble = f"the sensor, found at {baud} baud, is not set up yet"
             return
         if self._saved:
             self.trouble = (

@@ -12,13 +12,14 @@ from olaf_bringup.first_day.doctor.buses import check_battery, check_bus, check_
 from olaf_bringup.first_day.doctor.files import (
     check_calibration,
     check_gains,
+    check_placeholders,
     check_policies,
     check_rest,
     check_travel,
     check_wiring,
 )
 from olaf_bringup.first_day.doctor.finding import Finding
-from olaf_bringup.first_day.doctor.imu import check_imu
+from olaf_bringup.first_day.doctor.imu import check_imu, check_verified
 from olaf_bringup.first_day.options import WiringOptions, parse
 from olaf_core.character import Character, load_character
 from olaf_hardware.bus_spec import bus_spec
@@ -64,15 +65,17 @@ def _examine(
     clock = open_clock(clock_path)
     yield check_wiring(character, wiring)
     calibration = yield from check_calibration(character, wiring)
+    yield check_verified(wiring, calibration)
     yield from check_travel(character, wiring, calibration)
     yield from check_gains(character, wiring)
     yield from check_rest(character)
+    yield from check_placeholders(character)
     yield check_policies(character, policies)
-    sound, rows = [], []
+    sound, rows = {}, []
     for bus in wiring.buses.values():
         if found := (yield from check_bus(bus, clock)):
-            sound.append(bus_spec(character, bus, calibration))
+            sound[bus_spec(character, bus, calibration)] = found
             rows += found
     yield from check_running(sound, clock_path, clock)
     yield from check_battery(wiring.battery, rows, len(sound) == len(wiring.buses))
-    yield check_imu(character, wiring.imu, clock)
+    yield check_imu(wiring, clock)
