@@ -16,6 +16,7 @@ from olaf_core.errors import OlafError
 from olaf_msgs.msg import RobotStatus
 from olaf_ros import qos
 
+_STATUS_LAG = 0.3  # s by which a status may trail the reply to a call
 _SETTLE = 1.0  # s to gather the parts of joint_states
 
 
@@ -35,16 +36,17 @@ def arm(argv: list[str]) -> int:
         statuses = _statuses(client)
         try:
             answer = client.call(Trigger, "arm", Trigger.Request(), repeatable=False)
-            if not answer.success and "confirm_pose" in answer.message:
-                if "; " in answer.message:  # nobody should confirm a pose that is known to be wrong
-                    raise OlafError(answer.message)
+            # Nobody is asked to confirm a pose while anything else speaks against arming.
+            if not answer.success and client.until(
+                lambda: statuses[-1].awaits_confirmation, _STATUS_LAG
+            ):
                 if not options.confirm_pose:
                     _ask_about_pose(client)
                 _request(client, "confirm_pose")
                 answer = client.call(Trigger, "arm", Trigger.Request(), repeatable=False)
             if not answer.success:
                 raise OlafError(answer.message)
-            return _follow(client, statuses, "arming", ("standing", "walking"))
+            return _follow(client, statuses, "arming", lambda status: status.upright)
         except KeyboardInterrupt:
             client.stop.clear()
             if statuses[-1].mode == "arming" or client.until(
@@ -59,7 +61,7 @@ def rest(argv: list[str]) -> int:
     with connect(_options(argv, "rest", about), "rest") as client:
         statuses = _statuses(client)
         _request(client, "rest")
-        return _follow(client, statuses, "resting", ("off",))
+        return _follow(client, statuses, "resting", lambda status: status.mode == "off")
 
 
 def _simple(name: str, about: str, argv: list[str]) -> int:
@@ -96,15 +98,17 @@ def _statuses(client: Client) -> list[Any]:
     return statuses
 
 
-def _follow(client: Client, statuses: list[Any], passing: str, goals: tuple[str, ...]) -> int:
-    """Print each status until he has been through a mode. Returns 0 if he came out in a goal."""
+def _follow(
+    client: Client, statuses: list[Any], passing: str, reached: Callable[[Any], bool]
+) -> int:
+    """Print each status until he has been through a mode. Returns 0 if his goal is `reached`."""
     first = statuses[-1]
     client.expect("status", lambda: statuses[-1].mode == passing or statuses[-1] is not first)
     while True:
         status = statuses[-1]
         print(f"{status.mode}: {status.reason}" if status.reason else status.mode, flush=True)
         if status.mode != passing:
-            return 0 if status.mode in goals else 1
+            return 0 if reached(status) else 1
         while not client.until(lambda seen=status: statuses[-1] is not seen, 1.0):  # type: ignore[misc]
             if not client.node.count_publishers("status"):
                 raise OlafError(f"the robot went away in mode {passing}")

@@ -41,7 +41,7 @@ def start(probe, node):
 
 def test_a_sensor_is_published_just_before_each_tick_until_it_fails(probe, host):
     device = WitMotionEmulator()
-    device.motion = device.motion._replace(gyro=(1.0, 0.0, 0.0))
+    device.motion = device.motion._replace(gyro=(0.02, 0.0, 1.0))
     with Rig({"imu": device}) as rig, rig.running():
         node = host({"port": rig.ports["imu"], "rotation": [0, 0, math.pi / 2]}, rig.address)
         readings, troubles = start(probe, node)
@@ -51,7 +51,7 @@ def test_a_sensor_is_published_just_before_each_tick_until_it_fails(probe, host)
         assert stamps[0] % 20_000_000 == 18_000_000
         last = readings[-1]
         assert last.header.frame_id == "imu_link"
-        assert last.angular_velocity.y == pytest.approx(1, abs=1e-3)
+        assert last.angular_velocity.y == pytest.approx(0.02, abs=1e-3)
         assert last.linear_acceleration.z == pytest.approx(9.81, abs=0.02)
         assert last.orientation.z == pytest.approx(-math.sqrt(0.5))
 

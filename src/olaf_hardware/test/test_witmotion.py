@@ -100,7 +100,42 @@ def test_scattered_repeats_and_noise_raise_no_alarm_but_a_freeze_does(make_desk)
         assert desk.conditioner.trouble == ""
     assert desk.conditioner.repeated > 100 and desk.sensor.decoder.skipped > 100
     desk.device.inject("freeze")
+    assert not any(desk.run(0.48)[-3:]) and "frozen" in desk.conditioner.trouble
+
+
+def test_a_sensor_that_freezes_in_motion_is_silenced_at_once(make_desk):
+    desk = make_desk()
+    desk.device.motion = desk.device.motion._replace(gyro=(0.0, 0.0, 0.2))
+    desk.run(0.1)
+    desk.device.inject("freeze")
     assert not any(desk.run(0.08)[1:]) and "frozen" in desk.conditioner.trouble
+
+
+def test_a_sensor_at_rest_reads_no_rate_and_repeats_but_is_not_frozen(make_desk):
+    desk = make_desk()
+    desk.device.motion = desk.device.motion._replace(gyro=(0.01, 0.0, 0.0))  # its bias
+    assert any(desk.run(1.1)[0].gyro)
+    assert {reading.gyro for reading in desk.run(10)} == {(0, 0, 0)}
+    assert 0.002 < desk.conditioner.repeated / desk.conditioner.received < 0.01
+    desk.device.inject("repeat", value=0.9)
+    assert all(desk.run(2)) and desk.conditioner.trouble == ""
+
+
+def test_one_wild_sample_is_dropped(make_desk):
+    desk = make_desk()
+    desk.run(0.1)
+    desk.device.inject("spike")
+    assert max(abs(reading.acceleration[0]) for reading in desk.run(0.1)) < 0.1
+    assert desk.conditioner.rejected == 1
+
+
+def test_a_reading_follows_a_pause_at_once(make_desk):
+    desk = make_desk()
+    desk.run(1)
+    for _ in range(12):
+        desk.time += TICK
+        desk.cable.write(b"".join(data for _, data in desk.cable.advance(desk.time)))
+    assert desk.conditioner.tick(desk.sensor.read(), 0.24)
 
 
 def test_what_piled_up_during_a_stall_is_not_passed_off_as_new(make_desk):

@@ -1,11 +1,13 @@
 """Arming, being picked up and resting, on simulated robots that each differ from the drawing."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from olaf_core import GRAVITY, TICK
 from olaf_core.character import load_character
-from olaf_core.rotations import from_euler
+from olaf_core.rotations import from_euler, unrotate
 from olaf_core.signals import Command, Measurement, Pose
 from olaf_description import OLAF
 from olaf_motion.standing import neutral_pose
@@ -29,14 +31,14 @@ def motions():
 class Stage:
     """`hook` is the height of a gantry's rope for each robot; at zero it hangs slack."""
 
-    def __init__(self, motions, seated=False):
+    def __init__(self, motions, seated=False, count=COUNT):
         variation = Variation(mass=0.1, centre_of_mass=0.015, floor_friction=(0.5, 1.1))
-        self.robot = SimulatedRobot(CHARACTER, count=COUNT, timestep=0.004, variation=variation)
-        self.controller = Controller(CHARACTER, count=COUNT, motions=motions)
+        self.robot = SimulatedRobot(CHARACTER, count=count, timestep=0.004, variation=variation)
+        self.controller = Controller(CHARACTER, count=count, motions=motions)
         sitting = Pose(np.array([[0, 0, SEAT]]), np.zeros((1, 3)), self.controller.rest.path[-1:])
         self.robot.reset(sitting if seated else neutral_pose(CHARACTER))
-        self.command, self.hook = Command.still(CHARACTER, COUNT), np.zeros(COUNT)
-        self._show = ShowController(CHARACTER).targets(np.tile(CHARACTER.show.home, (COUNT, 1)))
+        self.command, self.hook = Command.still(CHARACTER, count), np.zeros(count)
+        self._show = ShowController(CHARACTER).targets(np.tile(CHARACTER.show.home, (count, 1)))
         self._applied = self.robot.physics.batch.bind("qfrc_applied")
         self.targets = None
 
@@ -46,9 +48,9 @@ class Stage:
 
     def run(self, seconds, hoist=0.0, **permit):
         """Notes the worst tilt, the largest step in the torque asked for, and who seemed lifted."""
-        self.tilt, self.jump, self.seemed_lifted = 0.0, 0.0, np.zeros(COUNT, dtype=bool)
+        self.tilt, self.jump, self.seemed_lifted = 0.0, 0.0, np.zeros_like(self.hook, dtype=bool)
         for _ in range(round(seconds / TICK)):
-            self.measured = measured = self.robot.measure().of(slice(len(BODY)))
+            self.measured = measured = self.sense(self.robot.measure().of(slice(len(BODY))))
             before, self.targets = (
                 self.targets,
                 self.controller.step(measured, self.command, **permit),
@@ -57,9 +59,15 @@ class Stage:
             self.jump = max(self.jump, np.ptp(torques, axis=0).max())
             self.hook += hoist * TICK
             self._pull()
-            self.robot.step(self.targets.joined(self._show))
+            self.robot.step(self.drive(self.targets).joined(self._show))
             self.tilt = np.maximum(self.tilt, np.degrees(np.arccos(self._up[:, 2])))
             self.seemed_lifted |= self.controller.lifted
+
+    def sense(self, measured):
+        return measured
+
+    def drive(self, targets):
+        return targets
 
     def _pull(self):
         speed, self._up = self.robot.physics.qvel, self.robot.torso().rotation[:, 2]
@@ -117,7 +125,7 @@ def test_on_a_gantry_he_is_handed_over_only_once_he_is_lowered(motions):
     stage.run(0.6, drive=False)
     stage.run(5, arm=True)
     assert stage.controller.lifted.all() and not stage.controller.stand_up.share.any()
-    stage.run(2.6, hoist=-0.1, arm=True)
+    stage.run(3.6, hoist=-0.1, arm=True)
     assert stage.controller.armed.all() and stage.tilt.max() < 12
 
 
@@ -134,6 +142,58 @@ def test_picked_up_he_stops_stepping_and_put_down_he_balances(motions):
     stage.command.walk[:] = False  # as the supervisor has it
     stage.run(2, hoist=-0.15 * carried)
     assert not stage.controller.lifted.any() and stage.tilt.max() < 12
+
+
+class Miswired(Stage):
+    """Each robot has one mistake: joints that are reversed, an IMU's yaw, or a gyro's scale."""
+
+    def __init__(self, motions, mistakes):
+        super().__init__(motions, seated=True, count=len(mistakes))
+        self._seated = self.controller.rest.path[-1]
+        backwards = [[m.get("reversed", "none") in name for name in BODY.names] for m in mistakes]
+        self._sign = np.where(backwards, -1, 1)
+        self._mount = from_euler(np.radians([[0, 0, m.get("yaw", 0)] for m in mistakes]))
+        self._scale = np.array([[m.get("scale", 1)] for m in mistakes])
+
+    def sense(self, true):
+        return replace(
+            true,
+            position=self._seated + self._sign * (true.position - self._seated),
+            velocity=self._sign * true.velocity,
+            torque=self._sign * true.torque,
+            orientation=true.orientation @ self._mount,
+            gyro=unrotate(self._mount, true.gyro) * self._scale,
+            acceleration=unrotate(self._mount, true.acceleration),
+        )
+
+    def drive(self, targets):
+        position = self._seated + self._sign * (targets.position - self._seated)
+        return replace(targets, position=position)
+
+
+def test_a_reversed_joint_a_turned_imu_or_a_scaled_gyro_ends_in_a_seat(motions):
+    both_legs = ["hip_yaw", "hip_roll", "hip_pitch", "knee", "ankle_pitch", "ankle_roll"]
+    mistakes = [{"reversed": name} for name in (*CHARACTER.legs.names, *both_legs)]
+    mistakes += [{"yaw": yaw} for yaw in (45, 90, -90, 180)]
+    mistakes += [{"scale": scale} for scale in (np.pi / 180, 0.5, 2, -1)]
+    stage = Miswired(motions, mistakes)
+    controller, reasons, tilt = stage.controller, {}, 0
+    stand_up = controller.stand_up
+    for _ in range(75):
+        stage.run(3 * TICK, arm=True)
+        tilt = np.maximum(tilt, stage.tilt)
+        reasons = {robot: words for robot, words in enumerate(stand_up.unready) if words} | reasons
+        # The supervisor rests a robot that objects, and so must this test, one robot at a time.
+        due = np.isin(range(len(mistakes)), list(reasons)) & ~controller.rest.begun
+        controller.rest.take_from_hold(due, stage.targets, stand_up.depth)
+    assert [mistake for robot, mistake in enumerate(mistakes) if robot not in reasons] == []
+    assert not stand_up.share.any()
+    for robot, mistake in enumerate(mistakes):
+        assert ("rad/s" if "scale" in mistake else "reversed") in reasons[robot]
+    stage.run(3, rest=True)
+    assert np.maximum(tilt, stage.tilt).max() < 20 and stage.height.max() < SEAT + 0.01
+    stage.run(TICK, drive=False)
+    assert not [words for words in stand_up.unready if "verify" in words]  # he may try again
 
 
 def reading(angles, lean=0.0, gravity=GRAVITY):

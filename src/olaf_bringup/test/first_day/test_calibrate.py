@@ -98,7 +98,9 @@ def test_all_joints_are_calibrated_with_no_torque_across_a_ctrl_c(robot, calibra
     assert (wrong(olaf), olaf.mechanics.driven) == ([], set())
     assert "try again" not in second.err
     files = sorted(path.name for path in olaf.wiring.parent.iterdir())
-    assert files == ["calibration.yaml", "wiring.yaml"]
+    assert files == ["backups", "calibration.yaml", "wiring.yaml"]
+    (backup,) = (olaf.wiring.parent / "backups").iterdir()  # one for a run, not one for a joint
+    assert len(read_document(backup, Calibration).joints) == 2
 
 
 def test_the_end_of_input_leaves_the_old_calibration_as_it_was(robot, calibrate):

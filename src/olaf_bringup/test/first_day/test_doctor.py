@@ -25,15 +25,25 @@ def unplug(robot, *buses):
         robot.rewire(lambda w, bus=bus: w["buses"][bus].update(port=f"{robot.wiring}.{bus}"))
 
 
-def test_a_sound_robot_with_a_new_imu_passes_and_gets_no_torque(robot):
-    olaf = robot(imu=WitMotionEmulator(None))
+def test_a_sound_robot_passes_and_gets_no_torque(robot):
+    olaf = robot()
     result = olaf.run("doctor", "--json")
     assert (findings(result), findings(result, "warning")) == ({}, {})
     assert (result.status, result.json["ok"], olaf.mechanics.driven) == (0, True, set())
     checks = {check for check, _ in findings(result, "ok")}
     assert checks == {
-        *["wiring", "calibration", "policy", "port", "actuators", "rate", "battery", "imu"]
+        *["wiring", "calibration", "policy", "port", "actuators", "rate", "battery", "imu"],
+        *["settings", "verified"],
     }
+
+
+def test_nothing_is_written_to_a_new_imu(robot):
+    imu = WitMotionEmulator(None)
+    olaf, factory = robot(imu=imu), dict(imu.registers)
+    unplug(olaf, "left_leg", "right_leg", "neck", "show")
+    warnings = findings(olaf.run("doctor", "--json"), "warning")
+    assert "not set up" in warnings["imu", olaf.ports["imu"]]
+    assert (imu.registers, imu.saves) == (factory, 0)
 
 
 def test_the_policy_that_is_checked_is_the_one_that_would_run(robot):
@@ -66,9 +76,10 @@ def test_every_fault_of_ports_actuators_and_files_is_named_in_one_run(robot, tmp
     expected = {
         ("calibration", str(olaf.calibration)): "run olaf calibrate",
         ("policy", "olaf"): "olaf train stand",
+        ("verified", "IMU and joints"): "run olaf verify",
         ("port", "left_leg"): "usermod",
         ("port", "right_leg"): "does not exist",
-        ("latency", "neck"): f"echo 1 | sudo tee {timer}",
+        ("latency", "neck"): f"echo 0 | sudo tee {timer}",
         ("actuators", "neck_roll"): f"id 2 on {olaf.ports['neck']} does not answer",
         ("actuators", "right_arm_swing"): "is XM430-W350, not XH540-V150",
         ("actuators", "eyelid"): "answers at 57600 baud",
@@ -94,7 +105,8 @@ def test_a_slow_bus_a_wrong_pose_a_flat_battery_and_an_imu_upside_down_are_named
     assert "arming needs 50 Hz" in failed["rate"] and "latency_timer" in failed["rate"]
     assert "neck_yaw: at least 0.45 rad from the rest pose" in failed["pose"]
     assert "20.5 V" in failed["battery"] and "imu.rotation" in failed["imu"]
-    assert (result.status, lines[-1].split()[0]) == (1, "6")
+    assert "the IMU's mounting" in failed["verified"]
+    assert (result.status, lines[-1].split()[0]) == (1, "7")
 
 
 def test_a_motor_that_answers_a_scan_and_then_fails_is_not_blamed_on_the_pose(robot):
