@@ -25,7 +25,7 @@ def changed(folder, old, new):
     ("old", "new", "named"),
     [
         ("stiffness: 150", "stiffness: 300", "foam stiffness of left_shin went from 150 to 300"),
-        ("clearance: 0.11", "clearance: 0.08", "foam clearance of left_shin"),
+        ("clearance: 0.12", "clearance: 0.08", "foam clearance of left_shin"),
         ("centre: hem", "centre: imu_link", "foam reach in z of left_shin"),
         ("stiffness: 0.4", "stiffness: 1", "fabric stiffness of neck_yaw"),
         ("slack: [-0.1, 0.1]", "slack: [-0.1, 0]", "fabric slack above of neck_roll"),

@@ -38,6 +38,7 @@ from olaf_ros.stamps import header_at, stamp_of
 from olaf_sim import Simulator
 from olaf_sim.pacer import LOCKSTEP_PATIENCE, Pacer
 from olaf_sim.robot import SimulatedRobot
+from olaf_sim.scenes import load_scene
 
 ASK_AGAIN = 0.05  # s, between repeats of the first tick
 MAX_PUSH = 10.0  # m/s on each axis; far more would throw the physics off
@@ -66,11 +67,15 @@ class SimulatorNode(OlafNode):
         if sim not in get_args(Simulator):
             raise OlafError(f"parameter 'sim': {unknown_name('engine', sim, get_args(Simulator))}")
         self._sim = cast(Simulator, sim)
+        self._scene = self.parameter(
+            "scene", "", "A shipped scene's name or a scene file; empty for a bare, level floor"
+        )
         self._stamp = 0  # ns
         self._failure = ""  # of an engine in another process
 
     def configure(self) -> None:
-        self._robot = SimulatedRobot(self.character, timestep=TIMESTEP, sim=self._sim)
+        scene = load_scene(self._scene, self.character)
+        self._robot = SimulatedRobot(self.character, timestep=TIMESTEP, sim=self._sim, scene=scene)
         self._pose = neutral_pose(self.character)
         self._pacer = Pacer(ANSWERS.values(), self._lockstep)
         self._epoch = time.time_ns() // 1_000_000 % 2**31  # unlike that of any earlier process
@@ -83,6 +88,8 @@ class SimulatorNode(OlafNode):
         self._truth = self.publisher(Odometry, "sim/ground_truth")
         description = self.publisher(String, "robot_description", qos.LATCHED)
         description.publish(String(data=to_urdf(self.character)))
+        scenery = self.publisher(String, "sim/scene", qos.LATCHED)
+        scenery.publish(String(data=scene.model_dump_json()))
 
         for topic in ("body/targets", "show/targets"):
             self.subscribe(JointTargets, topic, partial(self._on_targets, topic))

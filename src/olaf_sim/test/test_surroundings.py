@@ -132,9 +132,9 @@ def test_the_costume_resists_beyond_its_slack_and_differs_between_robots(body_on
     robot = robots(1, body_only)
     assert pull(robot, neck_yaw=0.19) == 0 == pull(robot, left_hip_pitch=-0.55)
     assert pull(robot, neck_yaw=-0.7) == pytest.approx(0.4 * 0.5)
-    # A straight leg swung forward: the shin's site is 0.2025 m from the hip, the hem 0.17 below.
-    gap = np.sqrt(0.085**2 + 0.2025**2 + 0.17**2 - 2 * 0.2025 * 0.17 * np.cos(0.8))
-    torque = 150 * (gap - 0.11) * 0.2025 * 0.17 * np.sin(0.8) / gap
+    # A straight leg, swung forward. The shin is 0.2025 m from the hip, the hollow 0.12 below it.
+    gap = np.sqrt(0.085**2 + 0.2025**2 + 0.12**2 - 2 * 0.2025 * 0.12 * np.cos(0.8))
+    torque = 150 * (gap - 0.12) * 0.2025 * 0.12 * np.sin(0.8) / gap
     assert pull(robot, left_hip_pitch=-0.8, left_knee=0) == pytest.approx(torque)
     varied = pull(robots(50, body_only, costume=0.5), neck_yaw=-0.7) / 0.2
     assert 0.5 <= varied.min() < 0.6 and 1.4 < varied.max() <= 1.5

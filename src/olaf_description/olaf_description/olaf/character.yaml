@@ -27,7 +27,7 @@ commands:  # ours
 
 costume:  # ours: a skirt of soft polyurethane foam, and stretch fabric over the neck
   foam:
-    left_shin: &skirt {centre: hem, clearance: 0.11, stiffness: 150, damping: 1.5}
+    left_shin: &skirt {centre: hem, clearance: 0.12, stiffness: 150, damping: 1.5}
     right_shin: *skirt
   fabric:
     neck_yaw: {slack: [-0.2, 0.2], stiffness: 0.4, damping: 0.02}

@@ -29,7 +29,8 @@ geoms of group 3 only collide. Armature and friction come from character.yaml.
       <geom name="skirt" class="collision" type="cylinder" pos="0 0 -0.045" size="0.16 0.125"/>
       <geom name="chest" class="collision" type="sphere" pos="0 0 0.19" size="0.12"/>
       <!-- The lowest snowball is the foam skirt. A ring of balls flattens it to the hem that he sits on. -->
-      <site name="hem" pos="0 0 -0.17" group="3"/>
+      <!-- The centre of the hollow inside the hem, which has room for the shins standing and seated. -->
+      <site name="hem" pos="0 0 -0.12" group="3"/>
       <geom class="snow" type="sphere" pos="0 0 -0.005" size="0.164"/>
       <geom class="snow" type="sphere" pos="0.04 0 -0.019" size="0.15"/>
       <geom class="snow" type="sphere" pos="0.0346 0.02 -0.019" size="0.15"/>
