@@ -15,6 +15,7 @@ from olaf_recording.flight import default_folder
 from olaf_ros.loopback import RANGE, remote_peers
 from olaf_sim.emulation import CLOCK_FILE, PATIENCE
 from olaf_sim.pacer import LOCKSTEP_PATIENCE, REAL_TIME_PATIENCE
+from olaf_sim.scenes import find_scene
 
 REST_PATIENCE = 20.0  # s; stopping and sitting down take about 8
 EMULATED_REST_PATIENCE = 300.0  # s, since a busy computer slows the emulated clock
@@ -29,6 +30,8 @@ def sim_graph(options: SimOptions) -> Graph:
     if options.sim == "gazebo":
         state_timeout += GAZEBO_RESTART
         timing["sim"] = options.sim
+    if options.scene:
+        timing["scene"] = str(find_scene(options.scene))
     nodes = [
         *_controllers(options, {"starts_standing": True, "state_timeout": state_timeout}),
         # Last, since its first state starts the loop.

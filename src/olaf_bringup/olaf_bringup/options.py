@@ -21,6 +21,7 @@ from olaf_recording.tape import check_new
 from olaf_show.controller import ShowController
 from olaf_sim import Simulator
 from olaf_sim.gazebo.installation import find_gazebo
+from olaf_sim.scenes import load_scene
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,8 @@ class SimOptions:
     """Where the 30 s before each fault are saved; by default under ~/.local/state/olaf/flights."""
     gait: str = ""
     """Another of the character's gaits. Its policy is in policies/NAME, or in --policies."""
+    scene: str = ""
+    """The simulator's floor and what stands on it: stage, room or a scene file."""
 
     @classmethod
     def launch_arguments(cls) -> dict[str, tuple[str, str]]:
@@ -99,6 +102,7 @@ class SimOptions:
         character = load_character(self.character)
         self._check_policies(character)
         ShowController(character)
+        load_scene(self.scene, character)
         if self.sim == "gazebo":
             find_gazebo()
 
@@ -141,6 +145,8 @@ class HardwareOptions(SimOptions):
     def check(self) -> None:
         if self.sim != "mujoco":
             raise OlafError("sim applies only to `olaf sim`; the emulators always run on MuJoCo")
+        if self.scene:
+            raise OlafError("scene applies only to `olaf sim`")
         if not 0 <= self.corrupt <= 1:
             raise OlafError(f"corrupt must be a share from 0 to 1, found {self.corrupt}")
         if self.bus_rate is not None and not 50 <= self.bus_rate <= 10_000:

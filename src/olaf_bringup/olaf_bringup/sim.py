@@ -11,6 +11,7 @@ from olaf_bringup.runner import run_graph
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
 from olaf_policy.gaits import choose_gait
+from olaf_sim.scenes import load_scene
 
 
 @dataclass(frozen=True)
@@ -37,5 +38,6 @@ def main(argv: list[str]) -> int:
 
     character = load_character(arguments.character)
     character, policies = choose_gait(character, arguments.gait, arguments.policies)
-    record(character, arguments.video, arguments.duration, policies)
+    scene = load_scene(arguments.scene, character)
+    record(character, arguments.video, arguments.duration, policies, scene)
     return 0

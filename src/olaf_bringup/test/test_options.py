@@ -25,6 +25,20 @@ def test_the_launch_file_has_the_same_defaults_as_the_command(kind):
     assert kind.parse(defaults) == kind()
 
 
+def test_a_scene_is_checked_first_and_reaches_only_the_simulator(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "hall.yaml").write_text("format: 1\nfloor: {friction: 9}")
+    options = SimOptions.parse({"scene": "hall.yaml"})
+    told = {
+        n.name: n.parameters["scene"] for n in sim_graph(options).nodes if "scene" in n.parameters
+    }
+    assert told == {"simulator": str(tmp_path / "hall.yaml")}
+    with pytest.raises(OlafError, match=r"hall.yaml: floor.friction: .*found 9"):
+        options.check()
+    with pytest.raises(OlafError, match="scene applies only to `olaf sim`"):
+        HardwareOptions(scene="room", emulate=True).check()
+
+
 def test_a_gait_reaches_the_policy_and_the_recorder_of_both_graphs():
     simulated, emulated = (
         SimOptions(gait="flat_feet"),

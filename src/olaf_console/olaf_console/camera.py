@@ -1,11 +1,15 @@
 """A film set: the character on a floor, lit, and a camera that tracks him."""
 
+from collections.abc import Sequence
+
 import mujoco
 import numpy as np
 
 from olaf_console.stage import FLOOR, LINES, SKY, TILE, Follower, Puppet
 from olaf_core import Array, rotations
 from olaf_core.character import Character
+from olaf_core.mjcf import TORSO
+from olaf_sim.scenes.schema import Shape
 
 BEARING = 62.0  # degrees to his left: enough of a side view to show the feet roll
 ELEVATION = 6.0  # degrees
@@ -17,8 +21,15 @@ FLOOR_SIZE = 12.0  # m, from the centre; the floor moves with him
 class Camera:
     """Needs a current OpenGL context from its creation until `close`."""
 
-    def __init__(self, character: Character, width: int, height: int) -> None:
-        self._model = _film_set(character, width, height)
+    def __init__(
+        self, character: Character, width: int, height: int, shapes: Sequence[Shape] = ()
+    ) -> None:
+        self._model = _film_set(character, width, height, shapes)
+        self._tall = [
+            self._model.geom(f"film_{shape.name}").id
+            for shape in shapes
+            if shape.frame == "world" and shape.size[2] > character.standing_height
+        ]
         self._puppet = Puppet(character, self._model)
         self._follower = Follower()
         self._scene = mujoco.MjvScene(self._model, self._model.ngeom + 100)
@@ -49,6 +60,7 @@ class Camera:
         model.light_pos[0] = centre - 2 * self._puppet.height * model.light_dir[0]
         data = self._puppet.pose(position, rotations.to_quaternion(rotation), angles)
         mujoco.mj_camlight(model, data)
+        self._clear_view(data, position)
         everything = mujoco.mjtCatBit.mjCAT_ALL
         mujoco.mjv_updateScene(
             model, data, self._options, None, self._view, everything, self._scene
@@ -58,12 +70,36 @@ class Camera:
         mujoco.mjr_readPixels(picture, None, self._viewport, self._context)
         return picture[::-1]
 
+    def _clear_view(self, data: mujoco.MjData, position: Array) -> None:
+        """Hide the scene's tall shapes while they stand between him and the camera."""
+        model, view = self._model, self._view
+        back = rotations.turn(np.array([-1.0, 0, 0]), np.radians(view.azimuth))
+        aside = np.cross(back, [0, 0, self._puppet.height / 3])
+        for geom in self._tall:
+            box = data.geom_xpos[geom], data.geom_xmat[geom], model.geom_size[geom]
+            hits = [
+                mujoco.mju_rayGeom(*box, position + side * aside, back, model.geom_type[geom])
+                for side in (-1, 0, 1)
+            ]
+            model.geom_rgba[geom, 3] = not any(0 <= hit <= view.distance for hit in hits)
+
     def close(self) -> None:
         self._context.free()
 
 
-def _film_set(character: Character, width: int, height: int) -> mujoco.MjModel:
+def _film_set(
+    character: Character, width: int, height: int, shapes: Sequence[Shape]
+) -> mujoco.MjModel:
     spec = character.spec()
+    for shape in shapes:
+        (spec.worldbody if shape.frame == "world" else spec.bodies[TORSO]).add_geom(
+            name=f"film_{shape.name}",
+            type=mujoco.mjtGeom.mjGEOM_BOX,
+            pos=shape.position,
+            quat=[np.cos(shape.yaw / 2), 0, 0, np.sin(shape.yaw / 2)],
+            size=np.divide(shape.size, 2),
+            rgba=[*shape.colour, 1],
+        )
     for light in spec.lights:
         spec.delete(light)
     look = spec.visual
@@ -73,6 +109,8 @@ def _film_set(character: Character, width: int, height: int) -> mujoco.MjModel:
     look.headlight.specular = [0] * 3
     spec.stat.extent = 3 * character.standing_height  # the unit of the distances below
     look.map.shadowclip, look.map.fogstart, look.map.fogend, look.map.znear = 1.0, 3.2, 7.0, 0.2
+    if shapes:  # the fog that hides the floor's edge must not hide the scene
+        look.map.fogstart, look.map.fogend = 0.6 * FLOOR_SIZE, FLOOR_SIZE
     sky = np.divide(SKY, 255)
     look.rgba.fog = [*sky, 1]
     spec.add_texture(

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import count, islice
@@ -22,6 +22,8 @@ from olaf_core.signals import TorsoState
 from olaf_policy.controller import Controller
 from olaf_sim.closed_loop import ClosedLoop
 from olaf_sim.robot import SimulatedRobot
+from olaf_sim.scenes import BARE
+from olaf_sim.scenes.schema import Scene, Shape
 
 FALLEN = 0.5  # the height of the torso's unit z axis, here a tilt of 60°
 
@@ -41,11 +43,13 @@ def record(
     path: Path,
     duration_s: float | None = None,
     policies: Path | None = None,
+    scene: Scene = BARE,
 ) -> None:
     """Film the scripted walk. A duration cuts it short, or repeats it."""
     path, duration = Path(path), LENGTH if duration_s is None else duration_s
     format_of(path, duration)
-    film(character, _walk(closed_loop(character, policies)), path, duration)
+    walk = _walk(closed_loop(character, policies, scene))
+    film(character, walk, path, duration, shapes=scene.shapes())
 
 
 def format_of(path: Path, duration: float) -> Format:
@@ -64,6 +68,7 @@ def film(
     duration: float,
     bearing: float = math.radians(BEARING),
     rate: int = 0,
+    shapes: Sequence[Shape] = (),
 ) -> None:
     """Write a GIF or MP4, seen from `bearing` rad to his left. `rate` is the sound's, in Hz."""
     kind, sound = format_of(path, duration), Soundtrack(rate)
@@ -86,15 +91,17 @@ def film(
 
     with (
         gl_context(kind.width, kind.height),
-        closing(Camera(character, kind.width, kind.height)) as camera,
+        closing(Camera(character, kind.width, kind.height, shapes)) as camera,
     ):
         shown = track(pictures(camera), "Filming", total=frames, console=Console(stderr=True))
         encode(shown, kind, path, sound)
 
 
-def closed_loop(character: Character, policies: Path | None) -> ClosedLoop:
+def closed_loop(character: Character, policies: Path | None, scene: Scene = BARE) -> ClosedLoop:
     """The robot that every film is of."""
-    return ClosedLoop(SimulatedRobot(character, seed=0), Controller(character, policies))
+    return ClosedLoop(
+        SimulatedRobot(character, seed=0, scene=scene), Controller(character, policies)
+    )
 
 
 def _walk(loop: ClosedLoop) -> Iterator[Moment]:
