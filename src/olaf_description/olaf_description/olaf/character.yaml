@@ -31,7 +31,7 @@ costume:  # ours: a skirt of soft polyurethane foam, and stretch fabric over the
     right_shin: *skirt
   fabric:
     neck_yaw: {slack: [-0.2, 0.2], stiffness: 0.4, damping: 0.02}
-    neck_pitch: {slack: [-0.2, 0.2], stiffness: 0.2, damping: 0.02}
+    neck_pitch: {slack: [-0.2, 0.7], stiffness: 0.2, damping: 0.02}  # cut loose at the nape
     neck_roll: {slack: [-0.1, 0.1], stiffness: 0.3, damping: 0.02}
 
 actuators:  # BDX's identified values; which joint has which type is ours

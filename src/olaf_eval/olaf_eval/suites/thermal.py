@@ -16,6 +16,7 @@ from olaf_eval.suites.ablations import ablation
 from olaf_eval.suites.jobs import Job, run_jobs
 from olaf_policy.reference import Motions
 from olaf_sim.closed_loop import ticks
+from olaf_sim.variation import Variation
 from olaf_training.trials.bars import Bar
 from olaf_training.trials.following import RandomCommands, follow_random_commands
 from olaf_training.trials.steps import stride_speed
@@ -109,13 +110,17 @@ def measure_thermal(
     pitch_joint(character)
     baseline = ablation(character, policies, "no_thermal")
 
-    def without_reward(series: Series, **options: Any) -> HeadDown:
-        return look_down(replace(series, policies=baseline), **options)
+    def governor_alone(series: Series) -> HeadDown:
+        return look_down(replace(series, policies=baseline), seconds, True, EXTRA_HEATING)
+
+    def undefended(series: Series) -> HeadDown:
+        """This shows the trial to be as hard as the paper's, which a lighter head would hide."""
+        return look_down(replace(series, policies=baseline, variation=Variation()), 90)
 
     jobs: dict[str, Job] = {
         "alone": partial(look_down, seconds=seconds),
-        "governed": partial(without_reward, seconds=seconds, governed=True, heating=EXTRA_HEATING),
-        "baseline": partial(without_reward, seconds=90),
+        "governed": governor_alone,
+        "baseline": undefended,
         "cool": cool_neck_error,
     }
     found = run_jobs(Series(Motions(character), policies, seed), jobs)
