@@ -30,7 +30,7 @@ def to_seconds(phase: Array, durations: Array) -> Array:
     return (done * durations).sum(-1)
 
 
-def advance(phase: Array, durations: Array, seconds: float) -> Array:
+def advance(phase: Array, durations: Array, seconds: Array | float) -> Array:
     """The phase some seconds later."""
     ends = durations.cumsum(-1)
     time = (to_seconds(phase, durations) + seconds) % ends[..., -1]

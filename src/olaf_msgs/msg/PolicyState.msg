@@ -9,3 +9,4 @@ string unready  # why he cannot be stood up from this pose, or why the stand-up 
 string skill    # its name
 string remark   # why he does what nobody asked for, in words for the operator
 string unfit    # why the policies must not drive a real robot; empty if they may
+bool blocked    # he is getting nowhere, and has stopped pressing on

@@ -14,3 +14,4 @@ string skill   # the one that balances him, such as "stand" or "walk"; empty whi
 bool upright   # he is on his feet and takes commands: the mode is standing or walking
 bool awaits_confirmation  # he is off, and only confirm_pose stands in the way of arming
 bool alarm     # he must rest but cannot sit, so a person has to take hold of him now
+bool blocked  # something is in his way, and he has stopped pressing against it

@@ -1,7 +1,5 @@
 """What a policy assumes about its robot. It travels in the ONNX file, and is checked at load."""
 
-import hashlib
-import json
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -10,21 +8,18 @@ from olaf_core import TICK
 from olaf_core.character import Character
 from olaf_core.documents import Document, Section
 from olaf_hardware.gate import CUT_OFF
-from olaf_motion.style import load_style
 from olaf_policy.dynamics import Dynamics, dynamics_of
-from olaf_policy.observation import Kind, layout
+from olaf_policy.skills import skill_named
 from olaf_policy.skills.skill import LEAD
 from olaf_policy.tracker import ACTION_SCALE
 
 METADATA_KEY = "olaf"
 
-CurriculumName = Literal["scheduled", "paced", "quiet"]
-
 
 class Contract(Section):
     """A policy loads only if every field matches, except `dynamics`, which `fitness` judges."""
 
-    kind: Kind
+    kind: str  # the skill
     joints: tuple[str, ...]
     kp: dict[str, float]
     kd: dict[str, float]
@@ -36,7 +31,7 @@ class Contract(Section):
     observation: tuple[tuple[str, int], ...]
     command_ranges: dict[str, tuple[float, float]]
     stance: dict[str, float]
-    gait_hash: str
+    gait_hash: str  # the skill's fingerprint
     dynamics: Dynamics | None = None
 
 
@@ -46,15 +41,6 @@ class Verdict(Section):
     status: Literal["untested", "failed", "passed"]
     bars: tuple[str, ...]  # the figures that it is judged on
     summary: str = ""
-
-
-class Recipe(Section):
-    """The settings of a policy's last training run, which a fine-tune inherits."""
-
-    weights: dict[str, float]  # of the rewards
-    curriculum: CurriculumName
-    robots: int | None = None
-    hardest_push: float | None = None  # m/s, that the curriculum had reached
 
 
 class Provenance(Section):
@@ -68,22 +54,19 @@ class Provenance(Section):
 
 
 class Metadata(Document):
-    """Files from release 0.1 have no `recipe`, `verdict` or `dynamics`."""
+    """Files from release 0.1 have no `training`, `verdict` or `dynamics`."""
 
     contract: Contract
     provenance: Provenance
-    recipe: Recipe | None = None
+    training: dict[str, Any] | None = None  # its recipe and how far that got, for olaf_training
     sample_input: tuple[float, ...]
     sample_output: tuple[float, ...]
 
 
-def contract_for(character: Character, kind: Kind) -> Contract:
+def contract_for(character: Character, kind: str) -> Contract:
     """The contract that a policy must have to run on this character."""
     body, commands = character.body, character.file.commands
-    moving = commands.velocity if kind == "walk" else commands.torso
-    gait = json.dumps(load_style(character).contents(), sort_keys=True)
-    if character.file.feedforward != "weight":
-        gait += character.file.feedforward
+    skill = skill_named(kind)
 
     def by_joint(values: Any) -> dict[str, Any]:
         return dict(zip(body.names, values.tolist(), strict=True))
@@ -98,11 +81,10 @@ def contract_for(character: Character, kind: Kind) -> Contract:
         filter_hz=CUT_OFF,
         lead_s=LEAD,
         action_scale=ACTION_SCALE,
-        observation=tuple(layout(character, kind).items()),
-        command_ranges=moving.model_dump() | commands.neck,
+        observation=tuple(skill.layout(character).items()),
+        command_ranges=skill.command_ranges(character) | commands.neck,
         stance=character.file.stance.model_dump(),
-        # Standing imitates no gait, so a new style keeps the standing policy.
-        gait_hash=hashlib.sha256(gait.encode()).hexdigest()[:16] if kind == "walk" else "",
+        gait_hash=skill.fingerprint(character),
         dynamics=dynamics_of(character),
     )
 
@@ -118,6 +100,8 @@ def mismatch(found: Contract, needed: Contract, any_gait: bool = False) -> Misma
         has, needs, what = getattr(found, field), getattr(needed, field), field
         if has == needs or field == "dynamics" or (any_gait and field == "gait_hash"):
             continue
+        if field == "observation" and set(has) <= set(needs):
+            continue  # a policy is fed the blocks that it names
         if isinstance(has, dict):
             key = next(key for key in needs | has if has.get(key) != needs.get(key))
             has, needs, what = has.get(key), needs.get(key), f"{field} of {key}"

@@ -14,8 +14,7 @@ from olaf_description import OLAF
 from olaf_motion.style import style_path
 from olaf_policy.contract import Contract, Provenance
 from olaf_policy.dynamics import Dynamics, material_changes
-from olaf_policy.observation import KINDS, Kind
-from olaf_policy.policy import Policy, load_policies, open_network
+from olaf_policy.policy import Policy, UnusablePolicy, load_policies, open_network
 
 
 class Objection(NamedTuple):
@@ -23,7 +22,7 @@ class Objection(NamedTuple):
     remedy: str
 
 
-def objections(character: Character, policies: Mapping[Kind, Policy]) -> list[str]:
+def objections(character: Character, policies: Mapping[str, Policy]) -> list[str]:
     """Why this character must not be armed on hardware with these policies, each with its remedy.
 
     The causes are an import's placeholder values, a policy that did not pass its acceptance test,
@@ -35,11 +34,14 @@ def objections(character: Character, policies: Mapping[Kind, Policy]) -> list[st
 
 def warn(character: Character, folder: Path | None = None) -> None:
     """Print the objections on standard error, for a command that runs without the policies."""
-    policies: dict[Kind, Policy] = {}
-    for kind in KINDS:
-        with suppress(OlafError):  # whatever needs the policy says why it does not load
-            policies |= load_policies(character, folder, (kind,))
+    policies: dict[str, Policy] = {}
+    with suppress(OlafError):  # whatever needs a policy says why it does not load
+        policies = load_policies(character, folder, left_out=print_left_out)
     print_warnings(objections(character, policies))
+
+
+def print_left_out(error: UnusablePolicy) -> None:
+    print(f"warning: he runs without one of his skills: {error}", file=sys.stderr)
 
 
 def print_warnings(found: list[str]) -> None:
@@ -57,7 +59,7 @@ def to_placeholders(character: Character) -> Iterator[Objection]:
         )
 
 
-def to_policies(character: Character, policies: Mapping[Kind, Policy]) -> Iterator[Objection]:
+def to_policies(character: Character, policies: Mapping[str, Policy]) -> Iterator[Objection]:
     """The walk comes first, since it is to be trained first."""
     whose = ["--character", str(character.folder), "--gait", style_path(character).stem]
     for kind in sorted(policies, reverse=True):

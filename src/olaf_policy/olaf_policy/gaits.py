@@ -7,8 +7,8 @@ from olaf_core.character import Character
 from olaf_core.errors import OlafError
 from olaf_description import OLAF
 from olaf_motion.style import style_path
-from olaf_policy.fitness import objections, print_warnings
-from olaf_policy.policy import Policy, UnusablePolicy, load_policies, policy_path
+from olaf_policy.fitness import objections, print_left_out, print_warnings
+from olaf_policy.policy import Policy, UnusablePolicy, find_policy, load_policies, policy_path
 
 
 def gait_names(character: Character) -> list[str]:
@@ -31,13 +31,13 @@ def choose_gait(
 def check_policies(character: Character, policies: Path | None = None) -> None:
     """Refuse policies that do not load, and warn of whatever would keep a real robot unarmed."""
     try:
-        print_warnings(objections(character, load_policies(character, policies)))
+        print_warnings(
+            objections(character, load_policies(character, policies, left_out=print_left_out))
+        )
     except UnusablePolicy as error:
         if error.field != "gait_hash":
             raise
-        path = policy_path(character, "walk", policies)
-        if not path.exists():  # borrowed from the character
-            path = policy_path(character, "walk")
+        path = find_policy(character, "walk", policies)
         gait = style_path(character).stem
         learnt = [name for name in gait_names(character) if fits(path, character, name)]
         other = f"It learnt '{learnt[0]}', so use --gait {learnt[0]}, or f" if learnt else "F"

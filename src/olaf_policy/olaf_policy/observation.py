@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,19 +17,10 @@ from olaf_policy.estimator import Estimator
 if TYPE_CHECKING:
     from olaf_policy.reference import Reference
 
-Kind = str
-KINDS = ("stand", "walk")
-
 # °C around an actuator's limit; 70 to 85 for a limit of 80, as in the paper.
 TEMPERATURE_WINDOW = (-10.0, 5.0)
 NEAR_FLOOR = 0.012  # m
 _HARMONICS = 2 * np.pi * np.array([1, 2])
-
-
-def layout(character: Character, kind: str) -> dict[str, int]:
-    from olaf_policy.skills import skill_named
-
-    return {block.name: block.size_for(character) for block in skill_named(kind).blocks}
 
 
 def torso_error(reference: "Reference", torso: TorsoState) -> tuple[Array, Array]:
@@ -50,6 +41,7 @@ class Observed:
     estimator: Estimator
     reference: "Reference"
     actions: Array  # [n, 2, joints], newest first
+    skill: Any  # whose blocks are read
 
     @property
     def torso(self) -> TorsoState:

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from olaf_core.documents import validate
 from olaf_core.errors import OlafError
 from olaf_core.files import read_bytes
 from olaf_policy.contract import METADATA_KEY, Metadata, contract_for, mismatch
-from olaf_policy.observation import KINDS, Kind
+from olaf_policy.skills import installed_skills
 
 MAX_BYTES = 100_000_000
 
@@ -29,12 +30,12 @@ class UnusablePolicy(OlafError):
 class Policy:
     """A network that is known to fit its character. `any_gait` is for one about to be retrained."""
 
-    def __init__(
-        self, path: Path, character: Character, kind: Kind, any_gait: bool = False
-    ) -> None:
+    def __init__(self, path: Path, character: Character, kind: str, any_gait: bool = False) -> None:
         whose = f"--character {shlex.quote(str(character.folder))}"
         remedy = f"make one with: olaf train {kind} {whose}"
-        if not (path.exists() or any(policy_path(character, k).exists() for k in KINDS)):
+        if not (
+            path.exists() or any(policy_path(character, k).exists() for k in installed_skills())
+        ):
             remedy = f"{character.name} is not trained yet, so run: olaf train all {whose}"
         if not path.exists():
             raise UnusablePolicy(f"{path}: no such file", remedy)
@@ -75,19 +76,39 @@ def open_network(path: Path) -> tuple[onnxruntime.InferenceSession, Metadata]:
     return session, validate(stored, Metadata, str(path))
 
 
-def policy_path(character: Character, kind: Kind, folder: Path | None = None) -> Path:
+def policy_path(character: Character, kind: str, folder: Path | None = None) -> Path:
     """The file in `folder`, which by default is the character's own."""
     return (folder or character.folder / "policies") / f"{kind}.onnx"
 
 
+def find_policy(character: Character, kind: str, folder: Path | None = None) -> Path:
+    """The file in `folder` if there is one, and else the character's own."""
+    given = policy_path(character, kind, folder)
+    return given if given.exists() else policy_path(character, kind)
+
+
 def load_policies(
-    character: Character, folder: Path | None = None, kinds: tuple[Kind, ...] = KINDS
-) -> dict[Kind, Policy]:
-    """Both policies. A `folder` with only one of them borrows the other from the character."""
-    given = [kind for kind in KINDS if policy_path(character, kind, folder).exists()]
-    if folder is not None and not given:
-        raise OlafError(f"{folder}: found neither stand.onnx nor walk.onnx there")
-    paths = {
-        kind: policy_path(character, kind, folder if kind in given else None) for kind in kinds
-    }
-    return {kind: Policy(path, character, kind) for kind, path in paths.items()}
+    character: Character,
+    folder: Path | None = None,
+    kinds: Iterable[str] | None = None,
+    left_out: Callable[[UnusablePolicy], object] = lambda _: None,
+) -> dict[str, Policy]:
+    """The policies of `kinds`; by default of the required skills, and of any other that has one.
+
+    Such another policy may not fit, as after an edit of the gait. It then goes to `left_out`, and
+    he runs as a character that never had it.
+    """
+    skills = installed_skills()
+    if folder and not any(policy_path(character, kind, folder).exists() for kind in skills):
+        raise OlafError(f"{folder}: found no stand.onnx, walk.onnx or other policy there")
+    policies = {}
+    for kind in skills if kinds is None else kinds:
+        path, needed = find_policy(character, kind, folder), kinds or skills[kind].required
+        try:
+            if needed or path.exists():
+                policies[kind] = Policy(path, character, kind)
+        except UnusablePolicy as error:
+            if needed:
+                raise
+            left_out(error)
+    return policies

@@ -1,6 +1,7 @@
 """The motion to imitate. It owns the phase and the path frame, and switches between the skills."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from olaf_motion.style import load_style
 from olaf_policy.estimator import Estimator
 from olaf_policy.skills import Situation, Skill, skill_named
 from olaf_policy.skills.skill import LEAD
+from olaf_policy.skills.walk import with_own_gait
 from olaf_policy.smoothing import SmoothCommand
 
 
@@ -27,6 +29,12 @@ class Motions:
         self.standing = StandingPoses(character)
         # s by which a moving set point leads, since a PD drive also lags by kd / kp.
         self.lead = LEAD + float(np.mean(character.body.kd / character.body.kp))
+
+    @cached_property
+    def own(self) -> "Motions":
+        """Those of the gait that the character's file names."""
+        character = with_own_gait(self.character)
+        return self if character is self.character else Motions(character)
 
 
 class Reference:
@@ -89,7 +97,11 @@ class Reference:
     ) -> None:
         """Advance one tick. No skill interrupts a robot that is not `interruptible`."""
         phase, asked = self.phase, self._asked(command)
-        now = Situation(command, self.command, estimator, phase, phase, self.rate, self.walking)
+        now = Situation(
+            command, self.command, estimator, phase, phase, self.pose, self.rate, self.walking
+        )
+        for skill in self.skills:
+            skill.sense(now)
         self._follow(now, staying=asked == self.active)
         self._switch(now, asked, interruptible)
         self._pose(now)

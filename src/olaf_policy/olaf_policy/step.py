@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from olaf_core.signals import Command, Measurement, Permit, Targets
+from olaf_policy import blockage
 from olaf_policy.controller import Controller
 
 
@@ -14,6 +15,7 @@ class Report:
 
     skill: str
     remark: str
+    blocked: bool
     walking: bool
     rested: bool
     armed: bool
@@ -49,9 +51,11 @@ class PolicyStep:
         controller = self.controller
         reference = controller.tracker.reference
         skill = reference.skills[reference.active[robot]]
+        blocked = bool(controller.blockage.blocked[robot])
         return Report(
             skill=skill.name,
-            remark=skill.remark,
+            remark=blockage.REMARK if blocked else skill.remark,
+            blocked=blocked,
             walking=skill.steps,
             rested=bool(controller.rested[robot]),
             armed=bool(controller.armed[robot]),

@@ -1,6 +1,7 @@
 """All of the control loop but the network, the same in training and on the robot."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from olaf_policy.estimator import Estimator
 from olaf_policy.observation import Observed
 from olaf_policy.reference import Motions, Reference
 
+if TYPE_CHECKING:
+    from olaf_policy.policy import Policy
+
 ACTION_SCALE = 0.25  # rad of target offset from the reference, for an action of one
 MAX_ACTION = 5.0
 
@@ -17,7 +21,7 @@ MAX_ACTION = 5.0
 class Tracker:
     """Each tick: `sense`, then `observation` for the network, then `targets` for its action."""
 
-    _observed: Observed
+    _measured: Measurement
 
     def __init__(
         self, motions: Motions, count: int = 1, skills: Sequence[str] = ("stand", "walk")
@@ -25,10 +29,7 @@ class Tracker:
         self._character = character = motions.character
         self.estimator = Estimator(character, count)
         self.reference = Reference(motions, count, skills)
-        self._blocks = {
-            skill.name: {block.name: block for block in skill.blocks}
-            for skill in self.reference.skills
-        }
+        self._skills = {skill.name: skill for skill in self.reference.skills}
         self.actions = np.zeros((count, 2, len(character.body)))  # newest first
         body = character.body
         self._gains = [np.broadcast_to(gain, (count, len(body))) for gain in (body.kp, body.kd)]
@@ -49,15 +50,28 @@ class Tracker:
         self.estimator.update(measured)
         self.reference.update(command, self.estimator, interruptible)
         self.actions[self.reference.began] = 0  # one policy's actions mean nothing to another
-        self._observed = Observed(
-            self._character, measured, self.estimator, self.reference, self.actions
-        )
+        self._measured = measured
 
     def observation(self, skill: str, names: Iterable[str] | None = None) -> Array:
         """Those of a skill's blocks that a stored policy names; by default all of them."""
-        blocks = self._blocks[skill]
-        parts = [blocks[name].read(self._observed) for name in names or blocks]
+        own = self._skills[skill]
+        observed = Observed(
+            self._character, self._measured, self.estimator, self.reference, self.actions, own
+        )
+        blocks = {block.name: block for block in own.blocks}
+        parts = [blocks[name].read(observed) for name in names or blocks]
         return np.concatenate(parts, 1, dtype=np.float32)
+
+    def act(self, policies: Mapping[str, "Policy"], robots: Array) -> Array:
+        """The actions of `robots`, each from the policy of its skill. Without one they are zero."""
+        action = np.zeros(self.actions[:, 0].shape)
+        for skill, own in self.reference.in_charge():
+            if (policy := policies.get(skill.borrows or skill.name)) and (
+                rows := own & robots
+            ).any():
+                blocks = (name for name, _ in policy.metadata.contract.observation)
+                action[rows] = policy(self.observation(skill.name, blocks)[rows])
+        return action
 
     def targets(self, action: Array) -> Targets:
         """Actions are residuals on the reference's set points."""

@@ -79,7 +79,7 @@ def test_a_damaged_or_foreign_file_is_refused(tmp_path, damage, message):
 
 
 def test_missing_files_are_named(folder, tmp_path):
-    with pytest.raises(OlafError, match="typo: found neither"):
+    with pytest.raises(OlafError, match="typo: found no stand"):
         load_policies(load_character(OLAF), tmp_path / "typo")
     (folder / "policies/walk.onnx").unlink()
     with pytest.raises(OlafError, match=r"walk\.onnx: no such file.*olaf train walk"):

@@ -12,6 +12,7 @@ from olaf_core.signals import Command, Measurement, Pose
 from olaf_description import OLAF
 from olaf_motion.standing import neutral_pose
 from olaf_policy.controller import Controller
+from olaf_policy.power.machine import Event
 from olaf_policy.reference import Motions
 from olaf_show.controller import ShowController
 from olaf_sim.robot import SimulatedRobot
@@ -184,7 +185,8 @@ def test_a_reversed_joint_a_turned_imu_or_a_scaled_gyro_ends_in_a_seat(motions):
         tilt = np.maximum(tilt, stage.tilt)
         reasons = {robot: words for robot, words in enumerate(stand_up.unready) if words} | reasons
         # The supervisor rests a robot that objects, and so must this test, one robot at a time.
-        due = np.isin(range(len(mistakes)), list(reasons)) & ~controller.rest.begun
+        due = np.isin(range(len(mistakes)), list(reasons))
+        due = controller.power._happen(Event.REST_DUE, due)
         controller.rest.take_from_hold(due, stage.targets, stand_up.depth)
     assert [mistake for robot, mistake in enumerate(mistakes) if robot not in reasons] == []
     assert not stand_up.share.any()

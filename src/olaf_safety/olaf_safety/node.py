@@ -34,7 +34,7 @@ from olaf_safety.step import Heard, SupervisorStep
 from olaf_safety.supervisor import Mode, Source
 
 SERVICES = ("confirm_pose", "arm", "stop", "rest", "operator_lost", "estop", "reset")
-_STATUS = ("mode", "reason", "skill", "upright", "awaits_confirmation", "alarm")
+_STATUS = ("mode", "reason", "skill", "upright", "awaits_confirmation", "alarm", "blocked")
 
 
 class SupervisorNode(TickNode):
@@ -143,6 +143,9 @@ class SupervisorNode(TickNode):
         return figures
 
     def _on_driver(self, status: DriverStatus) -> None:
+        if self._starts_standing and status.name not in self._expected:
+            self.ignore("drivers", f"{status.name}, since a simulator has no drivers")
+            return
         if self._servos_tell and math.isfinite(status.voltage):
             self._servo_volts.add(status.voltage)
         unready, dropped = tuple(status.unready), tuple(status.dropped)

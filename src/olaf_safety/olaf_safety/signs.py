@@ -32,6 +32,7 @@ class Signs:
     height: float = 1.0  # no mutation: any height above the limit acts alike
     skill: str = ""  # the one in charge
     remark: str = ""  # why he does what nobody asked for
+    blocked: bool = False  # something is in his way
     walking: bool = False
     asked_to_walk: bool = False
     overheated: str = ""  # which actuator is past its second limit, in words

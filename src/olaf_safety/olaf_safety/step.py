@@ -26,6 +26,8 @@ class PolicyReport(Protocol):
     @property
     def remark(self) -> str: ...
     @property
+    def blocked(self) -> bool: ...
+    @property
     def walking(self) -> bool: ...
     @property
     def rested(self) -> bool: ...
@@ -105,6 +107,7 @@ class SupervisorStep:
             asked_to_walk=heard.asked_to_walk,
             skill=policy.skill if policy else "",
             remark=policy.remark if policy else "",
+            blocked=bool(policy and policy.blocked),
             walking=bool(policy and policy.walking),
             rested=bool(policy and policy.rested),
             armed=bool(policy and policy.armed),

@@ -95,6 +95,10 @@ class Supervisor:
         return self._signs.skill if self.upright and self._signs else ""
 
     @property
+    def blocked(self) -> bool:
+        return bool(self.upright and self._signs and self._signs.blocked)
+
+    @property
     def alarm(self) -> bool:
         return self.upright and bool(self._must_rest)
 

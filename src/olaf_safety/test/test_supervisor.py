@@ -124,8 +124,11 @@ def test_status_names_the_skill_and_says_why_he_steps(standing):
     standing.observe(Signs(skill="recover", remark="stepping", walking=True))
     assert (standing.mode, standing.skill, standing.reason) == ("walking", "recover", "stepping")
     assert standing.upright and standing.may_walk and not standing.alarm
+    assert not standing.blocked
+    standing.observe(Signs(skill="stand", blocked=True))
+    assert standing.blocked
     standing.rest()
-    assert (standing.upright, standing.skill) == (False, "")
+    assert (standing.upright, standing.skill, standing.blocked) == (False, "", False)
 
 
 @pytest.fixture

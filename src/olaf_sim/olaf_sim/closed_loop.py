@@ -22,9 +22,9 @@ _LOWEST = 0.7  # of the standing height
 _UPRIGHT = 0.8  # cosine of the tilt, 37°
 
 
-def fallen(character: Character, torso: TorsoState) -> Array:
+def fallen(character: Character, torso: TorsoState, ground: Array | float = 0.0) -> Array:
     """What counts as a fall in training and in evaluation, judged on the true state."""
-    high = torso.position[:, 2] > _LOWEST * character.standing_height
+    high = torso.position[:, 2] - ground > _LOWEST * character.standing_height
     return ~(high & (torso.rotation[:, 2, 2] > _UPRIGHT))
 
 
@@ -75,7 +75,7 @@ class ClosedLoop:
         targets.kp *= self.permit.drive
         self.robot.step(targets, watch)
         self.ticks += 1
-        self.fell |= fallen(self.character, self.robot.torso())
+        self.fell |= fallen(self.character, self.robot.torso(), self.robot.engine.ground_height)
         self._decide()
 
     def run(self, seconds: float) -> None:

@@ -1,62 +1,43 @@
 """The acceptance test: whether a policy is good enough, by the trials of `olaf eval tracking`."""
 
-import math
-from collections.abc import Iterator
-from dataclasses import dataclass
-
 from olaf_policy.contract import Verdict
-from olaf_policy.observation import KINDS, Kind
-from olaf_policy.policy import policy_path
+from olaf_training.recipe import Stage
+from olaf_training.tasks import task_named
 from olaf_training.trials import tracking
 from olaf_training.trials.bars import Bar
-from olaf_training.trials.following import follow_random_commands
 from olaf_training.trials.trial import Series
-
-# As many robot-seconds as `olaf eval tracking` follows for, but side by side, which is quicker.
-_FOLLOWING = (20, 30.0)  # robots, s
 
 # The joint errors are the paper's.
 BARS = tracking.BARS | {"walk_error_deg": Bar("≤", 4.02), "stand_error_deg": Bar("≤", 3.87)}
 
 
-@dataclass(frozen=True)
-class Criteria:
-    """Which figures must meet their bars, and when an early test is worth its time."""
-
-    kind: Kind
-    bars: tuple[str, ...]
-    min_push: float = 0.0  # m/s, that the curriculum must have reached
-    min_interval: float = math.inf  # steps
-
-
-UPRIGHT = ("falls", "contact_match")  # what is asked of every policy, whatever its gait
-WALKS = Criteria("walk", (*UPRIGHT, "foot_lift_m", "speed_error", "walk_error_deg"), 0.2, 2e5)
-STANDS = Criteria("stand", (*UPRIGHT, "stand_error_deg"), 0.2, 2e5)
-TAKES_KICKS = Criteria("walk", (*WALKS.bars, "push_survival"), 0.6, 1e6)
-
-
 class AcceptanceTest:
-    """Each run of it has new robots and commands, and ends at the first bar that is missed."""
+    """Each run of it has new robots and commands, and ends at the first bar that is missed.
 
-    def __init__(self, criteria: Criteria, series: Series) -> None:
-        self._criteria, self._series = criteria, series
+    The bars are the task's pass mark, the stage's `until`, and those `owed` from an earlier test.
+    """
+
+    def __init__(self, stage: Stage, series: Series, owed: tuple[str, ...] = ()) -> None:
+        self._stage, self._series = stage, series
+        self._task = task_named(stage.skill)(series.motions)
+        names = tuple(dict.fromkeys(("falls", *self._task.pass_mark, *stage.until, *owed)))
         bars = tracking.bars_for(series.motions.character, BARS)
-        self._bars = {name: bar for name, bar in bars.items() if name in criteria.bars}
-        self.untested = Verdict(status="untested", bars=criteria.bars)
+        self._bars = {name: bar for name, bar in bars.items() if name in names}
+        self.untested = Verdict(status="untested", bars=names)
         self.steps = 0  # of training, when it last ran
         self.figures: dict[str, float] = {}
         self.missed: list[str] = []
         self.passed = False
 
     def due(self, steps: int, push: float) -> bool:
-        interval = max(self._criteria.min_interval, self.steps / 4)  # longer for a slow learner
-        return steps - self.steps >= interval and push >= self._criteria.min_push
+        """Whether an early test is worth its time, with pushes of `push` m/s reached."""
+        interval = max(self._stage.test_every, self.steps / 4)  # longer for a slow learner
+        return steps - self.steps >= interval and push >= self._stage.test_from_push
 
     def run(self, steps: int) -> Verdict:
         """Test the policy as last saved, which has had `steps` of training."""
         self.steps, figures, falls = steps, dict[str, float](), 0
-        trials = self._walking() if self._criteria.kind == "walk" else self._standing()
-        for measured, fell in trials:
+        for measured, fell in self._task.trials(self._series):
             falls += fell
             figures |= {name: measured[name] for name in measured if name in self._bars}
             figures["falls"] = falls
@@ -75,31 +56,3 @@ class AcceptanceTest:
             f"{name} ({self.figures[name]:.3g}, bar {bars[name].relation} {bars[name].bound:.3g})"
             for name in self.missed
         )
-
-    def _walking(self) -> Iterator[tuple[dict[str, float], int]]:
-        """Figures and falls, the cheapest trial first."""
-        series = self._series
-        series.kinds = ("walk",)
-        lift, _, falls = tracking.stride(series)
-        yield {"foot_lift_m": lift}, falls
-        speeds, falls = tracking.hold_speeds(series)
-        yield {"speed_error": tracking.speed_error(series.motions.character, speeds)}, falls
-        yield self._follow()
-        if "push_survival" in self._bars:
-            yield {"push_survival": tracking.survive_pushes(series)}, 0
-
-    def _standing(self) -> Iterator[tuple[dict[str, float], int]]:
-        """The walk takes part only to hand over. It must not save a standing policy from a fall."""
-        series = self._series
-        series.step_out, folders = False, (series.policies, None)
-        if any(policy_path(series.motions.character, "walk", each).exists() for each in folders):
-            series.kinds = KINDS
-            yield {}, tracking.switch(series, times=1)
-        series.kinds = ("stand",)
-        yield self._follow()
-
-    def _follow(self) -> tuple[dict[str, float], int]:
-        kind = self._criteria.kind
-        run = follow_random_commands(self._series, kind == "walk", *_FOLLOWING)
-        error, contact = float(run.error.mean()), float(run.contact_agrees.mean())
-        return {f"{kind}_error_deg": error, "contact_match": contact}, run.falls

@@ -10,19 +10,22 @@ import tyro
 from olaf_core.errors import OlafError
 from olaf_core.files import refuse_installed
 from olaf_training.options import Train, TrainAll
+from olaf_training.tasks import installed_tasks
 
 
 def train(argv: list[str]) -> int:
-    defaults = {"all": TrainAll(), "walk": Train("walk"), "stand": Train("stand")}
+    defaults = {"all": TrainAll()} | {skill: Train(skill) for skill in installed_tasks()}
     options = parse_sub_command("olaf train", defaults, argv)
     refuse_installed(options.folder, "give another --out")
     require_pytorch()
     command = shlex.join(["olaf", "train", *argv])
-    if isinstance(options, TrainAll):
-        return _train_all(options, command)
+    from olaf_training.ranks import Ranks
     from olaf_training.train import train as run
 
-    return 0 if run(options, command) else 130
+    with Ranks().joined():
+        if isinstance(options, TrainAll):
+            return _train_all(options, command)
+        return 0 if run(options, command) else 130
 
 
 def require_pytorch() -> None:
@@ -41,7 +44,7 @@ def _train_all(options: TrainAll, command: str) -> int:
     if options.json:
         print(json.dumps(result.as_json()))
         return 0 if result.passed else 1
-    verdict = "Both policies pass" if result.passed else "The time is up"
+    verdict = "Every policy passes" if result.passed else "Not every policy passes"
     print(f"{verdict}, after {result.minutes:.1f} minutes.")
     for kind, test in result.tests.items():
         print(f"  {kind} {test.summary()}")

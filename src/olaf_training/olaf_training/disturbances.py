@@ -1,13 +1,14 @@
-"""Pushes, and the slow forces that stand in for a costume."""
+"""Pushes, hazards, and slow forces for all that the model leaves out."""
 
 import numpy as np
 
 from olaf_core import GRAVITY, TICK, Array
 from olaf_core.character import Character
 from olaf_core.mjcf import TORSO
+from olaf_sim.hazards import Hazards
 from olaf_sim.robot import SimulatedRobot
-from olaf_training.curriculum import Stage
 from olaf_training.scale import Scale
+from olaf_training.settings import Settings
 
 RECOVERY_TIME = 0.9  # s after a push
 
@@ -17,6 +18,18 @@ _FORCE = 0.025  # of the weight, on torso and head
 _FOOT_SHARE = 0.4  # of that, on the feet
 _LEVER = 0.05  # m, torque per force (BDX: 0.25 N·m to 5 N)
 _FORCE_TIME = (0.25, 6.0)  # s
+
+
+def hazards_for(settings: Settings, share: float = 1) -> Hazards:
+    rough, obstacles = share * settings.rough_share, share * settings.obstacle_share
+    return Hazards(
+        slope_share=0.5 * rough,
+        load_share=0.3 * rough,
+        slippery_share=0.1 * rough,
+        rug_share=0.1 * rough,
+        sill_share=0.75 * obstacles,
+        wall_share=0.25 * obstacles,
+    )
 
 
 class Disturbances:
@@ -36,22 +49,20 @@ class Disturbances:
         self._wrench = robot.physics.batch.bind("xfrc_applied")
         self._until_push, self._until_force = np.zeros(robot.count), np.zeros(robot.count)
         self.recovering = np.zeros(robot.count)  # s left
-        self.pushed = np.ones(robot.count, dtype=bool)  # the others are never pushed
 
-    def reset(self, ids: Array) -> None:
-        self._until_push[ids] = self._random.uniform(0.5, _PUSH_INTERVAL[1], len(ids))
+    def reset(self, ids: Array, first_push: Array) -> None:
+        self._until_push[ids] = first_push
         self._until_force[ids] = self.recovering[ids] = 0
 
-    def apply(self, stage: Stage) -> None:
-        """Once a tick. Pushes are mostly near the stage's `max_push`, scaled to the robot."""
+    def apply(self, settings: Settings, pushed: Array) -> None:
+        """Once a tick. Pushes are mostly near `max_push`, scaled to the robot."""
         random, count = self._random, self._robot.count
-        self.pushed = np.arange(count) >= stage.unpushed_share * count
-        self._until_push -= TICK * stage.push_rate * self.pushed
+        self._until_push -= TICK * settings.push_rate * pushed
         self._until_force -= TICK
         self.recovering = np.maximum(self.recovering - TICK, 0)
 
         ids = np.flatnonzero(self._until_push <= 0)
-        speed = stage.max_push * np.sqrt(random.random(len(ids)))
+        speed = settings.max_push * np.sqrt(random.random(len(ids)))
         angle = random.uniform(0, 2 * np.pi, len(ids))
         push = np.zeros((count, 3))
         push[ids, 0], push[ids, 1] = speed * np.cos(angle), speed * np.sin(angle)
@@ -69,7 +80,7 @@ class Disturbances:
     @property
     def threat(self) -> Array:
         """From 0 to 1 over the second before a push. The critic may know; the actor cannot."""
-        return np.maximum(1 - self._until_push, 0) * self.pushed
+        return np.maximum(1 - self._until_push, 0)
 
     @property
     def force(self) -> Array:

@@ -1,221 +1,234 @@
 """The batched training environment: simulated robots under the robot's own tracker."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from olaf_core import TICK, Array
+from olaf_core import GRAVITY, TICK, Array
 from olaf_core.rotations import from_euler, inverse, to_euler, to_rotation_vector, turn, unrotate
 from olaf_core.signals import Command, TorsoState
 from olaf_motion.kinematics import Kinematics
 from olaf_motion.phase import foot_phase
-from olaf_policy.observation import TEMPERATURE_WINDOW, Kind, torso_error
+from olaf_policy.observation import NEAR_FLOOR, TEMPERATURE_WINDOW, torso_error
 from olaf_policy.policy import Policy
 from olaf_policy.reference import Motions
+from olaf_policy.skills import installed_skills
 from olaf_policy.tracker import ACTION_SCALE, Tracker
 from olaf_sim.closed_loop import fallen
 from olaf_sim.robot import SimulatedRobot
-from olaf_sim.variation import Variation
-from olaf_training.curriculum import scheduled_stage
-from olaf_training.disturbances import RECOVERY_TIME, Disturbances
+from olaf_sim.variation import training_variation
+from olaf_training.disturbances import Disturbances, hazards_for
 from olaf_training.footfalls import Footfalls, edge_heights
-from olaf_training.hand_overs import collect_hand_overs
 from olaf_training.heat import Heat
 from olaf_training.rewards import RELAXED_AFTER_PUSH, TERMS, Outcome
 from olaf_training.rollout import Actor, Rollout
-from olaf_training.sampling import assign, straighten, training_commands
+from olaf_training.sampling import assign
 from olaf_training.scale import Scale
-from olaf_training.starts import on_reference
+from olaf_training.settings import Settings
+from olaf_training.tasks import task_named
 
 TIMESTEP = 0.005  # s
-# Wider than the robot of `olaf sim` and of the evaluation.
-VARIATION = Variation(
-    gain=0.1,
-    joint_friction=0.4,
-    imu_delay=(0.0, 0.012),
-    imu_mounting=0.015,
-    tilt_bias=0.01,
-    gyro_bias=0.02,
-    accelerometer_bias=0.15,
-    mass=0.1,
-    centre_of_mass=0.012,
-    floor_friction=(0.5, 1.1),
-    floor_softness=(0.01, 0.018),
-    floor_slope=0.015,
-)
 
-_EPISODE = {"walk": 15.0, "stand": 6.0}  # s; standing needs more hand-overs per step
 _COMMAND_TIME = 2.5  # s, on average
 _STARTS = 4096
-_NEAR_FLOOR = 0.012  # m
+_REACH_BOX = 2.0  # s for which a robot with a box ahead is left to meet it
+_SURVIVAL = 35.0  # rewards are scaled down as the weight of survival grows past this
 
 
 @dataclass
 class Step:
     reward: Array
     fell: Array
-    timed_out: Array  # or given a new task
-    figures: dict[str, float]  # means over the batch, for the curves
+    timed_out: Array  # or given a new command, or not under the action
+    counted: Array  # whether the action was the one carried out
+    figures: dict[str, float]  # means over the batch, for the curves and the targets
 
 
 class Environment:
-    """`actor` and `critic` hold the current observations. Episodes restart by themselves."""
+    """`actor` and `critic` hold the current observations. Episodes restart by themselves.
+
+    The skill's `partners` have a robot whenever they would on the real one, and the learner's
+    action is then ignored. So it learns from real hand-overs.
+    """
 
     def __init__(
         self,
         motions: Motions,
-        kind: Kind,
+        kind: str,
         weights: dict[str, float],
+        settings: Settings | None = None,
         *,
         count: int,
         seed: int,
         threads: int = 1,
-        walk: Policy | None = None,
+        partners: dict[str, Policy] | None = None,
     ) -> None:
         self._character = character = motions.character
         self.legs = len(character.legs)  # actions; the neck's follow
         self.actions = len(character.body)
-        self._scale = scale = Scale(character)
-        self._kind, self._walk = kind, kind == "walk"
-        self._weights = {name: weight for name, weight in weights.items() if weight}
+        self.weights, self.settings = weights, settings or Settings()
+        self._scale, self._partners = Scale(character), partners or {}
+        self._task = task = task_named(kind)(motions, bool(partners))
         self._random = random = np.random.default_rng([seed, 1])
         self._kinematics = Kinematics(character)
+        self._cycle = float(motions.gait.at(np.zeros((1, 3))).durations.sum())  # s
         self.robot = robot = SimulatedRobot(
             character,
             seed,
             count=count,
             timestep=TIMESTEP,
-            variation=replace(VARIATION, centre_of_mass=VARIATION.centre_of_mass * scale.length),
+            variation=training_variation(character),
             body_only=True,
             threads=threads,
         )
-        fresh = min(_STARTS, 4 * count) if walk else _STARTS
-        self._starts = on_reference(motions, self._walk, fresh, random)
-        while walk and len(self._starts) < 1.4 * fresh:  # hand-overs come in whole batches
-            found = collect_hand_overs(motions, robot, walk, random)
-            self._starts += found
-            if len(found) < count / 4:  # a walking policy that mostly falls has little to teach
-                break
-        self.tracker = Tracker(motions, count)
+        skills = [name for name in installed_skills() if name == kind or name in self._partners]
+        self.tracker, self._own = Tracker(motions, count, skills), skills.index(kind)
+        self._starts = task.starts(min(_STARTS, 32 * count), random)
         self._disturbances = Disturbances(character, robot, random)
         self._footfalls = Footfalls(robot.physics, TIMESTEP)
-        self._listening = not self._weights.keys().isdisjoint(("impact", "landing", "touch_down"))
         self._heat = Heat(character, robot, random)
         self._command = Command.still(character, count)
-        self._age = np.zeros(count, dtype=int)  # ticks
-        self._life = np.zeros(count, dtype=int)
-        self.stage = scheduled_stage(kind, 0)
+        self._age, self._life, self._waits = np.zeros((3, count))  # s
         self._restart(np.arange(count))
-        self._life = random.integers(1, self._life + 1)  # so that episodes do not end together
+        self._life *= random.random(count)  # so that episodes do not end together
         self._sense()
 
+    @property
+    def pushed(self) -> Array:
+        """Which robots get pushes and hazards."""
+        return np.arange(self.robot.count) >= self.settings.unpushed_share * self.robot.count
+
+    @property
+    def probes(self) -> Array:
+        """Which robots act without noise, so that their figures are the finished policy's."""
+        return np.arange(self.robot.count) < self.settings.probe_share * self.robot.count
+
     def step(self, action: Array) -> Step:
-        robot, tracker = self.robot, self.tracker
-        self._disturbances.apply(self.stage)
+        robot, tracker, task = self.robot, self.tracker, self._task
+        self._disturbances.apply(self.settings, self.pushed)
         before, joints_before, speeds_before = robot.torso(), robot.position, robot.physics.velocity
-        oldest = tracker.actions[:, 1:]
-        robot.step(tracker.targets(action), self._footfalls.watch if self._listening else None)
+        in_charge, oldest = tracker.reference.active == self._own, tracker.actions[:, 1:]
+        if not in_charge.all():
+            action = np.where(in_charge[:, None], action, tracker.act(self._partners, ~in_charge))
+        listening = any(map(self.weights.get, ("impact", "landing", "touch_down")))
+        robot.step(tracker.targets(action), self._footfalls.watch if listening else None)
         actions = ACTION_SCALE * np.hstack([tracker.actions, oldest])
-        actions[self._age < 2] = 0  # the zeros before a first action are no real history
-        self._age += 1
+        actions[self._age < 1.5 * TICK] = 0  # the zeros before a first action are no real history
+        self._age += TICK
+        self._waits[in_charge] = np.where(np.isinf(task.waits), np.inf, 0)
 
         # Robots restart before the one `sense` of the tick; their last reward is void.
-        fell = fallen(self._character, robot.torso())
-        timed_out = (self._age >= self._life) & ~fell
-        self._restart(np.flatnonzero(fell | timed_out))
+        down = fallen(self._character, robot.torso(), robot.engine.ground_height)
+        over = (self._age >= self._life) | (~in_charge & (self._age > self._waits))
+        self._restart(np.flatnonzero(down | over))
         redrawn = self._random.random(robot.count) < TICK / _COMMAND_TIME
         self._redraw_commands(np.flatnonzero(redrawn))
         reheated = self._heat.redraw()
-        self._strain(reheated)
+        self._heat.strain(self._command, reheated, self.settings.strain_share)
         # A new command or temperature can be worth as much as a fall, and no action caused it.
         # The return is cut there, as at a time-out, so that luck is not credited to an action.
         redrawn[reheated] = True
-        timed_out |= redrawn & ~fell
         self._sense()
 
         outcome = self._outcome(before, joints_before, speeds_before, actions)
-        recovering, live = self._disturbances.recovering > 0, ~(fell | timed_out)
-        reward, figures = np.zeros(robot.count), {}
-        share = live / max(live.sum(), 1)
-        for name, weight in self._weights.items():
-            term = weight * TERMS[name](outcome)
-            if name in RELAXED_AFTER_PUSH:
-                term[recovering] *= RELAXED_AFTER_PUSH[name]
-            reward += term
-            figures[f"reward/{name}"] = float(term @ share)
-        calm = live & ~recovering
-        share = calm / max(calm.sum(), 1)
-        estimate_error = tracker.estimator.state.velocity - robot.physics.qvel[:, :3]
-        figures |= {
-            "reward/total": float(reward @ live / max(live.sum(), 1)),
-            "tracking/error_deg": float(np.degrees(np.abs(outcome.joint_error).mean(1) @ share)),
-            "tracking/contact_match": float(outcome.contact_agrees.mean(1) @ share),
-            "tracking/estimate_error": float(np.linalg.norm(estimate_error, axis=1) @ share),
-            "tracking/falls_per_minute": float(fell.mean() * 60 / TICK),
-        }
-        return Step(reward * live, fell, timed_out, figures)
+        live = in_charge & (tracker.reference.active == self._own) & ~(down | over | redrawn)
+        reward, figures = self._reward(outcome, live)
+        falls = (down & in_charge).sum() / max(in_charge.sum(), 1)
+        figures |= self._figures(outcome, live) | {"tracking/falls_per_minute": falls * 60 / TICK}
+        counted = in_charge & ~self.probes
+        fell = down & counted
+        return Step(reward * (live & counted), fell, ~(fell | (live & counted)), counted, figures)
 
     def roll_out(self, actor: Actor, ticks: int) -> Rollout:
         observations, rows, sums = [self.critic], [], Counter[str]()
         for _ in range(ticks):
-            action = actor(self.actor)
-            noise = actor.noise * self._random.standard_normal(action.shape, dtype=np.float32)
-            action += noise
-            # PPO is told of the plain noise. More of the same teaches in the same direction.
-            shaken = np.minimum(2 * self._disturbances.recovering / RECOVERY_TIME, 1)
-            step = self.step(action + self.stage.recovery_noise * shaken[:, None] * noise)
+            mean = actor(self.actor)
+            action = mean + actor.noise * self._random.standard_normal(mean.shape, dtype=np.float32)
+            step = self.step(np.where(self.probes[:, None], mean, action))
             observations.append(self.critic)
-            rows.append((action, step.reward, step.fell, step.timed_out, self.pushed))
+            rows.append((action, step.reward, step.fell, step.timed_out, self.pushed, step.counted))
             sums.update(step.figures)
-        action, reward, fell, timed_out, pushed = map(np.array, zip(*rows, strict=True))
-        figures = {name: total / ticks for name, total in sums.items()}
-        return Rollout(np.array(observations), action, reward, fell, timed_out, pushed, figures)
+        action, reward, fell, timed_out, pushed, counted = map(np.array, zip(*rows, strict=True))
+        figures = {name: float(total) / ticks for name, total in sums.items()}
+        seen = np.array(observations)
+        return Rollout(seen, action, reward, fell, timed_out, pushed, counted, figures)
 
-    @property
-    def pushed(self) -> Array:
-        """Which robots get pushes in this stage."""
-        return self._disturbances.pushed
+    def _reward(self, outcome: Outcome, live: Array) -> tuple[Array, dict[str, float]]:
+        reward, figures, recovering = np.zeros(len(live)), {}, self._disturbances.recovering > 0
+        share = live / max(live.sum(), 1)
+        for name, weight in self.weights.items():
+            if weight:
+                term = float(weight) * self._task.terms[name](outcome)
+                term[recovering] *= RELAXED_AFTER_PUSH.get(name, 1)
+                reward += term
+                figures[f"reward/{name}"] = float(term @ share)
+        figures["reward/total"] = float(reward @ share)
+        return reward / max(self.weights.get("survival", 0) / _SURVIVAL, 1), figures
+
+    def _figures(self, outcome: Outcome, live: Array) -> dict[str, float]:
+        """Means over the probes or, where there are none, over all that were not just pushed."""
+        probes = self.probes
+        calm = live & (probes if probes.any() else self._disturbances.recovering == 0)
+        errors = np.degrees(np.abs(outcome.joint_error))
+        estimated = self.tracker.estimator.state.velocity
+        values = {
+            "error_deg": errors.mean(1),
+            "leg_error_deg": errors[:, outcome.legs].mean(1),
+            "contact_match": outcome.contact_agrees.mean(1),
+            "estimate_error": np.linalg.norm(estimated - self.robot.physics.qvel[:, :3], axis=1),
+            "landing_energy": -TERMS["touch_down"](outcome) * self._cycle / 2 / TICK,  # a step
+            "excess_heating": -TERMS["temperature"](outcome),
+        }
+        share = calm / max(calm.sum(), 1)
+        return {f"tracking/{name}": float(each @ share) for name, each in values.items()}
 
     def _restart(self, ids: Array) -> None:
         if not len(ids):
             return
+        robot, task, settings = self.robot, self._task, self.settings
         start = self._starts[self._random.integers(len(self._starts), size=len(ids))]
-        self.robot.reset(start.pose, ids, start.velocity)
+        hazardous = settings.rough_share or settings.obstacle_share
+        groups = [self.pushed[ids], ~self.pushed[ids]] if hazardous else [np.ones(len(ids), bool)]
+        for rows, share in zip(groups, (1, 0), strict=False):
+            if rows.any():
+                robot.hazards = hazards_for(settings, share) if hazardous else None
+                robot.reset(start[rows].pose, ids[rows], start.velocity[rows])
         self.tracker.reset(ids, start.command, start.phase, start.velocity[:, :3])
-        self._disturbances.reset(ids)
+        delay = _REACH_BOX * ((robot.surroundings.box[ids, -1] > 0) & start.command.walk)
+        self._disturbances.reset(ids, self._random.uniform(*task.first_push, len(ids)) + delay)
         self._footfalls.reset(ids)
         self._heat.draw(ids)
-        self._redraw_commands(ids)
-        self._age[ids], self._life[ids] = 0, round(_EPISODE[self._kind] / TICK)
+        assign(self._command, ids, start.command)
+        self._redraw_commands(ids[delay == 0])
+        self._age[ids], self._life[ids], self._waits[ids] = 0, task.episode, task.waits + delay
 
     def _redraw_commands(self, ids: Array) -> None:
-        drawn = training_commands(self._character, self._walk, len(ids), self._random)
-        if share := self.stage.straight_share:
-            straighten(drawn, self._character, share, self._random)
-        assign(self._command, ids, drawn)
-        self._strain(ids)
-
-    def _strain(self, ids: Array) -> None:
-        if "temperature" in self._weights:
-            self._heat.strain(self._command, ids)
+        if len(ids):
+            assign(self._command, ids, self._task.commands(self._command.walk[ids], self._random))
+            self._heat.strain(self._command, ids, self.settings.strain_share)
 
     def _sense(self) -> None:
-        robot, tracker = self.robot, self.tracker
+        robot, tracker, disturbances = self.robot, self.tracker, self._disturbances
         tracker.sense(robot.measure(), self._command)
-        self.actor = tracker.observation(self._kind)
-        torso, physics = robot.torso(), robot.physics
+        self.actor = tracker.observation(self._task.skill)
+        torso, physics, pushed = robot.torso(), robot.physics, self.pushed
+        # A slope and a load act like the slow forces, so the critic is told their sum.
+        around, mass = robot.surroundings, self._character.mass
+        force = disturbances.force + (mass + around.load[:, None]) * around.gravity
         truth = [
             unrotate(torso.rotation, torso.velocity),
             torso.angular_velocity,
             torso.rotation[:, 2, :2],
             torso.position[:, 2:],
             physics.feet_down,
-            np.exp(-physics.corner_heights.reshape(-1, 4, 2).min(-1) / _NEAR_FLOOR),
+            np.exp(
+                -np.maximum(physics.corner_heights.reshape(-1, 4, 2).min(-1), -0.01) / NEAR_FLOOR
+            ),
             robot.actuators.offset,
-            unrotate(torso.rotation, self._disturbances.force),
-            np.column_stack([self._disturbances.recovering, physics.friction, robot.delay]),
-            np.column_stack([self._disturbances.threat, self.pushed]),
+            unrotate(torso.rotation, force + np.array([0, 0, mass * GRAVITY])),
+            np.column_stack([disturbances.recovering, physics.friction, robot.delay]),
+            np.column_stack([disturbances.threat * pushed, pushed]),
             np.clip(-self._heat.margin, *TEMPERATURE_WINDOW),
         ]
         self.critic = np.hstack([self.actor, *truth], dtype=np.float32)

@@ -6,20 +6,22 @@ from onnx import TensorProto, helper, numpy_helper
 from rsl_rl.models import MLPModel
 
 from olaf_core import Array
-from olaf_policy.contract import METADATA_KEY, Contract, Metadata, Provenance, Recipe
-from olaf_training.rsl_internals import normalisation
+from olaf_policy.contract import METADATA_KEY, Contract, Metadata, Provenance
+from olaf_training.plan import Training
+from olaf_training.rsl_internals import normalisation, on_cpu
 
 _OPSET, _IR_VERSION = 17, 8  # old enough for the ONNX Runtime of any robot computer
 _ACTIVATIONS = {torch.nn.ELU: "Elu", torch.nn.ReLU: "Relu"}
 
 
 def export(
-    actor: MLPModel, contract: Contract, provenance: Provenance, recipe: Recipe, sample: Array
+    actor: MLPModel, contract: Contract, provenance: Provenance, training: Training, sample: Array
 ) -> bytes:
     """`sample` is one observation. PyTorch's answer to it is stored, and checked at every load.
 
     The graph is written directly: that takes milliseconds, so every checkpoint can have one.
     """
+    actor = on_cpu(actor)
     mean, divisor = normalisation(actor)
     steps = [("Sub", [mean]), ("Div", [divisor])]
     for layer in actor.mlp:
@@ -47,7 +49,7 @@ def export(
         format=Metadata.FORMAT,
         contract=contract,
         provenance=provenance,
-        recipe=recipe,
+        training=training.model_dump(mode="json"),
         sample_input=sample.tolist(),
         sample_output=tuple(answer.tolist()),
     )

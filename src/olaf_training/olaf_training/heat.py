@@ -13,7 +13,6 @@ from olaf_thermal.model import ThermalModel
 _REDRAW_TIME = 3.0  # s, on average
 _HOT = (-11.0, 3.0)  # °C around the limit
 _HOT_SHARE = 0.5
-_STRAINED_SHARE = 0.7
 _RESERVE = 1.0  # °C kept below the limit, since readings are whole degrees
 
 
@@ -27,6 +26,7 @@ class Heat:
         self._limit = np.array([thermal.hold_below for thermal in character.neck.thermal])
         self._dofs = [robot.physics.model.joint(name).dofadr[0] for name in character.neck.names]
         self._weight_torque = robot.physics.batch.bind("qfrc_bias")
+        self._costume_torque = robot.physics.batch.bind("qfrc_passive")
         # Of all single neck commands, the one that lowers the head the most.
         ends = np.vstack([np.zeros(len(character.neck)), *map(np.diag, character.commands.neck.T)])
         joints = np.hstack([np.tile(character.legs.home, (len(ends), 1)), ends])
@@ -49,10 +49,10 @@ class Heat:
         self.draw(ids)
         return ids
 
-    def strain(self, command: Command, ids: Array) -> None:
-        """Tell most hot robots to hang their heads, which is where there is something to learn."""
+    def strain(self, command: Command, ids: Array, share: float) -> None:
+        """Tell a share of the hot robots to hang their heads, since other poses teach nothing."""
         hot = self._robot.temperature[ids, self._neck] > self._limit + _HOT[0]
-        ids = ids[hot.any(1) & (self._random.random(len(ids)) < _STRAINED_SHARE)]
+        ids = ids[hot.any(1) & (self._random.random(len(ids)) < share)]
         for joint in np.flatnonzero(self._lowest):
             command.neck[ids, joint] = self._lowest[joint] * self._random.uniform(0.65, 1, len(ids))
 
@@ -71,4 +71,5 @@ class Heat:
     def holding_rate(self) -> Array:
         """°C/s if the neck did no more than hold the head where it is."""
         temperature = self._robot.temperature[:, self._neck]
-        return self._model.rate(temperature, self._weight_torque[:, self._dofs])
+        holding = self._weight_torque[:, self._dofs] - self._costume_torque[:, self._dofs]
+        return self._model.rate(temperature, holding)

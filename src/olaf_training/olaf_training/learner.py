@@ -10,6 +10,7 @@ from rsl_rl.storage import RolloutStorage
 from tensordict import TensorDict
 
 from olaf_core import Array
+from olaf_training.ranks import Ranks
 from olaf_training.rollout import Actor, Rollout, VecEnv
 from olaf_training.rsl_internals import linear_layers, log_noise, normalisation
 from olaf_training.soap import Soap
@@ -31,7 +32,11 @@ _ANNEAL_FROM = 0.7  # share of the run
 
 
 class Learner:
-    def __init__(self, environment: VecEnv, seed: int, soap: bool = False) -> None:
+    def __init__(
+        self, environment: VecEnv, seed: int, soap: bool = False, device: str = "cpu"
+    ) -> None:
+        self._device, ranks = device, Ranks()
+        shared = {"global_rank": ranks.rank, "world_size": ranks.count} if ranks.count > 1 else None
         torch.manual_seed(seed)
         self._environment = environment
         observation, actions = self._observation(environment.critic), environment.actions
@@ -49,33 +54,40 @@ class Learner:
         self._ppo = PPO(
             self.actor,
             MLPModel(observation, groups, "critic", 1, **shape),
-            RolloutStorage("rl", count, _HORIZON, observation, [actions], "cpu"),
+            RolloutStorage("rl", count, _HORIZON, observation, [actions], device),
             num_mini_batches=_MINI_BATCHES,
-            gamma=environment.stage.discount,
+            gamma=environment.settings.discount,
             entropy_coef=_ENTROPY,
             use_clipped_value_loss=False,
+            device=device,
+            multi_gpu_cfg=shared,
         )
         self._ppo.optimizer = _optimiser(self.actor, self._ppo.critic, soap)
-        self.steps_per_iteration = _HORIZON * count
+        self.steps_per_iteration = _HORIZON * count * ranks.count
+
+    def share(self) -> None:
+        """Give every rank the networks of the first."""
+        if self._ppo.is_multi_gpu:
+            self._ppo.broadcast_parameters()
 
     def iterate(self, progress: float) -> dict[str, float]:
         """One rollout and update, `progress` of the way through the run. Returns mean figures."""
         ppo = self._ppo
-        stage = self._environment.stage
-        ppo.desired_kl = stage.kl_scale * float(np.interp(progress, (_ANNEAL_FROM, 1), _KL))
-        ppo.gamma = stage.discount
-        ppo.lam, ppo.num_learning_epochs = stage.gae_lambda, round(stage.epochs)
+        settings = self._environment.settings
+        ppo.desired_kl = settings.kl_scale * float(np.interp(progress, (_ANNEAL_FROM, 1), _KL))
+        ppo.gamma = settings.discount
+        ppo.lam, ppo.num_learning_epochs = settings.gae_lambda, round(settings.epochs)
         noise = log_noise(self.actor)
-        noise.clamp_(max=np.log(stage.max_noise))
-        if stage.min_leg_noise:
-            noise[: self._environment.legs].clamp_(min=np.log(stage.min_leg_noise))
-        if stage.min_neck_noise:
-            noise[self._environment.legs :].clamp_(min=np.log(stage.min_neck_noise))
+        noise.clamp_(max=np.log(settings.max_noise))
+        if settings.min_leg_noise:
+            noise[: self._environment.legs].clamp_(min=np.log(settings.min_leg_noise))
+        if settings.min_neck_noise:
+            noise[self._environment.legs :].clamp_(min=np.log(settings.min_neck_noise))
         with torch.no_grad():
             rollout = self.roll_out(_HORIZON)
             self._store(rollout)
             ppo.compute_returns(self._observation(rollout.critic[-1]))
-            _balance(ppo.storage.advantages, torch.from_numpy(rollout.pushed))
+            _balance(ppo.storage.advantages, *map(self._tensor, (rollout.pushed, rollout.counted)))
         losses, statistics = ppo.update()
         own = {f"ppo/{k.split('/')[-1]}": v for k, v in (losses | statistics).items()}
         return rollout.figures | own
@@ -83,10 +95,13 @@ class Learner:
     def roll_out(self, ticks: int) -> Rollout:
         (mean, divisor), layers = normalisation(self.actor), linear_layers(self.actor)
         copy = Actor(
-            mean.numpy(),
-            divisor.numpy(),
-            [(layer.weight.detach().numpy().T, layer.bias.detach().numpy()) for layer in layers],
-            log_noise(self.actor).exp().numpy(),
+            mean.cpu().numpy(),
+            divisor.cpu().numpy(),
+            [
+                (layer.weight.detach().cpu().numpy().T, layer.bias.detach().cpu().numpy())
+                for layer in layers
+            ],
+            log_noise(self.actor).exp().cpu().numpy(),
         )
         return self._environment.roll_out(copy, ticks)
 
@@ -95,7 +110,12 @@ class Learner:
         seen = self._observation(np.vstack(list(rollout.critic)))
         self.actor.update_normalization(seen)
         self._ppo.critic.update_normalization(seen)
-        level = rollout.reward.mean() * _REWARD_SCALE / (1 - self._environment.stage.discount)
+        level = (
+            rollout.reward.sum()
+            / max(rollout.counted.sum(), 1)
+            * _REWARD_SCALE
+            / (1 - self._environment.settings.discount)
+        )
         self._ppo.critic.mlp[-1].bias.data.fill_(level)
 
     def state(self) -> dict[str, Any]:
@@ -114,19 +134,22 @@ class Learner:
     def _store(self, rollout: Rollout) -> None:
         """Tell PPO of actions that were drawn elsewhere, as its `act` would have."""
         ppo, transition = self._ppo, self._ppo.transition
-        for tick, action in enumerate(torch.from_numpy(rollout.action)):
+        for tick, action in enumerate(self._tensor(rollout.action)):
             observation = self._observation(rollout.critic[tick])
             ppo.act(observation)
             transition.actions = action
             transition.actions_log_prob = self.actor.get_output_log_prob(action)
             # A timed-out tick has no reward, so undo the discount on its bootstrapped value.
-            extras = {"time_outs": torch.from_numpy(rollout.timed_out[tick] / ppo.gamma).float()}
-            reward = torch.from_numpy(rollout.reward[tick] * _REWARD_SCALE).float()
-            ended = torch.from_numpy(rollout.fell[tick] | rollout.timed_out[tick])
+            extras = {"time_outs": self._tensor(rollout.timed_out[tick] / ppo.gamma).float()}
+            reward = self._tensor(rollout.reward[tick] * _REWARD_SCALE).float()
+            ended = self._tensor(rollout.fell[tick] | rollout.timed_out[tick])
             ppo.process_env_step(observation, reward, ended, extras)
 
+    def _tensor(self, values: Array) -> torch.Tensor:
+        return torch.from_numpy(values).to(self._device)
+
     def _observation(self, critic: Array) -> TensorDict:
-        seen = torch.from_numpy(critic)
+        seen = self._tensor(critic)
         tensors = {"actor": seen[:, : self._environment.actor.shape[1]], "critic": seen}
         return TensorDict(tensors, batch_size=[len(critic)])
 
@@ -139,13 +162,14 @@ def _optimiser(actor: MLPModel, critic: MLPModel, soap: bool) -> torch.optim.Opt
     return optimiser
 
 
-def _balance(advantages: torch.Tensor, pushed: torch.Tensor) -> None:
+def _balance(advantages: torch.Tensor, pushed: torch.Tensor, counted: torch.Tensor) -> None:
     """Squash the advantages by asinh, and standardise those of pushed and unpushed robots apart.
 
     A fall costs fifty times as much as a poor step, so a few falls would otherwise dominate.
     """
-    for group in (pushed, ~pushed):
-        if group.any():
+    advantages[~counted] = 0
+    for group in (pushed & counted, ~pushed & counted):
+        if group.sum() > 1:
             values = advantages[group] - advantages[group].median()
             values = torch.asinh(values / (_SQUASH * values.abs().median() + 1e-8))
             advantages[group] = (values - values.mean()) / (values.std() + 1e-8)

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import tyro
 
 from olaf_core.errors import OlafError
 from olaf_description import OLAF
-from olaf_policy.contract import CurriculumName
-from olaf_policy.observation import Kind
-from olaf_training.rewards import Preset
+from olaf_training.recipe import Stage
+
+Preset = Literal["default", "paper", "quiet"]
 
 CharacterFolder = Annotated[
     Path, tyro.conf.arg(metavar="DIR", help_behavior_hint="(default: Olaf)")
@@ -18,8 +18,8 @@ CharacterFolder = Annotated[
 
 
 @dataclass(frozen=True, kw_only=True)
-class Training:
-    """What `olaf train walk`, `stand` and `all` have in common."""
+class Shared:
+    """What all sub-commands of `olaf train` have in common."""
 
     minutes: float | None = None
     """How long to train; 30 by default. With --resume, how much longer; by default the rest."""
@@ -36,16 +36,15 @@ class Training:
     """From 0 to 999999; inherited with --resume or --from, and else 0."""
     rewards: Preset | None = None
     """Start from our reward weights, the paper's, or quiet, which softens the steps of a policy
-    that already walks. Without it, --resume and --from inherit the weights and curriculum."""
+    that already walks. Without it, --resume and --from inherit how it was trained."""
     weight: dict[str, float] = field(default_factory=dict)
     """Single reward weights, as NAME VALUE pairs."""
-    curriculum: CurriculumName | None = None
-    """How pushes and noise change; inherited, or else quiet with --rewards quiet, paced in train
-    all, and scheduled otherwise."""
     robots: int | None = None
     """How many robots are simulated side by side; inherited, or else 512."""
     threads: int = 0
     """How many cores to use; 0 is all."""
+    device: Literal["cpu", "cuda"] = "cpu"
+    """Where the networks learn. The physics is always on the CPU."""
 
     @property
     def folder(self) -> Path:
@@ -58,7 +57,7 @@ class Training:
         check_range("--threads", self.threads, 0, 1024)
         for name, weight in self.weight.items():
             check_range(f"--weight {name}", weight, 0, 1e6)
-        if "quiet" in (self.rewards, self.curriculum) and not self._already_walks():
+        if self.rewards == "quiet" and not self._already_walks():
             raise OlafError("quiet training needs a policy that walks: train walk --from POLICY")
 
     def _already_walks(self) -> bool:
@@ -66,10 +65,12 @@ class Training:
 
 
 @dataclass(frozen=True)
-class Train(Training):
+class Train(Shared):
     """Train one policy on the CPU. Walk first, since standing learns to take over from it."""
 
-    kind: tyro.conf.Suppress[Kind]
+    kind: tyro.conf.Suppress[str]
+    stage: tyro.conf.Suppress[Stage | None] = None  # of a recipe
+    tested: tyro.conf.Suppress[bool] = True  # false where a later stage replaces the policy
     steps: float | None = None
     """Train for this many control steps and not --minutes, which is the same on any computer."""
     start_from: Annotated[Path | None, tyro.conf.arg(name="from", metavar="POLICY")] = None
@@ -89,11 +90,15 @@ class Train(Training):
 
 
 @dataclass(frozen=True, kw_only=True)
-class TrainAll(Training):
-    """Train both policies until they pass. Exits 1 if the time is up first."""
+class TrainAll(Shared):
+    """Train every policy, by a recipe. Exits 1 if one misses its acceptance test."""
 
+    recipe: Annotated[str, tyro.conf.arg(metavar="NAME|FILE")] = "quick"
+    """quick gives a robot to try in minutes; full adds heat, quiet and hard kicks."""
+    only: Annotated[tuple[str, ...], tyro.conf.arg(metavar="STAGE ...")] = ()
+    """Run only these stages of it."""
     all_time: bool = False
-    """Use up --minutes, though the policies pass. The walk grows harder to knock over."""
+    """Use up --minutes, though the policies pass. He grows harder to knock over."""
     json: bool = False
     """Print the result as one JSON object."""
 

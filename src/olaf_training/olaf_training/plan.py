@@ -1,27 +1,20 @@
-"""What a training run is to do, from its options and the checkpoint that it starts from."""
+"""What a training run is to do, from its stage and the policy that it starts from."""
 
 from typing import Any, Literal
 
-from pydantic import computed_field, model_validator
+from pydantic import model_validator
 
 from olaf_core.character import Character
-from olaf_core.documents import Document, Section
+from olaf_core.documents import Document, Section, validate
 from olaf_core.errors import OlafError, unknown_name
-from olaf_policy.contract import (
-    Contract,
-    Metadata,
-    Provenance,
-    Recipe,
-    Verdict,
-    contract_for,
-    mismatch,
-)
+from olaf_policy.contract import Contract, Metadata, Provenance, Verdict, contract_for, mismatch
+from olaf_training.curriculum import FIRST_PUSH
 from olaf_training.options import Train
-from olaf_training.rewards import TERMS, weights_for
-from olaf_training.stored_recipes import implied_curriculum, recipe_from_commands
+from olaf_training.presets import preset_stage, released_stage, stage_from_commands
+from olaf_training.recipe import Stage
+from olaf_training.tasks import task_named
 
 DEFAULT_MINUTES = 30.0
-DEFAULT_ROBOTS = 512
 
 
 class Budget(Section):
@@ -32,7 +25,24 @@ class Budget(Section):
     end: float
 
 
-class Run(Document, Recipe):
+class Training(Section):
+    """A policy's recipe and how far it got, which is all that a fine-tune needs to go on."""
+
+    stages: tuple[Stage, ...]  # that led to the policy; the last is the current one
+    stage_start: int = 0  # the policy's steps when that began
+    weights: dict[str, float]  # of the rewards, as adapted
+    push: float = FIRST_PUSH  # m/s
+
+    @property
+    def stage(self) -> Stage:
+        return self.stages[-1]
+
+    @property
+    def quiet(self) -> bool:
+        return bool(self.weights.get("touch_down"))
+
+
+class Run(Document, Training):
     """The header of a checkpoint."""
 
     contract: Contract
@@ -41,23 +51,19 @@ class Run(Document, Recipe):
 
     @model_validator(mode="before")
     @classmethod
-    def _name_the_curriculum(cls, data: Any) -> Any:
-        """A checkpoint from release 0.1 has only `quiet`."""
-        if isinstance(data, dict) and isinstance(data.get("weights"), dict):
-            data = dict(data)
-            data.setdefault(
-                "curriculum", implied_curriculum(data["weights"], data.pop("quiet", False))
-            )
+    def _from_release_0_1(cls, data: Any) -> Any:
+        """Its checkpoints have only the weights, and whether the run was a quiet one."""
+        if isinstance(data, dict) and "stages" not in data:
+            data, made = dict(data), data["provenance"]
+            stage = stage_from_commands(data["contract"]["kind"], made["commands"])
+            quiet, push = data.pop("quiet", False), data.pop("hardest_push", None)
+            data["stages"] = [released_stage(stage.skill, data["weights"], quiet, stage.robots)]
+            data["push"] = push or FIRST_PUSH
         return data
 
-    @computed_field  # type: ignore[prop-decorator]
     @property
-    def quiet(self) -> bool:
-        return self.curriculum == "quiet"
-
-    @property
-    def recipe(self) -> Recipe:
-        return Recipe(**{name: getattr(self, name) for name in Recipe.model_fields})
+    def training(self) -> Training:
+        return Training(**{name: getattr(self, name) for name in Training.model_fields})
 
     @property
     def progress(self) -> float:
@@ -66,53 +72,82 @@ class Run(Document, Recipe):
         done = float(getattr(self.provenance, budget.unit)) - budget.start
         return min(done / (budget.end - budget.start), 1.0)
 
-    def after(self, minutes: float, steps: int, hardest_push: float | None = None) -> "Run":
+    def after(self, minutes: float, steps: int, weights: dict[str, float], push: float) -> "Run":
         made = self.provenance
         totals = {"minutes": round(made.minutes + minutes, 3), "steps": made.steps + steps}
         made = made.model_copy(update=totals)
-        return self.model_copy(update={"provenance": made, "hardest_push": hardest_push})
+        return self.model_copy(update={"provenance": made, "weights": dict(weights), "push": push})
 
     def judged(self, verdict: Verdict) -> "Run":
         made = self.provenance.model_copy(update={"verdict": verdict})
         return self.model_copy(update={"provenance": made})
 
 
+def training_of(source: Run | Metadata) -> Training:
+    if isinstance(source, Run):
+        return source.training
+    if source.training:
+        return validate(source.training, Training, "the policy's recipe")
+    stage = stage_from_commands(source.contract.kind, source.provenance.commands)
+    return Training(stages=(stage,), weights=stage.first_weights({}))
+
+
 def plan(options: Train, character: Character, command: str, source: Run | Metadata | None) -> Run:
-    """`source` is the checkpoint or else the policy to start from, whose recipe is inherited."""
-    contract = contract_for(character, options.kind)
+    """`source` is the checkpoint or else the policy to start from."""
+    contract, terms = contract_for(character, options.kind), task_named(options.kind).terms
     for name in options.weight:
-        if name not in TERMS:
-            raise OlafError(f"--weight: {unknown_name('reward', name, TERMS)}")
-    if source and (found := mismatch(source.contract, contract, any_gait=not options.resume)):
-        hint = "; give the --gait that it began with, or fine-tune it with --from"
-        raise OlafError(
-            f"{options.start_from or options.folder}: the checkpoint does not fit "
-            f"{character.name}: {found.text}{hint if found.field == 'gait_hash' else ''}"
-        )
+        if name not in terms:
+            raise OlafError(f"--weight: {unknown_name('reward', name, terms)}")
+    same_skill = bool(source and source.contract.kind == options.kind)
+    if source and same_skill:
+        _check_fit(options, character, source.contract, contract)
     made = source.provenance if source else Provenance(commands=(), seed=0, minutes=0, steps=0)
-    if options.steps:
-        budget = Budget(unit="steps", start=made.steps, end=made.steps + options.steps)
-    elif options.resume and isinstance(source, Run) and not options.minutes:
-        if source.progress >= 1:
-            raise OlafError(f"the run in {options.folder} is finished; add --minutes to train on")
-        budget = source.budget
-    else:
-        end = made.minutes + (options.minutes or DEFAULT_MINUTES)
-        budget = Budget(unit="minutes", start=made.minutes, end=end)
-    replayed = recipe_from_commands(options.kind, made.commands)
-    inherited = (source and source.recipe) or replayed
-    weights, curriculum = inherited.weights, inherited.curriculum
-    if options.rewards:
-        weights = weights_for(options.kind, options.rewards)
-        curriculum = "quiet" if options.rewards == "quiet" else "scheduled"
     seed = made.seed if options.seed is None else options.seed
+    commands = made.commands if made.commands[-1:] == (command,) else (*made.commands, command)
+    verdict = made.verdict if same_skill else None
+    training = _training(options, training_of(source) if source else None, made.steps)
     return Run(
         format=Run.FORMAT,
         contract=contract,
-        provenance=made.model_copy(update={"commands": (*made.commands, command), "seed": seed}),
-        budget=budget,
-        weights=weights | options.weight,
-        curriculum=options.curriculum or curriculum,
-        robots=options.robots or inherited.robots or replayed.robots or DEFAULT_ROBOTS,
-        hardest_push=inherited.hardest_push,
+        provenance=made.model_copy(update={"commands": commands, "seed": seed, "verdict": verdict}),
+        budget=_budget(options, made, source),
+        **dict(training),
     )
+
+
+def _check_fit(options: Train, character: Character, found: Contract, needed: Contract) -> None:
+    if misfit := mismatch(found, needed, any_gait=not options.resume):
+        hint = "; give the --gait that it began with, or fine-tune it with --from"
+        raise OlafError(
+            f"{options.start_from or options.folder}: the checkpoint does not fit "
+            f"{character.name}: {misfit.text}{hint if misfit.field == 'gait_hash' else ''}"
+        )
+
+
+def _training(options: Train, before: Training | None, steps: int) -> Training:
+    """Unless a stage or --rewards is given, the source's own stage goes on where it was."""
+    own = before if before and before.stage.skill == options.kind else None
+    if own and (own.stage.name == options.stage.name if options.stage else not options.rewards):
+        stage, earlier, start = options.stage or own.stage, own.stages[:-1], own.stage_start
+    else:
+        stage = options.stage or preset_stage(options.kind, options.rewards or "default")
+        earlier, start = before.stages if before else (), steps
+    robots = options.robots or (own.stage if own and not options.stage else stage).robots
+    stage = stage.with_weights(options.weight).model_copy(update={"robots": robots})
+    return Training(
+        stages=(*earlier, stage),
+        stage_start=start,
+        weights=stage.first_weights(own.weights if own else {}),
+        push=before.push if before else FIRST_PUSH,
+    )
+
+
+def _budget(options: Train, made: Provenance, source: Run | Metadata | None) -> Budget:
+    if options.steps:
+        return Budget(unit="steps", start=made.steps, end=made.steps + options.steps)
+    if options.resume and isinstance(source, Run) and not options.minutes:
+        if source.progress >= 1 and not options.stage:
+            raise OlafError(f"the run in {options.folder} is finished; add --minutes to train on")
+        return source.budget
+    end = made.minutes + (options.minutes or DEFAULT_MINUTES)
+    return Budget(unit="minutes", start=made.minutes, end=end)

@@ -7,8 +7,8 @@ import torch
 from rsl_rl.models import MLPModel
 
 from olaf_core import TICK, Array
-from olaf_policy.observation import Kind, layout
 from olaf_policy.reference import Motions
+from olaf_policy.skills import skill_named
 from olaf_training.learner import Learner
 from olaf_training.plan import Budget
 from olaf_training.regulator import Regulator
@@ -29,10 +29,10 @@ def worthwhile(budget: Budget, robots: int) -> bool:
     return robots >= _FEWEST_ROBOTS and budget.end - budget.start >= least
 
 
-def pretrain(learner: Learner, motions: Motions, kind: Kind, robots: int) -> int:
+def pretrain(learner: Learner, motions: Motions, kind: str, robots: int) -> int:
     """Returns the steps that it took."""
-    cycle = motions.gait.at(np.zeros((1, 3))).durations.sum()
-    period, rollouts = round(cycle / TICK) if kind == "walk" else 1, []
+    skill, cycle = skill_named(kind), motions.gait.at(np.zeros((1, 3))).durations.sum()
+    period, rollouts = round(cycle / TICK) if skill.steps else 1, []
     blank = deepcopy(learner.actor.mlp.state_dict())
     for _ in range(_ROUNDS):
         rollouts.append(learner.roll_out(max(_STEPS // robots, _FEWEST_TICKS)))
@@ -41,14 +41,16 @@ def pretrain(learner: Learner, motions: Motions, kind: Kind, robots: int) -> int
             # Some robots, such as those that rock on the edges of their soles, are far from linear.
             learner.actor.mlp.load_state_dict(blank)
             break
-        regulator = Regulator(layout(motions.character, kind), period, rollouts)
+        regulator = Regulator(skill.layout(motions.character), period, rollouts)
         if len(regulator.seen):  # or he falls at once, whatever is done
             _imitate(learner.actor, regulator.seen, regulator(regulator.seen))
     return sum(rollout.reward.size for rollout in rollouts)
 
 
 def _imitate(actor: MLPModel, seen: Array, action: Array) -> None:
-    inputs, wanted = actor.obs_normalizer(torch.from_numpy(seen)), torch.from_numpy(action)
+    device = next(actor.parameters()).device
+    inputs = actor.obs_normalizer(torch.from_numpy(seen).to(device))
+    wanted = torch.from_numpy(action).to(device)
     optimiser = torch.optim.Adam(actor.mlp.parameters(), fused=True)
     for rate in np.linspace(_RATE, 0, _UPDATES, endpoint=False):
         optimiser.param_groups[0]["lr"] = float(rate)

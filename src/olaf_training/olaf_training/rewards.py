@@ -1,4 +1,4 @@
-"""The reward terms, each a function of one tick's `Outcome`, and their weights.
+"""The reward terms, each a function of one tick's `Outcome`, and the paper's weights.
 
 A tick's reward is r = Σ wᵢ rᵢ over the terms in `TERMS`. They have four forms:
 
@@ -12,13 +12,11 @@ The paper is arXiv 2512.16705. Terms that it does not have are marked as ours.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from olaf_core import Array
 from olaf_motion.path_frame import MAX_ANGLE, MAX_DISTANCE
-from olaf_policy.observation import Kind
 from olaf_training.barrier import excess
 
 LIMIT_MARGIN = 0.1  # rad
@@ -26,8 +24,6 @@ LIMIT_GAIN = 20.0  # 1/s
 MAX_EXCESS_HEATING = 2.5  # °C/s; torque spikes above it would dominate the term
 FREE_TILT = 0.008  # m between the heights of heel and toe, which still shows a heel strike
 FLAT_FROM, FLAT_UNTIL = 0.85, 0.4  # of a foot's own phase: from late swing until the heel rises
-
-Preset = Literal["default", "paper", "quiet"]
 
 
 @dataclass
@@ -157,66 +153,32 @@ TERMS: dict[str, Callable[[Outcome], Array]] = {
     "swing_height": lambda o: _tracking(o.swing_height_error, 4000),
 }
 
-# Standing, walking.
-_PAPER = {
-    "torso_position": (1, 4),
-    "torso_orientation": (2, 1.5),
-    "velocity_xy": (1.5, 2.5),
-    "velocity_z": (1, 1),
-    "angular_velocity_xy": (1.5, 1.5),  # unpublished, so ours
-    "angular_velocity_z": (1.5, 1.5),
-    "leg_position": (15, 15),
-    "neck_position": (40, 40),
-    "leg_velocity": (1e-3, 1e-3),
-    "neck_velocity": (0.5, 0.5),
-    "contact": (2, 1),
-    "survival": (20, 20),
-    "torque": (1e-3, 1e-3),
-    "acceleration": (2.5e-6, 2.5e-6),
-    "leg_action_rate": (2, 5),
-    "neck_action_rate": (5, 10),
-    "leg_action_acceleration": (0.5, 1),
-    "neck_action_acceleration": (15, 10),
-    "uncapped_temperature": (2, 2),
-    "lower_limit": (0.5, 0.2),
-    "upper_limit": (0.5, 0.2),
-    "legs_touch": (10, 10),
-    "impact": (2.5e-3, 2.5e-3),
-    "landing": (0, 0),
-    "touch_down": (0, 0),
-    "sole_tilt": (0, 0),
-    "temperature": (0, 0),
-    "path": (0, 0),
-    "swing_height": (0, 0),
+# The paper's, for standing. A term that is not named has no weight.
+PAPER_WEIGHTS: dict[str, float] = {
+    "torso_position": 1,
+    "torso_orientation": 2,
+    "velocity_xy": 1.5,
+    "velocity_z": 1,
+    "angular_velocity_xy": 1.5,  # unpublished, so ours
+    "angular_velocity_z": 1.5,
+    "leg_position": 15,
+    "neck_position": 40,
+    "leg_velocity": 1e-3,
+    "neck_velocity": 0.5,
+    "contact": 2,
+    "survival": 20,
+    "torque": 1e-3,
+    "acceleration": 2.5e-6,
+    "leg_action_rate": 2,
+    "neck_action_rate": 5,
+    "leg_action_acceleration": 0.5,
+    "neck_action_acceleration": 15,
+    "uncapped_temperature": 2,
+    "lower_limit": 0.5,
+    "upper_limit": 0.5,
+    "legs_touch": 10,
+    "impact": 2.5e-3,
 }
-# docs/training.md gives the reason for each difference.
-_DEFAULT = _PAPER | {
-    "torso_position": (1, 7),
-    "survival": (20, 35),
-    "leg_position": (30, 20),
-    "contact": (2, 1.5),
-    "leg_action_rate": (2, 1.5),
-    "leg_action_acceleration": (0.5, 0.45),
-    "neck_action_rate": (5, 5),
-    "neck_action_acceleration": (5, 5),
-    "uncapped_temperature": (0, 0),
-    "temperature": (20, 20),
-    "landing": (0, 140),
-    "swing_height": (0, 1.5),
-}
-# For a policy that already walks. The last five are raised so that the new terms do not dominate.
-_QUIET_WALK = {
-    "landing": 0.0,
-    "touch_down": 2000.0,
-    "sole_tilt": 800.0,
-    "survival": 90.0,
-    "torso_position": 18.0,
-    "swing_height": 8.0,
-    "temperature": 60.0,
-    "neck_position": 120.0,
-}
-# For `train all`. Heat and quiet take far longer to learn, and a young policy tends to shuffle.
-FIRST_POLICY = {"temperature": 0.0, "landing": 0.0, "impact": 0.0, "contact": 3.0, "path": 4.0}
 
 # Factors on the weights just after a push: a recovery step leaves the reference, and may be loud.
 RELAXED_AFTER_PUSH = {
@@ -229,10 +191,3 @@ RELAXED_AFTER_PUSH = {
     "sole_tilt": 0.0,
     "temperature": 0.5,
 }
-
-
-def weights_for(kind: Kind, preset: Preset) -> dict[str, float]:
-    """The weight of every term in `TERMS`."""
-    table = _PAPER if preset == "paper" else _DEFAULT
-    weights = {name: float(pair[kind == "walk"]) for name, pair in table.items()}
-    return weights | _QUIET_WALK if (preset, kind) == ("quiet", "walk") else weights

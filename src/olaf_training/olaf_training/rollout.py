@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from olaf_core import Array
-from olaf_training.curriculum import Stage
+from olaf_training.settings import Settings
 
 
 @dataclass
@@ -39,13 +39,15 @@ class Rollout:
     fell: Array
     timed_out: Array
     pushed: Array
+    counted: Array  # false where the action was not the one carried out, and so teaches nothing
     figures: dict[str, float]  # means
 
 
 class VecEnv(Protocol):
     """A vectorised environment: one `Environment`, or several in `Workers`."""
 
-    stage: Stage
+    settings: Settings
+    weights: dict[str, float]  # of the rewards
     legs: int  # actions; the neck's follow
     actions: int
     actor: Array  # the current observations

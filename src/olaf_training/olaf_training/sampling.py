@@ -40,15 +40,6 @@ def training_commands(
     return command
 
 
-def straighten(
-    command: Command, character: Character, share: float, random: np.random.Generator
-) -> None:
-    """Send a share of the robots straight ahead, which is the commonest walk and the loudest."""
-    ids = np.flatnonzero(random.random(len(command.velocity)) < share)
-    command.velocity[ids] = 0
-    command.velocity[ids, 0] = character.commands.velocity[0, 1] * random.uniform(0.25, 1, len(ids))
-
-
 def assign(command: Command, ids: Array, rows: Command) -> None:
     """Overwrite some robots' commands."""
     for field, values in vars(rows).items():

@@ -6,16 +6,16 @@ Walkers of any size move alike when speed goes with the root of length (Froude's
 import numpy as np
 
 from olaf_core.character import Character
+from olaf_motion.size import length_scale, speed_scale
 
-_HEIGHT = 0.295  # m, of the hips
 _MASS = 14.9  # kg
 _VELOCITY = np.array([[-0.2, 0.4], [-0.15, 0.15], [-0.8, 0.8]])  # command ranges
 
 
 class Scale:
     def __init__(self, character: Character) -> None:
-        self.length = character.standing_height / _HEIGHT
-        self.speed = self.length**0.5
+        self.length = length_scale(character)
+        self.speed = speed_scale(character)
         self.torque = self.length * character.mass / _MASS
         self._ranges = character.commands.velocity / _VELOCITY
 

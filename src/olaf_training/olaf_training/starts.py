@@ -11,7 +11,6 @@ from olaf_policy.reference import Motions
 from olaf_policy.skills.walk import LEFT_FIRST, RIGHT_FIRST
 from olaf_training.sampling import training_commands
 
-_FROM_STANDING = 0.35  # share of walking episodes that begin as the robot's walks do
 _JOINT_NOISE = 0.015  # rad
 _SPEED_NOISE = 0.05  # m/s, and rad/s
 
@@ -46,27 +45,17 @@ class Starts:
         )
 
 
-def on_reference(motions: Motions, walk: bool, count: int, random: np.random.Generator) -> Starts:
-    """Near the reference, at random commands."""
-    if not walk:
-        return _standing(motions, walk, count, random)
-    from_rest = round(count * _FROM_STANDING)
-    return _standing(motions, walk, from_rest, random) + _striding(
-        motions, count - from_rest, random
-    )
-
-
-def _standing(motions: Motions, walk: bool, count: int, random: np.random.Generator) -> Starts:
-    command = training_commands(motions.character, walk, count, random)
-    command.velocity[:] = 0
-    command.torso[:] *= 0.2 if walk else 1
+def standing(motions: Motions, command: Command, random: np.random.Generator) -> Starts:
+    """Near the standing pose of each command, and nearly still."""
+    count, command.velocity[:] = len(command.walk), 0
     pose = motions.standing.pose(command.torso, command.neck)
     pose.joints += random.uniform(-_JOINT_NOISE, _JOINT_NOISE, pose.joints.shape)
     velocity = random.uniform(-_SPEED_NOISE, _SPEED_NOISE, (count, 6 + pose.joints.shape[1]))
     return Starts(pose, velocity, command, random.choice([LEFT_FIRST, RIGHT_FIRST], count))
 
 
-def _striding(motions: Motions, count: int, random: np.random.Generator) -> Starts:
+def striding(motions: Motions, count: int, random: np.random.Generator) -> Starts:
+    """On the gait's reference, at random commands and phases."""
     command, phase = training_commands(motions.character, True, count, random), random.random(count)
     cycles = motions.gait.at(command.velocity)
     pose = cycles.pose(phase, command.neck)

@@ -17,21 +17,22 @@ from olaf_core.character import Character, load_character
 from olaf_core.errors import OlafError
 from olaf_core.files import replace_file, write_atomic
 from olaf_core.stopping import stop_handler
-from olaf_policy.contract import Metadata
+from olaf_policy.contract import Metadata, contract_for
 from olaf_policy.dynamics import material_changes
 from olaf_policy.fitness import trained_on
 from olaf_policy.policy import Policy, policy_path
 from olaf_policy.reference import Motions
-from olaf_training.acceptance import UPRIGHT, AcceptanceTest, Criteria
+from olaf_training.acceptance import AcceptanceTest
 from olaf_training.checkpoint import checkpoint_path, encode_checkpoint, load_checkpoint
 from olaf_training.curriculum import Curriculum
 from olaf_training.curves import Curves
 from olaf_training.export import export
 from olaf_training.learner import Learner
-from olaf_training.options import Train, Training
-from olaf_training.plan import DEFAULT_ROBOTS, Run, plan
+from olaf_training.options import Shared, Train
+from olaf_training.plan import Run, plan
 from olaf_training.pretraining import pretrain, worthwhile
-from olaf_training.rewards import weights_for
+from olaf_training.ranks import Ranks
+from olaf_training.tasks import task_named
 from olaf_training.trials.trial import Series
 from olaf_training.warm_start import read_warm_start
 from olaf_training.workers import EnvironmentSpec, open_environments
@@ -45,73 +46,96 @@ def train(
     options: Train,
     command: str,
     clock: Callable[[], float] = time.monotonic,
-    test: AcceptanceTest | None = None,
-) -> bool:
-    """Returns whether the run reached its end, rather than being interrupted.
+    partners: Path | None = None,
+) -> AcceptanceTest | None:
+    """Returns the acceptance test with which the run ended, or None if it was interrupted.
 
-    The acceptance `test` runs whenever it is due, when a pass ends the run, and at the end. Its
-    verdict is stored in the policy. By default it asks only that the robot stays upright.
+    A recipe's stage without `steps` is also tested whenever that is due, and a pass ends it.
+    `partners` is a further folder to look in for the policies that this one takes over from.
     """
-    console, character = Console(stderr=True, markup=False, soft_wrap=True), character_of(options)
+    ranks, character = Ranks(), character_of(options)
+    console = Console(stderr=True, markup=False, soft_wrap=True, quiet=ranks.rank > 0)
     kind, out = options.kind, options.folder
     policy = policy_path(character, kind, out)
     source, start_learner = _starting_point(options, character, policy)
     run = plan(options, character, command, source)
     if source:
         _describe_source(source, run, character, console)
-    motions, before, count = Motions(character), run.provenance, run.robots or DEFAULT_ROBOTS
-    test = test or AcceptanceTest(
-        _final_criteria(run), Series(motions, out, before.seed, threads=cores(options))
-    )
-    curves = Curves(out / "curves" / kind, before.steps + 1)
+    motions, before, stage = Motions(character), run.provenance, run.stage
+    series = Series(motions, out, before.seed, threads=cores(options))
+    test = AcceptanceTest(stage, series, _owed(run))
+    test.steps, early = run.stage_start, bool(options.stage and not stage.steps)
+    curves = Curves(out / "curves" / kind, before.steps + 1) if ranks.writes else None
 
     torch.set_num_threads(cores(options))
-    seed = before.seed + before.steps * 1_000_000  # a resumed run must not replay its first draws
-    walk = _walking_policy(options, character, console) if kind == "stand" else None
+    # A resumed run must not replay its first draws, nor one rank those of another.
+    seed = before.seed + before.steps * 1_000_000 + (ranks.rank << 90)
+    curriculum = Curriculum(stage, before.steps - run.stage_start, run.weights, run.push)
+    count = max(stage.robots // ranks.count, 8)
     spec = EnvironmentSpec(
-        character.folder, character.file, kind, run.weights, count, seed, cores(options), walk
+        character.folder,
+        character.file,
+        kind,
+        curriculum.settings,
+        curriculum.weights,
+        count,
+        seed,
+        cores(options),
+        _partner_policies(kind, character, (out, partners, None), console),
     )
-    curriculum = Curriculum(kind, before.steps, run)
-    columns = TextColumn(kind), BarColumn(), TimeRemainingColumn(), TextColumn("{task.description}")
+    title = stage.name if options.stage else kind
+    columns = (
+        TextColumn(title),
+        BarColumn(),
+        TimeRemainingColumn(),
+        TextColumn("{task.description}"),
+    )
     began = saved = clock()
     with (
         open_environments(spec, motions) as robots,
         _stop_requests() as stop,
         Progress(*columns, console=console) as bar,
     ):
-        learner = Learner(robots, seed % 2**63, soap=run.quiet)
+        learner = Learner(robots, seed % 2**63, stage.optimiser == "soap", options.device)
         start_learner(learner)
         files = _Files(policy, learner, console)
         task = bar.add_task("", total=1)
         start, steps, done = run.judged(test.untested), 0, False
-        if not before.steps and worthwhile(run.budget, count):
-            steps = pretrain(learner, motions, kind, count)
+        if ranks.all_agree(not before.steps and worthwhile(run.budget, count)):
+            steps = pretrain(learner, motions, kind, count) * ranks.count
+        learner.share()
         while not done:
-            robots.stage = curriculum.stage(run.progress)
+            robots.settings, robots.weights = curriculum.settings, curriculum.weights
             figures = learner.iterate(run.progress)
-            curriculum.observe(figures["tracking/falls_per_minute"], learner.steps_per_iteration)
-            figures["curriculum/max_push"] = push = robots.stage.max_push
-            now, steps = clock(), steps + learner.steps_per_iteration
-            run = start.after((now - began) / 60, steps, push)
+            own = {"seconds": clock() - began, "stop": float(stop.is_set())}
+            figures = ranks.mean(figures | own)
+            now, stopped = began + figures.pop("seconds"), figures.pop("stop") > 0
+            curriculum.observe(figures, learner.steps_per_iteration)
+            figures["curriculum/max_push"] = push = curriculum.push
+            for target in stage.targets.values():
+                figures[f"curriculum/{target.weight}"] = curriculum.weights[target.weight]
+            steps += learner.steps_per_iteration
+            run = start.after((now - began) / 60, steps, curriculum.weights, push)
             made = run.provenance
-            curves.add(figures, made.steps)
+            if curves:
+                curves.add(figures, made.steps)
             summary = _summary(made.steps, figures)
             bar.update(task, completed=run.progress, description=summary)
-            done = run.progress >= 1 or stop.is_set()
-            due = done or test.due(made.steps, push)
-            if due or now - saved >= SAVE_EVERY:
+            done = not ranks.all_agree(run.progress < 1) or stopped
+            due = done or (early and test.due(made.steps, push))
+            if not ranks.all_agree(not due and now - saved < SAVE_EVERY):
                 saved = now
                 files.save(run, robots.actor[0])
                 if not console.is_terminal:
-                    console.print(f"{made.minutes:.1f} min: {summary}")
-            if due and not stop.is_set():
+                    console.print(f"{title}, {made.minutes:.1f} min: {summary}")
+            if due and options.tested and not stopped:
                 files.save(run.judged(test.run(made.steps)), robots.actor[0])
                 console.print(f"Acceptance test: {kind} {test.summary()}")
-                done = done or test.passed
+                done |= ranks.all_agree(test.passed)
     console.print(f"Saved {policy}")
-    if stop.is_set():
+    if stopped:
         console.print("Interrupted; add --resume to carry on.")
-    return not stop.is_set()
+    return None if stopped else test
 
 
 class _Files:
@@ -122,10 +146,13 @@ class _Files:
         self._written: set[Path] = set()
 
     def save(self, run: Run, sample: Array) -> None:
-        learner = self._learner
-        self._write(checkpoint_path(self._policy), encode_checkpoint(run, learner.state()))
-        network = export(learner.actor, run.contract, run.provenance, run.recipe, sample)
-        self._write(self._policy, network)
+        learner, ranks = self._learner, Ranks()
+        ranks.all_agree(True)  # no rank may still be reading the old files
+        if ranks.writes:
+            self._write(checkpoint_path(self._policy), encode_checkpoint(run, learner.state()))
+            network = export(learner.actor, run.contract, run.provenance, run.training, sample)
+            self._write(self._policy, network)
+        ranks.all_agree(True)
 
     def _write(self, path: Path, data: bytes) -> None:
         if path in self._written:
@@ -135,13 +162,13 @@ class _Files:
         self._written.add(path)
 
 
-def character_of(options: Training) -> Character:
+def character_of(options: Shared) -> Character:
     character = load_character(options.character)
     return character.with_gait(options.gait) if options.gait else character
 
 
-def cores(options: Training) -> int:
-    return options.threads or len(os.sched_getaffinity(0))
+def cores(options: Shared) -> int:
+    return options.threads or max(len(os.sched_getaffinity(0)) // Ranks().on_this_machine, 1)
 
 
 def refuse_to_overwrite(policy: Path) -> None:
@@ -155,18 +182,20 @@ def _starting_point(
     options: Train, character: Character, policy: Path
 ) -> tuple[Run | Metadata | None, Callable[[Learner], None]]:
     """The header of the file to start from, and what gives a new learner that file's weights."""
-    if not options.resume:
+    if not (options.resume or options.stage):  # a recipe has looked already
         refuse_to_overwrite(policy)
     source = policy if options.resume else options.start_from
     if not source:
         return None, lambda _: None
+    blocks = contract_for(character, options.kind).observation
     if options.resume or checkpoint_path(source).exists():
         previous, state = load_checkpoint(checkpoint_path(source))
-        return previous, lambda learner: learner.restore(state)
-    warm = read_warm_start(source, character, options.kind)
+        if options.resume or previous.contract.observation == blocks:
+            return previous, lambda learner: learner.restore(state)
+    warm = read_warm_start(source, character)
 
     def start(learner: Learner) -> None:
-        warm.load_into(learner.actor)
+        warm.load_into(learner.actor, blocks)
         learner.calibrate(learner.roll_out(_CALIBRATION_TICKS))  # for the critic, which is new
 
     return warm.metadata, start
@@ -177,30 +206,34 @@ def _describe_source(
 ) -> None:
     if changes := material_changes(trained_on(source.contract, source.provenance) or {}, character):
         console.print(f"Since this policy was trained, {', '.join(changes)}. It now learns these.")
-    default = weights_for(run.contract.kind, "default")
-    unusual = [f"{name} {value:g}" for name, value in run.weights.items() if value != default[name]]
+    default = task_named(run.contract.kind).weights
+    unusual = [f"{k} {value:g}" for k, value in run.weights.items() if value != default.get(k, 0)]
     weights = f"the default weights but for {', '.join(unusual)}" if unusual else "default weights"
-    console.print(
-        f"Training {run.robots} robots on the {run.curriculum} curriculum, with {weights}"
-    )
+    aim = " for quiet steps" if run.quiet else ""
+    console.print(f"Training {run.stage.robots} robots{aim}, with {weights}")
 
 
-def _final_criteria(run: Run) -> Criteria:
+def _owed(run: Run) -> tuple[str, ...]:
     """A policy that has yet to pass a stricter test, as of `train all`, is still held to that."""
     verdict = run.provenance.verdict
-    owed = verdict.bars if verdict and verdict.status != "passed" else ()
-    return Criteria(run.contract.kind, tuple(dict.fromkeys((*UPRIGHT, *owed))))
+    return verdict.bars if verdict and verdict.status != "passed" else ()
 
 
-def _walking_policy(options: Train, character: Character, console: Console) -> Path | None:
-    for folder in (options.folder, None):
-        if (path := policy_path(character, "walk", folder)).exists():
-            Policy(path, character, "walk")  # a misfit is named here, rather than in a worker
-            return path
-    console.print(
-        "There is no walking policy yet, so standing will not learn to take over from one."
-    )
-    return None
+def _partner_policies(
+    kind: str, character: Character, folders: tuple[Path | None, ...], console: Console
+) -> dict[str, Path]:
+    """Each from the first of `folders` that has it, or none if one is missing."""
+    found = {}
+    for skill in task_named(kind).partners:
+        paths = (
+            policy_path(character, skill, folder) for folder in sorted(folders, key=lambda f: not f)
+        )
+        if not (path := next(filter(Path.exists, paths), None)):
+            console.print(f"There is no {skill} policy yet, so {kind} cannot learn to take over.")
+            return {}
+        Policy(path, character, skill)  # a misfit is named here, rather than in a worker
+        found[skill] = path
+    return found
 
 
 def _summary(steps: int, figures: dict[str, float]) -> str:

@@ -1,30 +1,28 @@
-"""`olaf train all`: walk, stand, then take kicks, so that there is soon a robot to try."""
+"""`olaf train all`: the stages of a recipe, in order, from where they were left."""
 
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
 from typing import Any
 
 from olaf_core.errors import OlafError
-from olaf_policy.observation import KINDS
+from olaf_core.files import write_atomic
 from olaf_policy.policy import policy_path
-from olaf_policy.reference import Motions
-from olaf_training.acceptance import STANDS, TAKES_KICKS, WALKS, AcceptanceTest, Criteria
-from olaf_training.checkpoint import checkpoint_path
-from olaf_training.options import Train, TrainAll, Training
+from olaf_training.acceptance import AcceptanceTest
+from olaf_training.checkpoint import checkpoint_path, load_checkpoint
+from olaf_training.options import Shared, Train, TrainAll
 from olaf_training.plan import DEFAULT_MINUTES
-from olaf_training.rewards import FIRST_POLICY
-from olaf_training.train import character_of, cores, refuse_to_overwrite, train
-from olaf_training.trials.trial import Series
+from olaf_training.ranks import Ranks
+from olaf_training.recipe import Stage, load_recipe
+from olaf_training.train import character_of, refuse_to_overwrite, train
 
-_WALK_SHARE = 0.4  # of the time, at most, before standing has its turn
-_STAND_SHARE = 0.15
 _LEAST = 0.01  # minutes, which gives any policy one update
 
 
 @dataclass
 class Result:
-    """Of the latest acceptance test of each policy."""
+    """Of the latest acceptance test of each policy, by its path within --out."""
 
     tests: dict[str, AcceptanceTest] = field(default_factory=dict)
     minutes: float = 0.0
@@ -36,53 +34,100 @@ class Result:
 
     def as_json(self) -> dict[str, Any]:
         policies = {
-            kind: test.figures | {"missed": test.missed, "steps": test.steps}
-            for kind, test in self.tests.items()
+            name: test.figures | {"missed": test.missed, "steps": test.steps}
+            for name, test in self.tests.items()
         }
         return {"passed": self.passed, "minutes": self.minutes} | policies
 
 
 class Pipeline:
-    """Three training runs in one time budget, which also covers references, workers and tests."""
+    """A stage trains its policy in place. One with `steps` leaves a copy in stages/ when it ends.
+
+    That copy marks it as done, and later stages branch from it. The other stages share --minutes,
+    which also covers references, workers and tests, and train on at each --resume until they pass.
+    """
 
     def __init__(
         self, options: TrainAll, command: str, clock: Callable[[], float] = time.monotonic
     ) -> None:
         self._options, self._command, self._clock = options, command, clock
         self._began, self._minutes = clock(), options.minutes or DEFAULT_MINUTES
-        character, out = character_of(options), options.folder
-        paths = {kind: policy_path(character, kind, out) for kind in KINDS}
-        self._begun = {k for k in KINDS if options.resume and checkpoint_path(paths[k]).exists()}
-        if options.resume and not self._begun:
-            raise OlafError(f"{out}: no checkpoint to resume there")
-        for kind in paths.keys() - self._begun:
-            refuse_to_overwrite(paths[kind])
-        self._series = Series(Motions(character), out, options.seed or 0, threads=cores(options))
+        self._character, self._recipe = character_of(options), load_recipe(options.recipe)
+        self.stages = [self._recipe.stage(name) for name in options.only] or self._recipe.stages
         self.result = Result()
+        self._check()
 
     def run(self) -> Result:
-        self.train_until(WALKS, _WALK_SHARE)
-        self.train_until(STANDS, _STAND_SHARE)
-        if self._options.all_time:
-            self.train_until(replace(TAKES_KICKS, min_interval=float("inf")))
-        else:
-            self.train_until(TAKES_KICKS)
+        for stage in self.stages:
+            if not (self.result.interrupted or self._is_done(stage)):
+                self.train(stage)
         return self.result
 
-    def train_until(self, criteria: Criteria, share: float = 1) -> None:
-        """Train until a test is passed, or for at most `share` of the whole time."""
-        if self.result.interrupted:
-            return
-        options, kind = self._options, criteria.kind
-        left = self._minutes - (self._clock() - self._began) / 60
-        resume = kind in self._begun
-        shared = {each.name: getattr(options, each.name) for each in fields(Training)}
-        minutes = max(min(left, share * self._minutes), _LEAST)
-        run = replace(Train(kind, **shared), out=options.folder, minutes=minutes, resume=resume)
-        if options.rewards or not resume:
-            weight, curriculum = FIRST_POLICY | options.weight, options.curriculum or "paced"
-            run = replace(run, weight=weight, curriculum=curriculum)
-        self.result.tests[kind] = test = AcceptanceTest(criteria, self._series)
-        self.result.interrupted = not train(run, self._command, self._clock, test)
+    def train(self, stage: Stage) -> None:
+        options, policy = self._options, self._policy(stage)
+        if options.all_time and stage is self.stages[-1]:
+            stage = stage.model_copy(update={"test_every": 1e15})
+        if options.rewards:
+            stage = stage.model_copy(update={"rewards": options.rewards})
+        shared = {each.name: getattr(options, each.name) for each in fields(Shared)}
+        shared |= {"out": policy.parent, "gait": stage.gait or options.gait}
+        run = replace(Train(stage.skill, stage=stage, **shared), resume=self._has_begun(stage))
+        if not run.resume and stage.starts_from:
+            run = replace(run, start_from=self._result_of(self._recipe.stage(stage.starts_from)))
+        if stage.steps:
+            last = [each for each in self._recipe.stages if self._policy(each) == policy][-1]
+            steps = None if run.resume else stage.steps
+            run = replace(run, minutes=None, steps=steps, tested=stage is last)
+        else:
+            left = self._minutes - (self._clock() - self._began) / 60
+            run = replace(run, minutes=max(min(left, stage.time_share * self._minutes), _LEAST))
+        test = train(run, self._command, self._clock, partners=options.folder)
         self.result.minutes = (self._clock() - self._began) / 60
-        self._begun.add(kind)
+        if test is None:
+            self.result.interrupted = True
+            return
+        if run.tested:
+            self.result.tests[str(Path(stage.folder or "", stage.skill))] = test
+        if stage.steps and Ranks().writes:
+            copy = self._copy(stage)
+            write_atomic(checkpoint_path(copy), checkpoint_path(policy).read_bytes())
+            write_atomic(copy, policy.read_bytes())
+        Ranks().all_agree(True)
+
+    def _check(self) -> None:
+        """Everything that can be refused before any work starts."""
+        options = self._options
+        if (options.minutes or options.all_time) and all(stage.steps for stage in self.stages):
+            raise OlafError(f"the recipe {options.recipe} counts steps, and takes no --minutes")
+        for stage in self.stages:
+            if stage.gait:
+                self._character.with_gait(stage.gait)
+            source = stage.starts_from and self._recipe.stage(stage.starts_from)
+            if source and source not in self.stages and not self._result_of(source).exists():
+                raise OlafError(f"stage {stage.name} starts from {source.name}; train that first")
+        policies = {self._policy(stage) for stage in self.stages}
+        begun = {policy for policy in policies if checkpoint_path(policy).exists()}
+        if options.resume and not any(options.folder.rglob("*.checkpoint.npz")):
+            raise OlafError(f"{options.folder}: no checkpoint to resume there")
+        for policy in sorted(policies - begun if options.resume else policies):
+            refuse_to_overwrite(policy)
+
+    def _policy(self, stage: Stage) -> Path:
+        return policy_path(
+            self._character, stage.skill, self._options.folder / (stage.folder or "")
+        )
+
+    def _copy(self, stage: Stage) -> Path:
+        return self._options.folder / "stages" / f"{stage.name}.onnx"
+
+    def _result_of(self, stage: Stage) -> Path:
+        return self._copy(stage) if stage.steps else self._policy(stage)
+
+    def _is_done(self, stage: Stage) -> bool:
+        return bool(self._options.resume and stage.steps and self._copy(stage).exists())
+
+    def _has_begun(self, stage: Stage) -> bool:
+        checkpoint = checkpoint_path(self._policy(stage))
+        if not checkpoint.exists():
+            return False
+        return not stage.steps or load_checkpoint(checkpoint)[0].stage.name == stage.name

@@ -20,12 +20,11 @@ from olaf_core.character import Character
 from olaf_core.errors import OlafError
 from olaf_core.mjcf import read_model
 from olaf_core.schema import CharacterFile
-from olaf_policy.observation import Kind
 from olaf_policy.policy import Policy
 from olaf_policy.reference import Motions
-from olaf_training.curriculum import scheduled_stage
 from olaf_training.environment import Environment
 from olaf_training.rollout import Actor, Rollout, VecEnv, side_by_side
+from olaf_training.settings import Settings
 
 # With fewer robots, a worker's time goes to Python. Further cores become threads of the physics.
 FEWEST_ROBOTS = 64
@@ -39,12 +38,13 @@ class EnvironmentSpec:
 
     folder: Path
     file: CharacterFile
-    kind: Kind
+    kind: str
+    settings: Settings
     weights: dict[str, float]
     count: int
     seed: int
     threads: int
-    walk: Path | None  # the policy that standing takes over from
+    partners: dict[str, Path]  # the policies that it takes over from, by skill
 
     def make(self, motions: Motions | None = None) -> Environment:
         motions = motions or Motions(
@@ -54,10 +54,11 @@ class EnvironmentSpec:
             motions,
             self.kind,
             self.weights,
+            self.settings,
             count=self.count,
             seed=self.seed,
             threads=self.threads,
-            walk=Policy(self.walk, motions.character, "walk") if self.walk else None,
+            partners={k: Policy(path, motions.character, k) for k, path in self.partners.items()},
         )
 
     def shared_out(self) -> list["EnvironmentSpec"]:
@@ -77,7 +78,7 @@ class Workers:
     """A `VecEnv`. The processes end with `close`, or when this one dies."""
 
     def __init__(self, specs: list[EnvironmentSpec]) -> None:
-        self.stage = scheduled_stage(specs[0].kind, 0)
+        self.settings, self.weights = specs[0].settings, specs[0].weights
         self._links: list[Connection] = []
         self._processes: list[subprocess.Popen[bytes]] = []
         try:
@@ -92,7 +93,9 @@ class Workers:
         self.actor, self.critic = np.vstack(actor), np.vstack(critic)
 
     def roll_out(self, actor: Actor, ticks: int) -> Rollout:
-        rollout = side_by_side(self._ask([(self.stage, actor, ticks)] * len(self._links)))
+        rollout = side_by_side(
+            self._ask([(self.settings, self.weights, actor, ticks)] * len(self._links))
+        )
         self.critic = rollout.critic[-1]
         self.actor = self.critic[:, : self.actor.shape[1]]
         return rollout
@@ -148,7 +151,7 @@ def _serve(link: Connection) -> None:
     environment = link.recv().make()
     link.send((environment.legs, environment.actions, environment.actor, environment.critic))
     while True:
-        environment.stage, actor, ticks = link.recv()
+        environment.settings, environment.weights, actor, ticks = link.recv()
         link.send(environment.roll_out(actor, ticks))
 
 

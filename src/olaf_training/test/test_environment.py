@@ -3,14 +3,14 @@ import pytest
 
 from olaf_core.character import load_character
 from olaf_description import OLAF
-from olaf_policy.observation import layout
 from olaf_policy.policy import load_policies
 from olaf_policy.reference import Motions
+from olaf_policy.skills import skill_named
 from olaf_training.barrier import excess
 from olaf_training.environment import Environment
-from olaf_training.hand_overs import collect_hand_overs
 from olaf_training.heat import Heat
-from olaf_training.rewards import TERMS, weights_for
+from olaf_training.rewards import TERMS
+from olaf_training.settings import Settings
 
 CHARACTER = load_character(OLAF)
 
@@ -22,7 +22,7 @@ def motions():
 
 def mean_figures(motions, kind, policy, seed=0):
     environment = Environment(motions, kind, dict.fromkeys(TERMS, 1.0), count=32, seed=seed)
-    assert environment.actor.shape[1] == sum(layout(CHARACTER, kind).values())
+    assert environment.actor.shape[1] == sum(skill_named(kind).layout(CHARACTER).values())
     steps = [environment.step(policy(environment.actor)) for _ in range(75)]
     return {name: np.mean([step.figures[name] for step in steps]) for name in steps[0].figures}
 
@@ -42,14 +42,22 @@ def test_a_seed_decides_the_episodes(motions):
     assert runs[0] == runs[1] != runs[2]
 
 
-def test_hand_overs_are_upright_and_still_swaying(motions):
-    robot = Environment(motions, "stand", {}, count=16, seed=0).robot
-    walk = load_policies(CHARACTER)["walk"]
-    found = collect_hand_overs(motions, robot, walk, np.random.default_rng(0))
-    assert len(found) >= 14
-    assert not found.command.walk.any()
-    assert np.abs(found.pose.attitude[:, :2]).max() < 0.3
-    assert np.abs(found.velocity[:, :2]).max(1).mean() > 0.05
+@pytest.mark.parametrize(
+    ("kind", "partners"), [("stand", ["walk"]), ("recover", ["stand", "walk"])]
+)
+def test_partners_have_the_robot_until_a_real_hand_over(motions, kind, partners):
+    settings = Settings(max_push=1.0 * (kind == "recover"), unpushed_share=0, obstacle_share=0.2)
+    policies = load_policies(CHARACTER, kinds=partners)
+    environment = Environment(
+        motions, kind, {"survival": 1}, settings, count=32, seed=0, partners=policies
+    )
+    steps = [environment.step(np.zeros((32, 15))) for _ in range(60)]
+    counted, reward = (
+        np.array([getattr(s, name) for s in steps]) for name in ("counted", "reward")
+    )
+    assert (~counted[:-1] & counted[1:]).any(0).sum() >= 4
+    assert reward[counted].any() and not reward[~counted].any()
+    assert all(step.timed_out[~step.counted].all() for step in steps)
 
 
 def test_the_thermal_barrier_has_the_papers_gain(motions):
@@ -60,8 +68,3 @@ def test_the_thermal_barrier_has_the_papers_gain(motions):
 def test_a_barrier_allows_less_speed_the_nearer_the_limit():
     rates, margins = np.ones((3, 1)), np.array([[1.0], [0.2], [-0.5]])
     assert excess(rates, margins, 2.0) == pytest.approx([0, 0.6, 2])
-
-
-def test_every_term_has_a_weight_in_every_preset():
-    for preset in ("default", "paper", "quiet"):
-        assert weights_for("walk", preset).keys() == TERMS.keys()

@@ -14,26 +14,27 @@ from olaf_core.errors import OlafError
 from olaf_description import OLAF
 from olaf_policy.fitness import objections
 from olaf_policy.policy import Policy, policy_path
+from olaf_sim import closed_loop
 from olaf_training import commands
 from olaf_training.checkpoint import load_checkpoint
 from olaf_training.curves import Curves
 from olaf_training.options import Train
-from olaf_training.plan import plan
-from olaf_training.rewards import FIRST_POLICY, weights_for
-from olaf_training.stored_recipes import recipe_from_commands
+from olaf_training.plan import plan, training_of
+from olaf_training.presets import preset_stage, stage_from_commands
 from olaf_training.train import train
-from olaf_training.trials import following, steps, tracking, trial
+from olaf_training.trials import following, steps, tracking
 
 pytestmark = pytest.mark.long
 
 # Written by release 0.1, with hidden layers of 8 units to keep them small.
 RELEASED = Path(__file__).parent / "release_0_1"
+DEFAULT = preset_stage("walk", "default").first_weights({})
 
 
 @pytest.fixture(autouse=True)
 def brief_trials(monkeypatch):
-    for module in (following, steps, tracking, trial):
-        monkeypatch.setattr(module, "ticks", lambda seconds: range(3))
+    for module in (following, steps, tracking, closed_loop):
+        monkeypatch.setattr(module, "ticks", lambda seconds: range(3), raising=False)
 
 
 def clock(interrupt_at=None):
@@ -68,7 +69,7 @@ def test_an_interrupted_run_resumes_where_it_was_and_exports_a_policy(tmp_path):
     assert later.weights["landing"] == 7
     assert later.provenance.verdict.status != "untested"
     assert [path.read_bytes() for path in tmp_path.glob("backups/*.onnx")] == [interrupted]
-    assert later.hardest_push == pytest.approx(0.105)
+    assert later.stages == run.stages
     updates = [s["optimizer_state_dict"]["state"][0]["step"] for s in (state, later_state)]
     assert updates[1] == 1.5 * updates[0]
     made = Policy(tmp_path / "walk.onnx", load_character(OLAF), "walk").metadata.provenance
@@ -154,8 +155,9 @@ def test_a_policy_with_no_checkpoint_is_fine_tuned_from_its_own_weights(tmp_path
     assert train(options, "tuned")
     old, new = (Policy(path, character, "walk") for path in (source, tmp_path / "walk.onnx"))
     assert new.metadata.provenance.commands == (*old.metadata.provenance.commands, "tuned")
-    assert new.metadata.recipe.weights == old.metadata.recipe.weights
-    assert (new.metadata.recipe.curriculum, new.metadata.recipe.robots) == ("quiet", 8)
+    before, after = training_of(old.metadata), training_of(new.metadata)
+    assert after.quiet and after.weights == pytest.approx(before.weights, rel=0.01)
+    assert after.stages == (*before.stages[:-1], before.stage.model_copy(update={"robots": 8}))
     seen = np.array([old.metadata.sample_input], dtype=np.float32)
     assert np.linalg.norm(new(seen) - old(seen)) < 0.5 * np.linalg.norm(old(seen))
 
@@ -164,15 +166,16 @@ def test_a_policy_that_stores_only_its_commands_passes_on_its_recipe():
     character = load_character(OLAF)
     stored = Policy(policy_path(character, "walk"), character, "walk").metadata
     options = Train("walk", start_from=Path("walk.onnx"), weight={"contact": 9.0})
-    run = plan(options, character, "tuned", stored.model_copy(update={"recipe": None}))
-    last = {"touch_down": 24000, "neck_position": 90, "torso_orientation": 100, "survival": 600}
-    last |= {"swing_height": 10, "temperature": 160, "contact": 9}
-    assert run.weights == weights_for("walk", "quiet") | last
-    assert (run.curriculum, run.robots) == ("quiet", 1024)
+    command = "olaf train walk --rewards quiet --robots 1024 --weight touch_down 24000 survival 600"
+    made = stored.provenance.model_copy(update={"commands": ("olaf train walk", command)})
+    released = stored.model_copy(update={"training": None, "provenance": made})
+    run = plan(options, character, "tuned", released)
+    kept = {"touch_down": 24000, "survival": 600, "sole_tilt": 800, "landing": 0, "contact": 9}
+    assert run.weights.items() >= kept.items()
+    assert (run.stage.optimiser, run.stage.robots, run.stage.targets) == ("soap", 1024, {})
     both = ["olaf train all --character 'my robot'", "olaf train walk --resume --weight path 1"]
-    recipe = recipe_from_commands("walk", both)
-    assert recipe.weights == weights_for("walk", "default") | FIRST_POLICY | {"path": 1}
-    assert recipe.curriculum == "paced"
+    quick = {"temperature": 0, "landing": 0, "impact": 0, "contact": 3, "path": 1}
+    assert stage_from_commands("walk", both).weights == DEFAULT | quick
 
 
 @pytest.mark.parametrize("resume", [True, False])
@@ -193,8 +196,8 @@ def test_files_of_the_last_release_load_and_train_on(tmp_path, monkeypatch, caps
     assert train(Train("walk", steps=1, character=folder, threads=1, **start), "on")
     assert "max_torque of left_hip_yaw went from 20 to 15" in capsys.readouterr().err
     run, state = load_checkpoint(start["out"] / "walk.checkpoint.npz")
-    assert (run.provenance.steps, run.robots, run.curriculum) == (512 + 128, 8, "scheduled")
-    assert run.weights == weights_for("walk", "default") | {"landing": 100}
+    assert (run.provenance.steps, run.stage.robots, run.quiet) == (512 + 128, 8, False)
+    assert run.weights == DEFAULT | {"landing": 100}
     assert run.contract.dynamics["max_torque"]["left_knee"] == 15
     assert state["optimizer_state_dict"]["state"][0]["step"] == (5 if resume else 1) * 16
 

@@ -10,16 +10,17 @@ from olaf_core.character import load_character
 from olaf_core.errors import OlafError
 from olaf_description import OLAF
 from olaf_import.bipeds import Biped
-from olaf_policy.contract import Recipe
 from olaf_policy.fitness import objections
 from olaf_policy.policy import load_policies
 from olaf_policy.reference import Motions
 from olaf_training import acceptance
-from olaf_training.curriculum import Curriculum, quiet_stage, scheduled_stage
 from olaf_training.learner import Learner
 from olaf_training.options import Train, TrainAll
+from olaf_training.recipe import load_recipe
 from olaf_training.regulator import Regulator
 from olaf_training.rollout import Rollout
+from olaf_training.settings import Settings
+from olaf_training.tasks import installed_tasks, stand
 from olaf_training.train import train
 from olaf_training.train_all import Pipeline
 from olaf_training.trials import tracking
@@ -29,8 +30,9 @@ from olaf_training.workers import EnvironmentSpec, open_environments
 
 CHARACTER = load_character(OLAF)
 SPEC = EnvironmentSpec(
-    OLAF, CHARACTER.file, "walk", {"survival": 1}, 129, seed=0, threads=2, walk=None
+    OLAF, CHARACTER.file, "walk", Settings(), {"survival": 1}, 129, seed=0, threads=2, partners={}
 )
+QUICK = load_recipe("quick")
 
 
 @pytest.fixture(scope="module")
@@ -52,43 +54,44 @@ def test_training_stops_at_a_pass_or_when_the_time_is_up(
         figures.update(figures or real(self, progress))
         return dict(figures)
 
-    def trials(self):
+    def trials(self, series):
         yield {}, int(not passes)
 
     monkeypatch.setattr(Learner, "iterate", iterate)
-    monkeypatch.setattr(
-        acceptance.AcceptanceTest, "due", lambda self, *_: self._criteria.min_interval < 1e9
-    )
-    monkeypatch.setattr(acceptance.AcceptanceTest, "_walking", trials)
-    monkeypatch.setattr(acceptance.AcceptanceTest, "_standing", trials)
-    monkeypatch.setattr("olaf_training.train._walking_policy", lambda *_: None)
+    monkeypatch.setattr(acceptance.AcceptanceTest, "due", lambda s, *_: s._stage.test_every < 1e9)
+    for task in installed_tasks().values():
+        monkeypatch.setattr(task, "trials", trials)
     options = TrainAll(minutes=20, out=tmp_path, robots=8, threads=1, all_time=all_time)
     result = Pipeline(options, "all", lambda: now[0]).run()
     made = {k: p.metadata.provenance for k, p in load_policies(CHARACTER, tmp_path).items()}
     assert result.passed == passes
     assert result.minutes == (3 if passes and not all_time else 20)
     assert made["stand"].minutes == stands
-    assert made["walk"].minutes == result.minutes - stands
+    assert made["recover"].minutes == result.minutes - stands  # with those of the walk
     refusals = objections(CHARACTER, load_policies(CHARACTER, tmp_path))
-    assert ["failed its acceptance test" in each for each in refusals] == [True] * 2 * (not passes)
+    assert ["failed its acceptance test" in each for each in refusals] == [True] * 3 * (not passes)
     with pytest.raises(OlafError, match="add --resume"):
         Pipeline(options, "again")
     if not passes:  # training the walk alone does not lower its bars
         train(Train("walk", steps=1, out=tmp_path, resume=True, threads=1), "walk")
         verdict = load_policies(CHARACTER, tmp_path)["walk"].metadata.provenance.verdict
-        assert (verdict.status, verdict.bars) == ("failed", acceptance.TAKES_KICKS.bars)
+        assert (verdict.status, verdict.bars) == (
+            "failed",
+            ("falls", "contact_match", *QUICK.stages[0].until),
+        )
 
 
 def test_a_run_that_died_between_its_checkpoint_and_its_policy_resumes(tmp_path, monkeypatch):
     options = TrainAll(minutes=0.01, out=tmp_path, robots=8, threads=1)
-    monkeypatch.setattr(acceptance.AcceptanceTest, "_walking", lambda _: [({}, 1)])
+    monkeypatch.setattr(installed_tasks()["walk"], "trials", lambda *_: [({}, 1)])
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr("olaf_training.train.export", lambda *_: 1 / 0)
         Pipeline(options, "first").run()
     assert not (tmp_path / "walk.onnx").exists()
-    Pipeline(replace(options, resume=True), "second").train_until(acceptance.WALKS)
+    Pipeline(replace(options, resume=True), "second").train(QUICK.stages[0])
     made = load_policies(CHARACTER, tmp_path)["walk"].metadata
-    assert (made.provenance.commands, made.recipe.curriculum) == (("first", "second"), "paced")
+    assert made.provenance.commands == ("first", "second")
+    assert [stage["name"] for stage in made.training["stages"]] == ["walk"]
 
 
 def test_standing_is_tested_with_no_walk_to_save_it(motions, monkeypatch):
@@ -101,15 +104,17 @@ def test_standing_is_tested_with_no_walk_to_save_it(motions, monkeypatch):
 
     still = SimpleNamespace(error=np.zeros(1), contact_agrees=np.ones(1), falls=0)
     monkeypatch.setattr(tracking, "switch", record("switch", 0))
-    monkeypatch.setattr(acceptance, "follow_random_commands", record("follow", still))
-    assert acceptance.AcceptanceTest(acceptance.STANDS, Series(motions)).run(1).status == "passed"
+    monkeypatch.setattr(stand, "follow_random_commands", record("follow", still))
+    assert (
+        acceptance.AcceptanceTest(QUICK.stage("stand"), Series(motions)).run(1).status == "passed"
+    )
     assert seen == {"switch": (("stand", "walk"), False), "follow": (("stand",), False)}
 
 
 def test_an_acceptance_test_ends_at_the_first_bar_that_a_real_policy_misses(motions, monkeypatch):
     monkeypatch.setattr(tracking.stride, "__defaults__", (1, 1.5))
     monkeypatch.setitem(acceptance.BARS, "foot_lift_m", Bar("≥", 0.1))
-    test = acceptance.AcceptanceTest(acceptance.WALKS, Series(motions))
+    test = acceptance.AcceptanceTest(QUICK.stage("walk"), Series(motions))
     assert test.due(200_000, push=0.3)
     assert not test.due(200_000, push=0.1)
     assert test.run(200_000).status == "failed"
@@ -157,22 +162,11 @@ def test_the_regulator_steadies_an_unstable_system_whose_control_changes_sign_wi
             seen[tick + 1, :, 4] = action = actions[tick, :, 0]
             seen[tick + 1, :, 0] = 1.1 * seen[tick, :, 0] + 0.1 * seen[tick, :, 5] * action
         never = np.zeros((ticks, 200), dtype=bool)
-        return Rollout(seen, actions, never, never, never, never, {})
+        return Rollout(seen, actions, never, never, never, never, ~never, {})
 
     regulator = Regulator(layout, 20, [roll_out(lambda _: 0, 10, noise=1)])
     assert np.abs(roll_out(lambda _: 0, 40, 0).critic[-1, :, 0]).min() > 4
     assert np.abs(roll_out(regulator, 40, 0).critic[-1, :, 0]).max() < 0.01
-
-
-def test_pushes_grow_while_he_stays_up_and_shrink_while_he_falls():
-    curriculum, pushes = Curriculum("walk", 0, Recipe(weights={}, curriculum="paced")), []
-    for falls in (0, 0, 30, 30, 30):
-        curriculum.observe(falls, 300_000)
-        pushes.append(curriculum.stage(0).max_push)
-    assert np.sign(np.diff(pushes)[:3]).tolist() == [1, -1, -1]
-    assert pushes[-1] == 0.1
-    scheduled = Curriculum("walk", 7_500_000, Recipe(weights={}, curriculum="scheduled"))
-    assert scheduled.stage(0) == scheduled_stage("walk", 7_500_000)
 
 
 def test_evaluation_scales_to_the_character(tmp_path):
@@ -183,15 +177,3 @@ def test_evaluation_scales_to_the_character(tmp_path):
         lowest, highest = small.commands.velocity[axis]
         assert 0.9 * lowest < value < 0.9 * highest
     assert tracking.bars_for(small)["foot_lift_m"].bound < 0.015
-
-
-def test_quiet_stages_continue_one_fall_of_noise_and_only_a_young_hot_neck_strays():
-    noises = [quiet_stage(steps, 0, heat=False).min_leg_noise for steps in (9e6, 15e6, 22e6)]
-    assert noises[0] > noises[1] > noises[2] == quiet_stage(22e6, 1, heat=False).min_leg_noise
-    cases = [(22e6, 0, True), (22e6, 0.7, True), (22e6, 0, False), (26e6, 0, True)]
-    assert [bool(quiet_stage(*case).min_neck_noise) for case in cases] == [
-        True,
-        False,
-        False,
-        False,
-    ]

@@ -23,7 +23,6 @@ from olaf_sim.robot import SimulatedRobot
 from olaf_training.commands import require_pytorch
 from olaf_training.environment import TIMESTEP
 from olaf_training.options import CharacterFolder, TrainAll
-from olaf_training.plan import DEFAULT_ROBOTS
 
 _SAMPLE_EVERY = 2.0  # s, of memory
 _BARE_STEPS = 40  # from standing; after many more, robots with no torque have collapsed
@@ -78,7 +77,7 @@ def summarise(runs: list[dict[str, Any]]) -> dict[str, Any]:
 
 def bare_rate(character: Character, cores: int, repeats: int = 5) -> float:
     """Physics steps a second of the training model, with nothing else done."""
-    count, seconds = DEFAULT_ROBOTS, []
+    count, seconds = 512, []
     robot = SimulatedRobot(character, count=count, timestep=TIMESTEP, body_only=True, threads=cores)
     for _ in range(repeats):
         robot.reset(neutral_pose(character))
@@ -115,14 +114,13 @@ def _timed_run(options: Options, seed: int) -> dict[str, Any]:
 
 
 def _learn_to_walk(character: str, out: str, seed: str, minutes: str) -> int:
-    from olaf_training.acceptance import WALKS
     from olaf_training.train_all import Pipeline
 
     options = TrainAll(
         minutes=float(minutes), out=Path(out), character=Path(character), seed=int(seed)
     )
     pipeline = Pipeline(options, "olaf bench train")
-    pipeline.train_until(WALKS)
+    pipeline.train(pipeline.stages[0].model_copy(update={"time_share": 1}))
     print(json.dumps(pipeline.result.as_json()["walk"]))
     return 130 * pipeline.result.interrupted
 

@@ -9,7 +9,7 @@ from olaf_core import TICK, Array
 from olaf_core.character import Character
 from olaf_core.errors import unknown_name
 from olaf_core.signals import Targets
-from olaf_policy.rest import Rest
+from olaf_policy.power.rest import Rest
 
 HOLD = 1.0  # s at the measured pose, while the gains rise
 APPROACH = 0.5  # rad/s, towards a command that was given while he had no power
@@ -75,4 +75,5 @@ class Follower:
             self._resting, self.armed = True, False
             nearest = np.linalg.norm(rest.path - hold.position, axis=1).argmin()
             rest.take_from_hold(robot, hold, np.array([nearest / max(len(rest.path) - 1, 1)]))
+        rest.advance(robot)
         return rest.apply(robot, hold)

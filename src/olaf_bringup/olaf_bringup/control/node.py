@@ -13,7 +13,7 @@ from olaf_bringup.control.follower import Follower
 from olaf_hardware.wiring import load_wiring
 from olaf_msgs.msg import DriverStatus, JointTargets, Permit, PolicyState, ShowPose
 from olaf_policy.estimator import Estimator
-from olaf_policy.stance import PoseCheck
+from olaf_policy.power.stance import PoseCheck
 from olaf_ros import qos
 from olaf_ros.joints import BadMessage
 from olaf_ros.packed import pack_targets

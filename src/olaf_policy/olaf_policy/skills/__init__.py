@@ -1,12 +1,13 @@
 """The skills: each folder here, and each entry point of the group `olaf.skills`."""
 
+from collections.abc import Collection
 from functools import cache
 
 from olaf_core.additions import find_additions
 from olaf_core.errors import OlafError, unknown_name
 from olaf_policy.skills.skill import Situation, Skill
 
-__all__ = ["HUB", "Situation", "Skill", "installed_skills", "skill_named"]
+__all__ = ["HUB", "Situation", "Skill", "installed_skills", "runnable_skills", "skill_named"]
 
 HUB = "stand"  # the skill that he starts in, and through which the others switch
 
@@ -17,6 +18,20 @@ def installed_skills() -> dict[str, type[Skill]]:
     skills = [entry.load() for entry in find_additions(__name__, "SKILL", "olaf.skills").values()]
     skills.sort(key=lambda skill: (skill.name != HUB, skill.interrupts))
     return {skill.name: skill for skill in skills}
+
+
+def runnable_skills(trained: Collection[str], interrupts: bool = True) -> list[str]:
+    """The required skills, and the others for which there is a policy among `trained`."""
+    return [
+        name
+        for name, skill in installed_skills().items()
+        if skill.required
+        or (
+            (skill.borrows or name) in trained
+            and skill.replaced_by not in trained
+            and (interrupts or not skill.interrupts)
+        )
+    ]
 
 
 def skill_named(name: str) -> type[Skill]:

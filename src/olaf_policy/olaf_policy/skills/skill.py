@@ -29,7 +29,8 @@ class Situation:
     estimator: Estimator
     phase: Array  # from 0 to 1
     last_phase: Array
-    rate: Pose  # of the reference, over the last tick
+    pose: Pose  # the reference, in the last tick
+    rate: Pose  # of that pose
     stepping: Array  # whether the skill in charge takes steps
 
 
@@ -44,12 +45,18 @@ class Skill(ABC):
     required: ClassVar[bool] = False  # a character cannot run without a policy for it
     steps: ClassVar[bool] = False  # the path frame moves at the velocity command; mode `walking`
     interrupts: ClassVar[bool] = False  # it takes over from any skill whenever it is `needed`
-    stand_in: ClassVar[str] = ""  # the skill whose policy serves where this one has none
+    borrows: ClassVar[str] = ""  # the skill whose policy it runs, if it has none of its own
+    replaced_by: ClassVar[str] = ""  # a skill that does its job better, once that has a policy
     remark: ClassVar[str] = ""  # for the operator, in `status`, while it is in charge
     blocks: ClassVar[tuple[Block, ...]] = COMMON_BLOCKS  # what a new policy is trained to observe
 
     def __init__(self, motions: "Motions", count: int) -> None:
         self.motions, self.count = motions, count
+
+    @classmethod
+    def layout(cls, character: Character) -> dict[str, int]:
+        """The size of each block, in order."""
+        return {block.name: block.size_for(character) for block in cls.blocks}
 
     @classmethod
     def command_ranges(cls, character: Character) -> dict[str, tuple[float, float]]:
@@ -60,6 +67,9 @@ class Skill(ABC):
     def fingerprint(cls, character: Character) -> str:
         """Changes whenever the motion does, so that a policy for the old motion is refused."""
         return ""
+
+    def sense(self, now: Situation) -> None:  # noqa: B027
+        """Called first in every tick, whichever skill is in charge."""
 
     def asked(self, command: Command) -> Array:
         """Whether the command asks for this skill."""

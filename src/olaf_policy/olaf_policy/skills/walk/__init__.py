@@ -2,12 +2,15 @@
 
 import hashlib
 import json
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from olaf_core import TICK, Array
-from olaf_core.character import Character
+from olaf_core.character import CHARACTER_FILE, Character
+from olaf_core.documents import read_document
+from olaf_core.schema import CharacterFile
 from olaf_core.signals import Command, Pose
 from olaf_motion import phase as phases
 from olaf_motion.style import load_style
@@ -23,11 +26,17 @@ _STOP_SPEED = 0.35  # m/s; any faster he is catching himself, and had better kee
 _OVER_SWAY = 1.25  # the same, over the reference's own speed, which a lively gait may exceed
 
 
+def with_own_gait(character: Character) -> Character:
+    """The character with the gait that its file names, whichever has been chosen since."""
+    own = read_document(character.folder / CHARACTER_FILE, CharacterFile).gait
+    return character if own == character.file.gait else character.with_gait(Path(own).stem)
+
+
 class Walk(Skill):
     name = "walk"
     required = True
     steps = True
-    blocks = (
+    blocks: ClassVar[tuple[Block, ...]] = (
         *COMMON_BLOCKS,
         Block("velocity_command", 3, lambda o: o.reference.command.velocity),
         PHASE,
@@ -38,6 +47,7 @@ class Walk(Skill):
     def __init__(self, motions: "Motions", count: int) -> None:
         super().__init__(motions, count)
         self._durations = motions.gait.at(np.zeros((count, 3))).durations  # s between contacts
+        self.rate = np.ones(count)  # of the phase, over the gait's own
 
     @classmethod
     def command_ranges(cls, character: Character) -> dict[str, tuple[float, float]]:
@@ -55,11 +65,18 @@ class Walk(Skill):
 
     def may_leave(self, now: Situation) -> Array:
         """Once he has slowed to nothing, in the middle of a double support."""
-        settled = phases.DOUBLE_SUPPORT / 2  # the landing foot has taken its share
-        both_down = (now.last_phase % 0.5 < settled) & (now.phase % 0.5 >= settled)
         speed = np.hypot(*now.estimator.state.velocity[:, :2].T)
         sway = np.hypot(*now.rate.position[:, :2].T)
-        return now.smooth.stopped & both_down & (speed < np.maximum(_STOP_SPEED, _OVER_SWAY * sway))
+        return (
+            now.smooth.stopped
+            & self.both_down(now)
+            & (speed < np.maximum(_STOP_SPEED, _OVER_SWAY * sway))
+        )
+
+    def both_down(self, now: Situation) -> Array:
+        """Whether this tick passes the middle of a double support."""
+        settled = phases.DOUBLE_SUPPORT / 2  # the landing foot has taken its share
+        return np.asarray(_since(settled, now.phase) < _since(settled, now.last_phase))
 
     def enter(self, now: Situation, robots: Array) -> Array:
         """The foot on the side of the turn, or else of the sidestep, goes first."""
@@ -71,18 +88,23 @@ class Walk(Skill):
         return np.where(now.command.walk[:, None], now.command.velocity, 0.0), 0.0
 
     def next_phase(self, now: Situation) -> Array:
-        return phases.advance(now.phase, self._durations, TICK)
+        return phases.advance(now.phase, self._durations, TICK * self.rate)
 
     def pose(self, now: Situation, robots: Array) -> tuple[Pose, Array]:
         smooth, phase = now.smooth, now.phase[robots]
         cycles = self.motions.gait.at(smooth.velocity[robots])
         self._durations[robots] = cycles.durations
-        later = phases.advance(phase, cycles.durations, LEAD)
+        later = phases.advance(phase, cycles.durations, LEAD * self.rate[robots])
         _, neck_ahead = smooth.ahead(self.motions.lead)
         return cycles.pose(phase, smooth.neck[robots]), cycles.set_points(later, neck_ahead[robots])
 
     def contact(self, phase: Array) -> Array:
         return phases.in_contact(phase)
+
+
+def _since(event: float, phase: Array) -> Array:
+    """The phase since an event that comes once for each foot."""
+    return (phase - event) % 0.5
 
 
 SKILL = Walk

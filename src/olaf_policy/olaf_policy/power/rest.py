@@ -15,19 +15,19 @@ _DAMPING = 2.5  # on the neck's kd while the gains fade, so that the head sinks 
 
 
 class Rest:
-    """Takes robots that are to rest over from the standing policy."""
+    """The motion of a rest. `time` is each robot's s since it stood still."""
 
     def __init__(self, character: Character, count: int) -> None:
         self._body, self.path = character.body, sitting_path(character)
         self._stiffness = np.where(np.arange(len(self._body)) < len(character.legs), _STIFFNESS, 1)
         self.stiff_kp = self._body.kp * self._stiffness
-        self._time = np.zeros((count, 1))
+        self.time = np.zeros((count, 1))
         self._depth = np.zeros(count)  # where on the path he starts
         self._strength = np.ones((count, len(self._body)))  # share of the gains
         self._offset = np.zeros((count, len(self._body)))
 
     def reset(self) -> None:
-        self._time[:], self._depth[:], self._strength[:] = 0, 0, 1
+        self.time[:], self._depth[:], self._strength[:] = 0, 0, 1
 
     def pose_at(self, depth: Array) -> Array:
         """Joint angles on the way down, from 0 standing to 1 seated."""
@@ -36,25 +36,26 @@ class Rest:
 
     def take_from_hold(self, robots: Array, hold: Targets, depth: Array) -> None:
         """Sit robots down that no policy balances, from where they are and at no higher gains."""
-        self._time[robots], self._depth[robots] = _STIFF, depth[robots]
+        self.time[robots], self._depth[robots] = _STIFF, depth[robots]
         self._offset[robots] = ((hold.position - self.pose_at(depth)) * self._stiffness)[robots]
         self._strength[robots] = (hold.kp / self.stiff_kp)[robots]
 
+    def advance(self, running: Array) -> None:
+        """One tick. The clocks of robots that are not `running` go back to zero."""
+        self.time = np.where(running[:, None], self.time + TICK, 0)
+
     @property
-    def begun(self) -> Array:
-        """Whether the policy has let go. From there on, the rest runs to its end."""
-        return self._time[:, 0] > _TAKE_OVER
+    def due(self) -> Array:
+        """Whether he has stood still for long enough to be taken over."""
+        return self.time[:, 0] > _TAKE_OVER
 
     @property
     def done(self) -> Array:
-        return self._time[:, 0] >= _DONE
+        return self.time[:, 0] >= _DONE
 
-    def apply(self, ready: Array, balancing: Targets) -> Targets:
-        """`ready` robots stand, and are to rest. The others keep the policy's targets."""
-        if not (ready.any() or self._time.any()):
-            return balancing
-        self._time = np.where((ready | self.begun)[:, None], self._time + TICK, 0)
-        time, begun, body = self._time, self.begun[:, None], self._body
+    def apply(self, sitting: Array, balancing: Targets) -> Targets:
+        """The way down for the `sitting` robots. The others keep the targets that they have."""
+        time, begun, body = self.time, sitting[:, None], self._body
         self._offset = np.where(begun, self._offset, balancing.position - self.path[0])
         if not begun.any():
             return balancing

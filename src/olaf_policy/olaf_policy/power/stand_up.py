@@ -8,9 +8,9 @@ from olaf_core.signals import Measurement, Targets, TorsoState
 from olaf_motion.kinematics import Kinematics
 from olaf_motion.phase import smoothstep
 from olaf_policy.estimator import Estimator
-from olaf_policy.footing import FootingCheck
-from olaf_policy.rest import Rest
-from olaf_policy.stance import LoadWatch, PoseCheck
+from olaf_policy.power.footing import FootingCheck
+from olaf_policy.power.rest import Rest
+from olaf_policy.power.stance import LoadWatch, PoseCheck
 
 # Seconds since arming. The gains rise at the measured pose; then he joins the path that a rest
 # takes, where it is nearest, and follows it up.
@@ -27,18 +27,13 @@ _CALM_SPIN = 0.3  # rad/s
 
 
 class StandUp:
-    """Sits between the policy and the drives. It starts with the policy in full control.
-
-    A robot that is picked up comes back to the hold, since a policy with no floor kicks wildly.
-    """
+    """The hold, the checks on it, and its blend with the policy. `Power` says which applies."""
 
     def __init__(self, character: Character, rest: Rest, count: int) -> None:
         self._body, self._legs, self._rest = character.body, len(character.legs), rest
         self._check = PoseCheck(character)
         self._footing = FootingCheck(character, rest.path, count)
         self.feet = LoadWatch(character, count)
-        self.limp = np.zeros(count, dtype=bool)
-        self.armed = np.ones(count, dtype=bool)  # the policy has taken over since he was limp
         self.share = np.ones(count)  # of the policy in the targets
         self.unready = [""] * count
         self._time = np.zeros(count)  # s since arming
@@ -52,16 +47,16 @@ class StandUp:
         self.reset()
 
     def reset(self) -> None:
-        self.limp[:], self.armed[:], self.share[:] = False, True, 1
+        self.share[:] = 1
         self._time[:], self._settled[:] = _UP, 0
-        self.unready = [""] * len(self.limp)
+        self.unready = [""] * len(self.share)
         self.feet.reset()
-        self._footing.reset(np.arange(len(self.limp)))
+        self._footing.reset(np.arange(len(self.share)))
 
     @property
-    def lifted(self) -> Array:
-        """From when his feet lose the floor until the policy has him again."""
-        return (self._time >= _UP) & (self.feet.unloaded | (self.armed & (self.share < 1)))
+    def hanging(self) -> Array:
+        """Whether he has risen, and yet his feet carry no weight."""
+        return (self._time >= _UP) & self.feet.unloaded
 
     @property
     def depth(self) -> Array:
@@ -70,26 +65,14 @@ class StandUp:
 
     def let_go(self, robots: Array) -> None:
         """These robots go limp, and must stand up again before a policy has them."""
-        self.limp[robots], self.armed[robots] = True, False
         self.feet.load[robots], self.feet.unloaded[robots] = 0, True
         self.share[robots] = self._time[robots] = self._settled[robots] = 0
-        self._footing.reset(robots)
+        self._footing.reset(np.flatnonzero(robots))
 
-    def update(self, measured: Measurement, estimator: Estimator, begin: bool) -> None:
-        """Advance one tick. With `begin`, limp robots whose pose allows it start to stand up."""
-        torso = estimator.state
+    def sense(self, measured: Measurement, estimator: Estimator) -> None:
         self.feet.update(measured, estimator)
-        if (self.armed & (self.share == 1) & ~self.feet.unloaded).all():
-            return  # nearly every tick of a show, and nothing below could change
-        if not self.armed.all():
-            self._rise(measured, torso, begin)
-        # With a reversed ankle or a turned IMU, this feedback is what would throw him over.
-        trust = self.feet.firmness * ~self.limp * ~self._footing.failed
-        lean = -torso.rotation[:, 2, 0] * _LEAN_GAIN + torso.angular_velocity[:, 1] * _LEAN_DAMPING
-        self._press = np.clip(lean, -_MAX_PRESS, _MAX_PRESS) * trust
-        self._hand_over(torso)
 
-    def apply(self, measured: Measurement, balancing: Targets) -> Targets:
+    def apply(self, measured: Measurement, balancing: Targets, limp: Array) -> Targets:
         """The hold, the policy's targets, or a blend of the two.
 
         With a share s of the policy, kp = (1 − s) kp₀ + s kp₁, and the target is the mean of both
@@ -98,7 +81,7 @@ class StandUp:
         if (self.share == 1).all():
             return balancing
         time, share = self._time[:, None], smoothstep(self.share)[:, None]
-        start = np.where(self.limp[:, None], measured.position, self._start)
+        start = np.where(limp[:, None], measured.position, self._start)
         off_path = (start - self._rest.pose_at(self._depth)) * (
             1 - smoothstep(time, _HELD, _ON_PATH)
         )
@@ -109,21 +92,23 @@ class StandUp:
         weight = share * balancing.kp / np.maximum(kp, 1e-9)
         return Targets(hold + weight * (balancing.position - hold), kp, balancing.kd)
 
-    def _rise(self, measured: Measurement, torso: TorsoState, begin: bool) -> None:
-        """Check the robots that are not armed yet. An objection stops that robot's clock."""
-        on_path = ~self.armed & (self._time >= _ON_PATH) & (self.share == 0)
+    def check(self, measured: Measurement, torso: TorsoState, rising: Array, limp: Array) -> Array:
+        """Returns which robots nothing objects to. An objection stops that robot's clock."""
+        if not rising.any():
+            return ~rising
+        on_path = rising & (self._time >= _ON_PATH) & (self.share == 0)
         loaded = ~self.feet.unloaded
         self._footing.update(measured.position, torso, on_path & loaded)
         lag = np.abs(self._rest.pose_at(self.depth) - measured.position) * on_path[:, None]
-        for robot in np.flatnonzero(~self.armed).tolist():
+        for robot in np.flatnonzero(rising).tolist():
             self.unready[robot] = (
                 self._footing.failure[robot]
                 or self._blocked(lag[robot])
-                or self._check.objection(measured, torso, robot, self.limp[robot], loaded[robot])
+                or self._check.objection(measured, torso, robot, limp[robot], loaded[robot])
             )
         fit = np.array([not objection for objection in self.unready])
-        self._time += TICK * (fit & ~self.limp)
-        self._begin(begin & fit & self.limp, measured.position)
+        self._time += TICK * (fit & ~limp)
+        return fit
 
     def _blocked(self, lag: Array) -> str:
         """Names a joint that does not follow, such as one that is driven into its stop."""
@@ -132,24 +117,29 @@ class StandUp:
         name = self._body.names[joint]
         return f"{name} is {lag[joint]:.2f} rad from its target: is it blocked, or reversed?"
 
-    def _hand_over(self, torso: TorsoState) -> None:
+    def hand_over(self, torso: TorsoState, limp: Array, armed: Array) -> None:
         """Move `share` towards the policy for robots that stand, and back for the others."""
+        # With a reversed ankle or a turned IMU, this feedback is what would throw him over.
+        trust = self.feet.firmness * ~limp * ~self._footing.failed
+        lean = -torso.rotation[:, 2, 0] * _LEAN_GAIN + torso.angular_velocity[:, 1] * _LEAN_DAMPING
+        self._press = np.clip(lean, -_MAX_PRESS, _MAX_PRESS) * trust
         upright = torso.rotation[:, 2, 2] > _UPRIGHT
         calm = (np.linalg.norm(torso.velocity, axis=-1) < _CALM_SPEED) & (
             np.linalg.norm(torso.angular_velocity, axis=-1) < _CALM_SPIN
         )
-        standing = (self._time >= _UP) & ~self.feet.unloaded & (self.armed | self._footing.passed)
+        standing = (self._time >= _UP) & ~self.feet.unloaded & (armed | self._footing.passed)
         self._settled = (self._settled + TICK) * (standing & upright & calm)
         # A robot that is put back down may be let go at any moment, and cannot wait to settle.
-        due = (self._settled >= _SETTLED_FOR) | (self.armed & upright)
+        due = (self._settled >= _SETTLED_FOR) | (armed & upright)
         # Once the policy has begun to take over, only the loss of the floor reverses that.
         handing_over = standing & (due | (self.share > 0))
         self.share = np.clip(self.share + np.where(handing_over, TICK, -TICK) / _BLEND, 0, 1)
-        for robot in np.flatnonzero((self.share == 1) & ~self.armed):
-            self.armed[robot], self.unready[robot] = True, ""
+        for robot in np.flatnonzero(self.share == 1):
+            self.unready[robot] = ""
 
-    def _begin(self, robots: Array, position: Array) -> None:
+    def begin(self, robots: Array, position: Array) -> None:
+        """These robots start from the angles that they are measured at."""
         path = self._rest.path
         misses = np.square(position[robots, None, : self._legs] - path[:, : self._legs]).sum(-1)
         self._depth[robots] = misses.argmin(1) / max(len(path) - 1, 1)
-        self._start[robots], self.limp[robots] = position[robots], False
+        self._start[robots] = position[robots]

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from olaf_bringup.child import CHILD as CHILD

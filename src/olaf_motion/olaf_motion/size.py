@@ -1,0 +1,14 @@
+"""A character's size beside Olaf's, for whom thresholds, rewards and bars were chosen."""
+
+from olaf_core.character import Character
+
+_HEIGHT = 0.295  # m, of Olaf's hips
+
+
+def length_scale(character: Character) -> float:
+    return character.standing_height / _HEIGHT
+
+
+def speed_scale(character: Character) -> float:
+    """Walkers of any size move alike when speed goes with the root of length (Froude's law)."""
+    return float(length_scale(character) ** 0.5)

@@ -1,0 +1,1 @@
+"""Arming and resting, which lie outside the skills. `machine.py` has the states."""

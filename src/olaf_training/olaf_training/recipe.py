@@ -1,0 +1,153 @@
+"""Training recipes: typed YAML files of named stages. docs/training.md describes the format."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from olaf_core.documents import Document, Section, read_document
+from olaf_core.errors import OlafError, unknown_name
+from olaf_training.settings import Settings
+from olaf_training.tasks import installed_tasks, task_named
+from olaf_training.trials.tracking import BARS
+
+SHIPPED = Path(__file__).parent / "recipes"
+
+Name = Annotated[str, Field(pattern=r"^\w[\w-]*$", max_length=60)]
+Weight = Annotated[float, Field(ge=0, le=1e6)]
+Figure = Literal["falls_per_minute", "landing_energy", "excess_heating", "leg_error_deg"]
+
+
+class Target(Section):
+    """A figure that a reward's weight adapts to meet, between two bounds."""
+
+    at_most: float = Field(gt=0)
+    weight: str
+    between: tuple[Annotated[Weight, Field(gt=0)], Weight]
+
+
+class Stage(Section):
+    """One run of one skill's policy."""
+
+    name: Name
+    skill: str
+    starts_from: Name | None = None  # an earlier stage; by default nothing
+    gait: Name | None = None
+    folder: Name | None = None  # within --out
+    steps: float | None = Field(None, ge=1, le=1e12)
+    time_share: float = Field(1.0, gt=0, le=1)  # of --minutes, at most, where there are no steps
+    until: tuple[str, ...] = ()  # bars of the acceptance test; without steps, a pass ends it
+    test_every: float = Field(2e5, ge=1)  # steps
+    test_from_push: float = Field(0.2, ge=0)  # m/s
+    robots: int = Field(512, ge=8, le=16_384)
+    optimiser: Literal["adam", "soap"] = "adam"
+    rewards: Literal["default", "paper"] = "default"
+    weights: dict[str, Weight] = Field(default_factory=dict)
+    targets: dict[Figure, Target] = Field(default_factory=dict)
+    schedule: tuple[Settings, ...] = Field((), max_length=100)
+
+    @field_validator("schedule", mode="before")
+    @classmethod
+    def _carry_over(cls, points: Any) -> Any:
+        """Each point keeps what the one before it set."""
+        if not (isinstance(points, list) and all(isinstance(each, dict) for each in points)):
+            return points
+        return [
+            {key: value for each in points[: end + 1] for key, value in each.items()}
+            for end in range(len(points))
+        ]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.skill not in installed_tasks():
+            raise ValueError(unknown_name("skill", self.skill, installed_tasks()))
+        terms = task_named(self.skill).terms
+        for name in (*self.weights, *(target.weight for target in self.targets.values())):
+            if name not in terms:
+                raise ValueError(unknown_name("reward", name, terms))
+        for name in self.until:
+            if name not in BARS:
+                raise ValueError(unknown_name("bar", name, BARS))
+        for figure, target in self.targets.items():
+            if target.between[0] > target.between[1]:
+                raise ValueError(f"targets.{figure}.between must rise, found {target.between}")
+        if (places := [each.at for each in self.schedule]) != sorted(set(places)):
+            raise ValueError(f"each `at` of the schedule must exceed the last, found {places}")
+        return self
+
+    def first_weights(self, inherited: dict[str, float]) -> dict[str, float]:
+        """Of every reward. One that adapts goes on from its `inherited` value, within bounds."""
+        task = task_named(self.skill)
+        preset = (task.paper_weights if self.rewards == "paper" else None) or task.weights
+        weights = dict.fromkeys(task.terms, 0.0) | preset | self.weights
+        for target in self.targets.values():
+            low, high = target.between
+            weights[target.weight] = min(max(inherited.get(target.weight, low), low), high)
+        return weights
+
+    def with_weights(self, weights: dict[str, float]) -> "Stage":
+        """The same with these weights fixed, so that no target adapts them."""
+        targets = {name: each for name, each in self.targets.items() if each.weight not in weights}
+        return self.model_copy(update={"weights": self.weights | weights, "targets": targets})
+
+
+class Recipe(Document):
+    extends: str | None = None  # a shipped recipe, whose stages come first
+    stages: tuple[Stage, ...] = Field(min_length=1, max_length=100)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _resolve(cls, data: Any) -> Any:
+        """`like: STAGE` copies an earlier stage. Weights and targets merge, and null drops one."""
+        if not (isinstance(data, dict) and isinstance(data.get("stages"), list)):
+            return data
+        first = _shipped(data["extends"]).stages if data.get("extends") else ()
+        known, stages = {s.name: s.model_dump(mode="json") for s in first}, []
+        for stage in data["stages"]:
+            if isinstance(stage, dict) and "like" in stage:
+                if str(stage["like"]) not in known:
+                    raise ValueError(unknown_name("earlier stage", str(stage["like"]), known))
+                stage = _merged(known[stage["like"]], stage)
+            if isinstance(stage, dict):
+                known[str(stage.get("name"))] = stage
+            stages.append(stage)
+        return data | {"stages": [*first, *stages]}
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        names: list[str] = []
+        for stage in self.stages:
+            if stage.name in names:
+                raise ValueError(f"two stages are named '{stage.name}'")
+            if stage.starts_from and stage.starts_from not in names:
+                problem = unknown_name("earlier stage", stage.starts_from, names)
+                raise ValueError(f"starts_from of '{stage.name}': {problem}")
+            names.append(stage.name)
+        return self
+
+    def stage(self, name: str) -> Stage:
+        for stage in self.stages:
+            if stage.name == name:
+                return stage
+        raise OlafError(unknown_name("stage", name, [stage.name for stage in self.stages]))
+
+
+def load_recipe(name: str) -> Recipe:
+    """A shipped recipe by its name, or a file by its path."""
+    is_name = name == Path(name).stem and not Path(name).is_file()
+    return _shipped(name) if is_name else read_document(Path(name), Recipe)
+
+
+def _shipped(name: object) -> Recipe:
+    files = {path.stem: path for path in sorted(SHIPPED.glob("*.yaml"))}
+    if str(name) not in files:
+        raise OlafError(unknown_name("recipe", str(name), files))
+    return read_document(files[str(name)], Recipe)
+
+
+def _merged(base: dict[str, Any], stage: dict[str, Any]) -> dict[str, Any]:
+    merged = base | {key: value for key, value in stage.items() if key != "like"}
+    for key in ("weights", "targets"):
+        if isinstance(base.get(key), dict) and isinstance(stage.get(key), dict):
+            merged[key] = {k: v for k, v in (base[key] | stage[key]).items() if v is not None}
+    return merged

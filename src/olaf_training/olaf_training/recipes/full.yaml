@@ -1,0 +1,88 @@
+# The shipped policies, from nothing. docs/training.md says what each stage is for.
+format: 1
+stages:
+  - name: walk
+    skill: walk
+    steps: 3e6
+    robots: 1024
+    optimiser: soap
+    weights: {temperature: 0, landing: 0, impact: 0, contact: 3, path: 4, leg_position: 30}
+    schedule:
+      - {max_push: 0.45, unpushed_share: 0.1, probe_share: 0.03, epochs: 3}
+      - {at: 1.5e6, max_noise: 0.25, rough_share: 0.2}
+      - {at: 3e6, max_noise: 0.15, unpushed_share: 0.5}
+
+  - name: walk-quiet
+    like: walk
+    starts_from: walk
+    steps: 14e6
+    weights:
+      torso_position: 22
+      torso_orientation: 40
+      velocity_xy: 6
+      angular_velocity_z: 4
+      path: 8
+      neck_position: 150
+      contact: 5
+      swing_height: 14
+      sole_tilt: 800
+      leg_action_rate: 6
+      leg_action_acceleration: 3
+    targets:
+      falls_per_minute: {at_most: 0.3, weight: survival, between: [100, 800]}
+      landing_energy: {at_most: 0.018, weight: touch_down, between: [1000, 24000]}
+      leg_error_deg: {at_most: 2.2, weight: leg_position, between: [40, 600]}
+    schedule:
+      - {max_push: 0.4, unpushed_share: 0.8, probe_share: 0.06, rough_share: 0.25, epochs: 3,
+         discount: 0.95, gae_lambda: 0.8, kl_scale: 1.5, max_noise: 0.14, min_leg_noise: 0.14}
+      - {at: 8e6, max_noise: 0.07, min_leg_noise: 0.07}
+
+  - name: walk-cool
+    like: walk-quiet
+    starts_from: walk-quiet
+    steps: 6e6
+    weights: {torso_orientation: 100}
+    targets:
+      excess_heating: {at_most: 0.08, weight: temperature, between: [60, 400]}
+    schedule:
+      - {max_push: 0.4, unpushed_share: 0.8, probe_share: 0.06, rough_share: 0.25, epochs: 3,
+         discount: 0.95, gae_lambda: 0.8, kl_scale: 1.5, max_noise: 0.07, min_leg_noise: 0.07,
+         strain_share: 0.7, min_neck_noise: 0.3}
+      - {at: 1e6, min_neck_noise: 0.3}
+      - {at: 3e6, min_neck_noise: 0}
+
+  - name: stand
+    skill: stand
+    steps: 1.5e6
+    robots: 1024
+    optimiser: soap
+    weights: {temperature: 0, impact: 0, path: 2}
+    schedule:
+      - {max_push: 0.3, unpushed_share: 0.3, probe_share: 0.06, rough_share: 0.3, epochs: 3}
+      - {at: 1.5e6, max_noise: 0.14}
+
+  - name: stand-cool
+    like: stand
+    starts_from: stand
+    steps: 2.5e6
+    weights: {torso_orientation: 6, neck_position: 60, contact: 4}
+    targets:
+      falls_per_minute: {at_most: 1, weight: survival, between: [30, 200]}
+      excess_heating: {at_most: 0.04, weight: temperature, between: [20, 150]}
+    schedule:
+      - {max_push: 0.3, unpushed_share: 0.5, probe_share: 0.06, rough_share: 0.4, epochs: 3,
+         max_noise: 0.14, strain_share: 0.7, min_neck_noise: 0.4}
+      - {at: 0.8e6, min_neck_noise: 0.4}
+      - {at: 1.6e6, min_neck_noise: 0, max_noise: 0.1}
+
+  - name: recover
+    skill: recover
+    starts_from: walk
+    steps: 20e6
+    robots: 1024
+    optimiser: soap
+    schedule:
+      - {max_push: 1.8, push_falls: 12, unpushed_share: 0, push_rate: 1.3, rough_share: 0.25,
+         obstacle_share: 0.15, epochs: 3, discount: 0.98, max_noise: 0.45, min_leg_noise: 0.4}
+      - {at: 15e6, max_noise: 0.45, min_leg_noise: 0.4}
+      - {at: 20e6, max_noise: 0.25, min_leg_noise: 0}

@@ -1,0 +1,48 @@
+"""Training to stand. Some episodes begin under the walking policy, which then hands over."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from olaf_policy.policy import find_policy
+from olaf_training.rewards import PAPER_WEIGHTS
+from olaf_training.starts import Starts, striding
+from olaf_training.tasks.task import FOLLOWING, Findings, Task
+from olaf_training.trials import tracking
+from olaf_training.trials.following import follow_random_commands
+from olaf_training.trials.trial import Series
+
+_FROM_WALKING = 0.3  # share of the episodes
+
+
+class StandTask(Task):
+    skill = "stand"
+    partners = ("walk",)
+    paper_weights: ClassVar = PAPER_WEIGHTS
+    # docs/training.md gives the reason for each difference.
+    weights: ClassVar = PAPER_WEIGHTS | {
+        "leg_position": 30,
+        "neck_action_acceleration": 5,
+        "uncapped_temperature": 0,
+        "temperature": 20,
+    }
+
+    def starts(self, count: int, random: np.random.Generator) -> Starts:
+        if not self.partnered:
+            return super().starts(count, random)
+        walking = round(count * _FROM_WALKING)
+        return super().starts(count - walking, random) + striding(self.motions, walking, random)
+
+    def trials(self, series: Series) -> Findings:
+        """The walk takes part only to hand over. No step may save a standing policy from a fall."""
+        series.step_out = False
+        if find_policy(self.character, "walk", series.policies).exists():
+            series.kinds = ("stand", "walk")
+            yield {}, tracking.switch(series, times=1)
+        series.kinds = ("stand",)
+        run = follow_random_commands(series, False, *FOLLOWING)
+        error, contact = float(run.error.mean()), float(run.contact_agrees.mean())
+        yield {"stand_error_deg": error, "contact_match": contact}, run.falls
+
+
+TASK = StandTask

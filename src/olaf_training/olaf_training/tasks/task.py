@@ -1,0 +1,61 @@
+"""The seam behind which a skill's training is added. docs/skills.md builds one from nothing."""
+
+from collections.abc import Callable, Iterator
+from typing import ClassVar
+
+import numpy as np
+
+from olaf_core import Array
+from olaf_core.signals import Command
+from olaf_policy.reference import Motions
+from olaf_sim.closed_loop import ticks
+from olaf_training.rewards import TERMS, Outcome
+from olaf_training.sampling import training_commands
+from olaf_training.starts import Starts, standing
+from olaf_training.trials.trial import Series
+
+Findings = Iterator[tuple[dict[str, float], int]]  # each trial's figures, and its falls
+
+# As many robot-seconds as `olaf eval tracking` follows for, but side by side, which is quicker.
+FOLLOWING = (20, 30.0)  # robots, s
+
+
+class Task:
+    """How a skill is trained: its rewards, starts, endings and pass mark.
+
+    The defaults suit a skill that keeps both feet down. An episode always ends at a fall.
+    """
+
+    skill: ClassVar[str]
+    weights: ClassVar[dict[str, float]]  # of the rewards, by name; the others are zero
+    paper_weights: ClassVar[dict[str, float] | None] = None
+    terms: ClassVar[dict[str, Callable[[Outcome], Array]]] = TERMS
+    episode: ClassVar[float] = 6.0  # s
+    max_push: ClassVar[float] = 0.35  # m/s, where no recipe says otherwise
+    first_push: ClassVar[tuple[float, float]] = (0.5, 4.0)  # s into an episode
+    # Skills whose policies have the robot until this one takes over, if all have been trained.
+    partners: ClassVar[tuple[str, ...]] = ()
+    waits: ClassVar[float] = np.inf  # s into an episode, after which a partner in charge ends it
+    pass_mark: ClassVar[tuple[str, ...]] = ("falls", "contact_match")  # of `acceptance.BARS`
+
+    def __init__(self, motions: Motions, partnered: bool = False) -> None:
+        self.motions, self.character, self.partnered = motions, motions.character, partnered
+
+    def commands(self, walking: Array, random: np.random.Generator) -> Command:
+        """New commands, which ask for this skill. `walking` is which robots were asked to walk."""
+        return training_commands(self.character, False, len(walking), random)
+
+    def starts(self, count: int, random: np.random.Generator) -> Starts:
+        """States for episodes to begin in."""
+        return standing(self.motions, self.commands(np.zeros(count, dtype=bool), random), random)
+
+    def trials(self, series: Series) -> Findings:
+        """The acceptance test's trials, the cheapest first. It ends at the first missed bar."""
+        count, seconds = FOLLOWING
+        trial, agrees = series.trial(count), []
+        for tick in ticks(seconds):
+            if tick % len(ticks(2.5)) == 0:
+                trial.command = self.commands(trial.command.walk, trial.random)
+            trial.step()
+            agrees.append(trial.robot.engine.feet_down == trial.reference.contact)
+        yield {"contact_match": float(np.mean(agrees))}, int(trial.fell.sum())

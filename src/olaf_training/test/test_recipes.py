@@ -1,0 +1,146 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from olaf_core.errors import OlafError
+from olaf_training import commands
+from olaf_training.checkpoint import load_checkpoint
+from olaf_training.curriculum import FIRST_PUSH, Curriculum
+from olaf_training.recipe import SHIPPED, Stage, load_recipe
+from olaf_training.tasks import installed_tasks
+
+TINY = """
+format: 1
+stages:
+  - {name: base, skill: walk, steps: 256, robots: 8, weights: {landing: 0, path: 4}}
+  - name: soft
+    like: base
+    starts_from: base
+    weights: {contact: 9}
+    targets: {landing_energy: {at_most: 1.0e-9, weight: touch_down, between: [10, 99]}}
+  - {name: loud, like: soft, folder: loud, targets: {landing_energy: null}}
+"""
+
+
+@pytest.fixture
+def recipe(tmp_path):
+    def write(text=TINY):
+        (tmp_path / "recipe.yaml").write_text(text)
+        return str(tmp_path / "recipe.yaml")
+
+    return write
+
+
+@pytest.mark.parametrize("name", [path.stem for path in SHIPPED.glob("*.yaml")])
+def test_each_shipped_recipe_trains_every_skill(name):
+    assert {stage.skill for stage in load_recipe(name).stages} == installed_tasks().keys()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("skill: walk", "skill: wlak", "did you mean 'walk'"),
+        ("steps: 256", "steps: -3", r"steps.*-3"),
+        ("path: 4", "pth: 4", "did you mean 'path'"),
+        ("robots: 8", "robtos: 8", "did you mean 'robots'"),
+        ("like: base", "like: loud", "earlier stage 'loud'"),
+        ("starts_from: base", "starts_from: loud", "earlier stage 'loud'"),
+        ("name: loud", "name: ../soft", r"name.*\.\./soft"),
+        ("[10, 99]", "[99, 10]", "between must rise"),
+        ("landing_energy: {", "loudness: {", "loudness"),
+        ("folder: loud", "gait: moonwalk", "gait 'moonwalk'"),
+        ("folder: loud", "schedule: [{at: 5}, {at: 2}]", "must exceed the last"),
+        ("folder: loud", "schedule: [{rough_share: 7}]", r"rough_share.*7"),
+    ],
+)
+def test_a_bad_recipe_is_refused_by_key_and_value_before_any_work(
+    recipe, tmp_path, old, new, message
+):
+    flags = ["--recipe", recipe(TINY.replace(old, new)), "--out", str(tmp_path / "out")]
+    with pytest.raises(OlafError, match=message):
+        commands.train(["all", *flags])
+    assert not (tmp_path / "out").exists()
+
+
+def test_stages_branch_resume_and_are_stored_in_their_policy(recipe, tmp_path, monkeypatch):
+    monkeypatch.setattr(installed_tasks()["walk"], "trials", lambda *_: [({}, 0)])
+    flags = ["all", "--recipe", recipe(), "--out", str(tmp_path), "--threads", "1"]
+    with pytest.raises(OlafError, match="train that first"):
+        commands.train([*flags, "--only", "soft"])
+    assert commands.train([*flags, "--only", "base"]) == 0
+    base = (tmp_path / "stages/base.onnx").read_bytes()
+    assert commands.train([*flags, "--resume"]) == 0
+    assert (tmp_path / "stages/base.onnx").read_bytes() == base
+    soft, loud = (load_checkpoint(tmp_path / f / "walk.checkpoint.npz")[0] for f in ("", "loud"))
+    assert [[s.name for s in run.stages] for run in (soft, loud)] == [
+        ["base", "soft"],
+        ["base", "loud"],
+    ]
+    assert soft.provenance.steps == loud.provenance.steps == 512
+    assert (soft.weights["contact"], soft.weights["path"]) == (9, 4)
+    assert soft.weights["touch_down"] > 10 and not loud.weights["touch_down"]
+
+
+def test_a_weight_adapts_until_its_figure_meets_the_target_and_stays_in_bounds():
+    target = {"at_most": 0.02, "weight": "touch_down", "between": (100, 9000)}
+    stage = Stage(name="a", skill="walk", targets={"landing_energy": target})
+
+    def settles_at(energy_of):
+        curriculum = Curriculum(stage, 0, stage.first_weights({}), FIRST_PUSH)
+        for _ in range(1000):
+            energy = energy_of(curriculum.weights["touch_down"])
+            figures = {"tracking/landing_energy": energy, "tracking/falls_per_minute": 0}
+            curriculum.observe(figures, 20_000)
+        return curriculum.weights["touch_down"]
+
+    assert settles_at(lambda weight: 40 / weight) == pytest.approx(2000, rel=0.01)
+    assert (settles_at(lambda _: 1), settles_at(lambda _: 0)) == (9000, 100)
+
+
+def test_pushes_grow_while_he_stays_up_and_a_schedule_carries_its_values_over():
+    points = [{"max_push": 2, "max_noise": 0.3}, {"at": 1.2e6, "max_noise": 0.1}]
+    curriculum = Curriculum(Stage(name="a", skill="walk", schedule=points), 0, {}, FIRST_PUSH)
+    seen = []
+    for falls in (0, 0, 30, 30, 30):
+        curriculum.observe({"tracking/falls_per_minute": falls}, 300_000)
+        seen.append((curriculum.settings.max_push, curriculum.settings.max_noise))
+    pushes, noises = np.transpose(seen)
+    assert pushes == pytest.approx([0.25, 0.4, 0.25, 0.1, 0.1])
+    assert noises == pytest.approx([0.25, 0.2, 0.15, 0.1, 0.1])
+
+
+def test_two_ranks_share_out_the_robots_and_end_with_one_network(recipe, tmp_path):
+    """As two machines, each with a folder of its own, which `torchrun` joins on loopback."""
+    path = recipe("format: 1\nstages: [{name: a, skill: walk, steps: 512, robots: 16}]")
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    launch = [sys.executable, "-m", "torch.distributed.run", "--nnodes", "2"]
+    launch += [
+        "--master-addr",
+        "127.0.0.1",
+        "--master-port",
+        str(port),
+        "--local-addr",
+        "127.0.0.1",
+    ]
+    train = ["-m", "olaf_bringup", "train", "all", "--recipe", path, "--threads", "1", "--json"]
+    ranks = [
+        subprocess.Popen(
+            [*launch, "--node-rank", str(rank), *train, "--out", str(tmp_path / str(rank))],
+            env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"},
+            stdout=subprocess.PIPE,
+        )
+        for rank in (0, 1)
+    ]
+    results = [json.loads(rank.communicate()[0]) for rank in ranks]
+    assert [result["walk"]["steps"] for result in results] == [512, 512]
+    first, second = (load_checkpoint(tmp_path / f"{rank}/walk.checkpoint.npz")[1] for rank in "01")
+    assert first["optimizer_state_dict"]["state"][0]["step"] == 2 * 16
+    for name, values in first["actor_state_dict"].items():
+        assert np.array_equal(values, second["actor_state_dict"][name]), name
