@@ -55,8 +55,16 @@ def pytest_configure(config):
             os.environ["XDG_CACHE_HOME"] = str(config.cache.mkdir("xdg"))
 
 
-def pytest_collection_modifyitems(items):
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the tests that are marked slow")
+
+
+def pytest_collection_modifyitems(config, items):
     """Long files go first, in their own order, so that all workers end together."""
+    if not config.getoption("--slow"):
+        slow = [item for item in items if item.get_closest_marker("slow")]
+        config.hook.pytest_deselected(items=slow)
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
     long = {
         item.path
         for item in items

@@ -65,4 +65,4 @@ jobs:
             ros2 launch olaf_bringup robot.launch.py ros2_control:=true emulate:=true headless:=true &
             until olaf arm; do sleep 2; done'
       - name: Lint and test
-        run: $IN_IMAGE olaf:sim bash -c 'tools/lint && tools/test'
+        run: $IN_IMAGE olaf:sim bash -c 'tools/lint && tools/test --slow'

@@ -2,15 +2,12 @@
 <package format="3">
   <name>olaf_bringup</name>
   <version>0.1.0</version>
-  <description>The node graph, launch files, lifecycle manager and the olaf command.</description>
+  <description>The node graph, the launch files and the lifecycle manager.</description>
   <maintainer email="maintainers@example.org">The Olaf project</maintainer>
   <license>Apache-2.0</license>
 
-  <exec_depend>action_msgs</exec_depend>
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>controller_manager</exec_depend>
-  <exec_depend>diagnostic_msgs</exec_depend>
-  <exec_depend>dynamixel_sdk</exec_depend>
   <exec_depend>forward_command_controller</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>joint_state_broadcaster</exec_depend>
@@ -22,12 +19,12 @@
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>olaf_animation</exec_depend>
   <exec_depend>olaf_console</exec_depend>
+  <exec_depend>olaf_control</exec_depend>
   <exec_depend>olaf_core</exec_depend>
   <exec_depend>olaf_description</exec_depend>
   <exec_depend>olaf_dynamixel</exec_depend>
   <exec_depend>olaf_feetech</exec_depend>
   <exec_depend>olaf_hardware</exec_depend>
-  <exec_depend>olaf_import</exec_depend>
   <exec_depend>olaf_motion</exec_depend>
   <exec_depend>olaf_msgs</exec_depend>
   <exec_depend>olaf_policy</exec_depend>
@@ -39,16 +36,10 @@
   <exec_depend>olaf_sim</exec_depend>
   <exec_depend>olaf_teleop</exec_depend>
   <exec_depend>olaf_thermal</exec_depend>
-  <exec_depend>olaf_training</exec_depend>
   <exec_depend>olaf_unitree</exec_depend>
   <exec_depend>olaf_voice</exec_depend>
-  <exec_depend>python3-matplotlib</exec_depend>
-  <exec_depend>python3-mujoco-pip</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
-  <exec_depend>python3-scipy</exec_depend>
-  <exec_depend>python3-yaml</exec_depend>
-  <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>robot_state_publisher</exec_depend>
   <exec_depend>ros2launch</exec_depend>
@@ -56,7 +47,6 @@
   <exec_depend>rqt_gui</exec_depend>
   <exec_depend>rviz2</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
-  <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
 

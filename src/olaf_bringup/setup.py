@@ -13,15 +13,13 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
-        ("bin", ["scripts/olaf", "scripts/olaf-python"]),
+        ("bin", ["scripts/olaf-python"]),
         (f"share/{NAME}/launch", ["launch/robot.launch.py", "launch/sim.launch.py"]),
         (f"share/{NAME}/config", ["config/olaf.perspective", "config/olaf.rviz"]),
     ],
     entry_points={
         "console_scripts": [
-            "control_bridge = olaf_bringup.control.node:main",
             "lifecycle_manager = olaf_bringup.manager:main",
-            "olaf = olaf_bringup.cli:main",
             "transforms = olaf_bringup.transforms:main",
         ]
     },

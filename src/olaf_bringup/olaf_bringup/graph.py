@@ -6,10 +6,10 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from olaf_bringup.control import BRIDGE
 from olaf_bringup.options import HardwareOptions, SimOptions
 from olaf_bringup.parts import BODY, PARTS, part_of, read_parts
 from olaf_bringup.specs import Graph, NodeSpec, Parameters
+from olaf_control import BRIDGE
 from olaf_hardware.wiring import WIRING_FILE
 from olaf_recording.flight import default_folder
 from olaf_ros.loopback import RANGE, remote_peers
@@ -132,7 +132,7 @@ def _bridged(options: HardwareOptions, supervision: Parameters) -> list[NodeSpec
     parameters = _character(options) | {"wiring": supervision["wiring"]}
     if options.emulate:
         parameters["command_timeout"] = EMULATED_COMMAND_TIMEOUT
-    bridge = NodeSpec("olaf_bringup", BRIDGE, parameters, source="control.node")
+    bridge = NodeSpec("olaf_control", BRIDGE, parameters)
     watched: Parameters = {"drivers": f"{supervision['drivers']},{BRIDGE}", "animated": False}
     return [
         bridge if node.name == "policy" else node

@@ -39,7 +39,7 @@ class LifecycleManager:
     """Drives the named nodes through their `change_state` services."""
 
     def __init__(self, node: Node, names: Sequence[str], timeout: float = UP_TIMEOUT) -> None:
-        self._log = node.get_logger()
+        self._node, self._log = node, node.get_logger()
         self._timeout = timeout
         self._executor = SingleThreadedExecutor(context=node.context)
         self._executor.add_node(node)
@@ -63,7 +63,11 @@ class LifecycleManager:
             return obstacle(name) or ("" if self._clients[name].service_is_ready() else "it left")
 
         while self._configured:
-            name = self._configured.pop()
+            name, known = self._configured.pop(), self._node.get_node_names_and_namespaces()
+            if known.count((name, self._node.get_namespace())) > 1:
+                # The request would reach both, and drop the other robot. A signal ends ours.
+                self._log.warning(f"another {name} may run in this namespace, so is not told")
+                continue
             try:
                 self._request(name, "shutdown", DOWN_TIMEOUT, gone)
             except TransitionFailed as error:

@@ -8,7 +8,7 @@ from importlib import import_module
 
 _SHARED = """
     olaf_core.character olaf_core.rotations olaf_core.signals olaf_description numpy.random
-    olaf_bringup.child olaf_bringup.cli asyncio concurrent.futures.thread
+    olaf_bringup.child olaf_cli.main asyncio concurrent.futures.thread
     diagnostic_msgs.msg geometry_msgs.msg lifecycle_msgs.srv nav_msgs.msg rcl_interfaces.srv
     sensor_msgs.msg std_srvs.srv olaf_msgs.msg olaf_msgs.action
     ament_index_python lifecycle_msgs.msg rcl_interfaces.msg rosgraph_msgs.msg std_msgs.msg

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from ament_index_python.packages import PackageNotFoundError, get_package_share_directory
 
-from olaf_bringup.control import DESCRIPTION
-from olaf_bringup.control.description import FORWARD, controllers, controllers_yaml
 from olaf_bringup.options import HardwareOptions, SimOptions
 from olaf_bringup.parts import part_of
 from olaf_bringup.specs import Graph, NodeSpec, Parameters, Program
+from olaf_control import DESCRIPTION
+from olaf_control.description import FORWARD, controllers, controllers_yaml
 from olaf_core import TICK
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError

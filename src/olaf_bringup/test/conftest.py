@@ -25,7 +25,7 @@ class Simulation:
         self._mark = f"OLAF_TEST_RUN={log}".encode()
         with log.open("w") as stream:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "olaf_bringup", command, "--headless", *options],
+                [sys.executable, "-m", "olaf_cli", command, "--headless", *options],
                 stdout=stream,
                 stderr=stream,
                 env=os.environ | {"OLAF_TEST_RUN": str(log)},

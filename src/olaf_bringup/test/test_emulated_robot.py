@@ -93,7 +93,7 @@ def ride_out(robot, text, each_tick=lambda: None, cause=inject):
 
 
 def by_command(robot, text, each_tick):
-    command = subprocess.Popen([sys.executable, "-m", "olaf_bringup", "inject", *text.split()])
+    command = subprocess.Popen([sys.executable, "-m", "olaf_cli", "inject", *text.split()])
     assert robot.reaches(lambda: command.poll() is not None, 60, each_tick)
     assert command.returncode == 0
 

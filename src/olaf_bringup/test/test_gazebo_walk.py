@@ -3,7 +3,7 @@
 import pytest
 from geometry_msgs.msg import Vector3
 
-from olaf_bringup.cli import main
+from olaf_cli.main import main
 
 
 def test_he_walks_in_gazebo_takes_a_push_and_is_reset(gazebo, simulate, operate):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from olaf_bringup import cli
+from olaf_cli import main as cli
 from olaf_core import TICK
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError

@@ -10,7 +10,7 @@ from rclpy.serialization import deserialize_message, serialize_message
 from rosbags.highlevel import AnyReader
 from std_msgs.msg import Header
 
-from olaf_bringup.cli import main
+from olaf_cli.main import main
 from olaf_description import OLAF
 from olaf_msgs.action import PlayAnimation
 from olaf_recording.bag import Bag

@@ -13,8 +13,8 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Imu, JointState, Joy
 from std_msgs.msg import String
 
-from olaf_bringup.bench.flood import RATE, flood
-from olaf_bringup.cli import main
+from olaf_cli.main import main
+from olaf_eval.bench.flood import RATE, flood
 from olaf_ros.qos import LATCHED
 
 NODES = 9

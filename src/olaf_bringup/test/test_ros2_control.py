@@ -10,10 +10,10 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
-from olaf_bringup.cli import main
-from olaf_bringup.control.follower import APPROACH, HOLD, Follower
 from olaf_bringup.graph import robot_graph
 from olaf_bringup.options import HardwareOptions
+from olaf_cli.main import main
+from olaf_control.follower import APPROACH, HOLD, Follower
 from olaf_core import TICK
 from olaf_core.character import load_character
 from olaf_description import OLAF

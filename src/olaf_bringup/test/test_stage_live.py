@@ -10,7 +10,7 @@ import pytest
 from sensor_msgs.msg import JointState, Joy
 
 from olaf_animation.clip_file import read_clip
-from olaf_bringup.cli import main
+from olaf_cli.main import main
 from olaf_description import OLAF
 from olaf_msgs.msg import AnimationState, JointTargets, ShowPose, Speech
 from olaf_show.jaw import load_feedforward

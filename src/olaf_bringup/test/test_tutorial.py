@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from olaf_bringup.cli import main
+from olaf_cli.main import main
 from olaf_training.trials import following, steps, tracking, trial
 
 pytestmark = pytest.mark.long
@@ -31,7 +31,7 @@ def test_a_newcomer_gets_from_a_model_to_a_simulated_robot(tmp_path, monkeypatch
         if program == ".venv/bin/python":
             status = subprocess.run([sys.executable, *words]).returncode
         elif words[0] == "sim":
-            status = subprocess.run([sys.executable, "-m", "olaf_bringup", *words]).returncode
+            status = subprocess.run([sys.executable, "-m", "olaf_cli", *words]).returncode
         else:
             status = main(words)
         said[words[0]] = text = "".join(capfd.readouterr())

@@ -16,8 +16,10 @@ SOURCES = Path(__file__).parents[2]
 PACKAGES = sorted(setup.parent.name for setup in SOURCES.glob("*/setup.py"))
 LAYERS = """
     msgs core description ros recording motion import thermal show hardware safety policy voice
-    animation teleop unitree dynamixel feetech sim training console rqt eval bringup
+    animation teleop unitree dynamixel feetech sim training console rqt
+    control bringup commissioning eval cli
 """
+USE_ROS = {f"olaf_{name}" for name in ("ros", "bringup", "commissioning", "eval", "cli")}
 ORDER = [f"olaf_{name}" for name in LAYERS.split()]
 
 
@@ -55,7 +57,7 @@ def test_a_package_imports_only_those_before_it_and_declares_them(package):
 
 
 def test_only_nodes_import_ros():
-    plain = [package for package in PACKAGES if package not in ("olaf_ros", "olaf_bringup")]
+    plain = [package for package in PACKAGES if package not in USE_ROS]
     files = [file for package in plain for file in files_of(package) if file.name != "node.py"]
     assert [file for file in files if any(map(is_ros, imports(file)))] == []
 

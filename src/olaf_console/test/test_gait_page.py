@@ -26,7 +26,7 @@ pytestmark = pytest.mark.long
 PATIENCE = 120  # s, only ever reached by a failing test
 JSON = {"Content-Type": "application/json"}
 WITHOUT_ROS = (
-    "import sys; sys.modules['rclpy'] = None; from olaf_bringup.cli import main; sys.exit(main())"
+    "import sys; sys.modules['rclpy'] = None; from olaf_cli.main import main; sys.exit(main())"
 )
 
 

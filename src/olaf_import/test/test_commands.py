@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from olaf_bringup.cli import main
-from olaf_bringup.first_day.doctor.files import check_placeholders
+from olaf_cli.main import main
+from olaf_commissioning.doctor.files import check_placeholders
 from olaf_core.character import load_character
 from olaf_core.placeholders import placeholders_of
 from olaf_core.signals import Command

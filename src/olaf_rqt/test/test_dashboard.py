@@ -139,7 +139,7 @@ def test_the_command_explains_a_missing_display(monkeypatch):
 
 
 def test_the_command_joins_its_namespace_and_ends_on_a_signal(probe):
-    command = [sys.executable, "-m", "olaf_bringup", "dashboard", "--namespace", "second"]
+    command = [sys.executable, "-m", "olaf_cli", "dashboard", "--namespace", "second"]
     process = subprocess.Popen(command)
     try:
         probe.until(lambda: process.poll() or probe.node.count_subscribers("/second/status"))

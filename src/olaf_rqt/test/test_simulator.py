@@ -18,7 +18,7 @@ pytestmark = [pytest.mark.long, pytest.mark.usefixtures("cached_gait")]
 def test_the_dashboard_watches_stops_and_outlives_a_simulated_robot(make_probe, open_dashboard):
     probe = make_probe("/watched")
     window = open_dashboard(probe)
-    command = [sys.executable, "-m", "olaf_bringup", "sim", "--headless", "--namespace", "watched"]
+    command = [sys.executable, "-m", "olaf_cli", "sim", "--headless", "--namespace", "watched"]
     simulator = subprocess.Popen(command)
 
     def until(condition):

@@ -16,6 +16,7 @@ from olaf_training.tasks import installed_tasks
 def train(argv: list[str]) -> int:
     defaults = {"all": TrainAll()} | {skill: Train(skill) for skill in installed_tasks()}
     options = parse_sub_command("olaf train", defaults, argv)
+    options.check()
     refuse_installed(options.folder, "give another --out")
     require_pytorch()
     command = shlex.join(["olaf", "train", *argv])
@@ -59,9 +60,7 @@ def _train_all(options: TrainAll, command: str) -> int:
 
 
 def parse_sub_command(program: str, defaults: dict[str, Any], argv: list[str]) -> Any:
-    """The checked options of one sub-command; `defaults` has each one's by its name."""
+    """The options of one sub-command; `defaults` has each one's by its name."""
     about = {name: type(default).__doc__ or "" for name, default in defaults.items()}
     choice: Any = tyro.extras.subcommand_type_from_defaults(defaults, about, prefix_names=False)
-    options = tyro.cli(choice, args=argv, prog=program, config=[tyro.conf.FlagCreatePairsOff])
-    options.check()
-    return options
+    return tyro.cli(choice, args=argv, prog=program, config=[tyro.conf.FlagCreatePairsOff])

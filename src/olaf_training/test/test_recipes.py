@@ -129,7 +129,7 @@ def test_two_ranks_share_out_the_robots_and_end_with_one_network(recipe, tmp_pat
         "--local-addr",
         "127.0.0.1",
     ]
-    train = ["-m", "olaf_bringup", "train", "all", "--recipe", path, "--threads", "1", "--json"]
+    train = ["-m", "olaf_cli", "train", "all", "--recipe", path, "--threads", "1", "--json"]
     ranks = [
         subprocess.Popen(
             [*launch, "--node-rank", str(rank), *train, "--out", str(tmp_path / str(rank))],

@@ -96,6 +96,7 @@ def main(argv: list[str]) -> int:
     suites += Limits(suite="limits"), Sized(suite="quiet"), *(Evaluate(suite=n) for n in _SUITES)
     defaults = {each.suite: each for each in (*suites, Report(suite="report"))}
     options = parse_sub_command("olaf eval", defaults, argv)
+    options.check()
     if isinstance(options, Tracking) and options.sim == "gazebo":
         find_gazebo()  # before the slow parts
     character, policies = choose_gait(

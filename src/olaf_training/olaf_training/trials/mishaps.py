@@ -83,8 +83,8 @@ def over_sill(series: Series, count: int, height: float) -> Array:
     The robots' speeds rise evenly through `SILL_SPEEDS`.
     """
     trial, scale = start(series, count), Scale(series.motions.character)
-    speeds = np.linspace(*(scale.command(0, speed) for speed in SILL_SPEEDS), count)
-    depth = SILL_DEPTH * scale.length
+    slowest, fastest = (scale.command(0, speed) for speed in SILL_SPEEDS)
+    speeds, depth = np.linspace(slowest, fastest, count), SILL_DEPTH * scale.length
     face = _walk_at_box(trial, speeds, height * scale.length, depth)
     crossed = np.zeros(count, dtype=bool)
     for _ in ticks(SILL_TIME * scale.speed):

@@ -1,3 +1,0 @@
-from olaf_bringup.cli import main
-
-raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""The olaf command, and the clients of a running robot."""

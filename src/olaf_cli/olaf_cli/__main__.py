@@ -1,0 +1,3 @@
+from olaf_cli.main import main
+
+raise SystemExit(main())

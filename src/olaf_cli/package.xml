@@ -1,0 +1,40 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>olaf_cli</name>
+  <version>0.1.0</version>
+  <description>The olaf command, and the clients of a running robot.</description>
+  <maintainer email="maintainers@example.org">The Olaf project</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>action_msgs</exec_depend>
+  <exec_depend>diagnostic_msgs</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>nav_msgs</exec_depend>
+  <exec_depend>olaf_animation</exec_depend>
+  <exec_depend>olaf_bringup</exec_depend>
+  <exec_depend>olaf_commissioning</exec_depend>
+  <exec_depend>olaf_console</exec_depend>
+  <exec_depend>olaf_control</exec_depend>
+  <exec_depend>olaf_core</exec_depend>
+  <exec_depend>olaf_description</exec_depend>
+  <exec_depend>olaf_import</exec_depend>
+  <exec_depend>olaf_msgs</exec_depend>
+  <exec_depend>olaf_policy</exec_depend>
+  <exec_depend>olaf_recording</exec_depend>
+  <exec_depend>olaf_ros</exec_depend>
+  <exec_depend>olaf_rqt</exec_depend>
+  <exec_depend>olaf_show</exec_depend>
+  <exec_depend>olaf_sim</exec_depend>
+  <exec_depend>olaf_teleop</exec_depend>
+  <exec_depend>olaf_thermal</exec_depend>
+  <exec_depend>olaf_voice</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>rcl_interfaces</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

@@ -1,0 +1,83 @@
+"""`olaf clips` and `olaf perform`, as far as they need no robot."""
+
+import json
+from unittest.mock import Mock
+
+import numpy as np
+import pytest
+
+from olaf_animation.authoring.director import Director
+from olaf_cli.main import main
+from olaf_cli.programme import load_show
+from olaf_core import TICK
+from olaf_core.character import load_character
+from olaf_description import OLAF
+
+
+@pytest.fixture
+def show(tmp_path):
+    def write(*cues):
+        path = tmp_path / "show.yaml"
+        path.write_text("format: 1\ncues:\n" + "".join(f"  - {{{cue}}}\n" for cue in cues))
+        return path
+
+    return write
+
+
+def test_the_shipped_clips_and_show_are_valid(capsys):
+    assert main(["clips", "--json"]) == 0
+    assert {"wave", "bow"} < {clip["name"] for clip in json.loads(capsys.readouterr().out)["clips"]}
+    assert main(["perform", "snowflake", "--check"]) == 0
+
+
+def test_a_clip_s_problems_come_with_channel_and_time(tmp_path, capsys):
+    far, torn = tmp_path / "far.yaml", tmp_path / "torn.yaml"
+    far.write_text(
+        "format: 1\nsounds: [{at: 0.5, sound: roar}]\n"
+        "channels: {jaw: [[0, 0], [1.5, 2]], eyelid: [[1, 0], [1.02, 1]]}"
+    )
+    torn.write_text("channels: [")
+    assert main(["clips", str(torn), str(far), "wave", "--json"]) == 1
+    clips = json.loads(capsys.readouterr().out)["clips"]
+    assert [clip["valid"] for clip in clips] == [False, False, True]
+    found = [(problem["channel"], problem["time"]) for problem in clips[1]["problems"]]
+    assert found == [("jaw", 1.5), ("eyelid", 1.0), ("sounds", 0.5)]
+
+
+@pytest.mark.parametrize(
+    ("cue", "message"),
+    [
+        ("at: 9, clip: wav", "the cue at 9 s: unknown clip 'wav' (did you mean 'wave'?)"),
+        ("at: 9, sound: takes/one.wav", "one.wav: no such file"),
+        ("at: 0.5, sound: gasp", "he is still speaking; the next line can start at"),
+        ("at: 9, walk: {forward: 2}, until: 10", "forward 2 is beyond his range"),
+        ("at: 9, walk: {forward: 0.2}", "needs a speed, and until"),
+        ("at: 9, walk: {forward: 0.2}, until: 3", "must be after 9 s"),
+        ("at: 1, walk: {turn: 0.2}, until: 3", "starts before the one at 0 s has ended"),
+        ("at: 1,5, clip: wave", "write decimals with a point"),
+        ("at: .nan, clip: wave", "cues.1.at"),
+        ("at: 9", "needs one of clip, sound, say, look, walk"),
+    ],
+)
+def test_a_mistake_anywhere_in_a_show_is_named_before_it_starts(show, capsys, cue, message):
+    path = show("at: 0, sound: hello, walk: {forward: 0.1}, until: 2", cue)
+    assert main(["perform", str(path), "--wait", "0.01"]) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_cues_are_given_on_time_and_on_the_stage_where_he_stood(show):
+    cues = (
+        "at: 1, clip: yes, look: [2, 0, 1], walk: {turn: 0.3}, until: 1.5",
+        "at: 0.1, sound: hello",
+    )
+    loaded, cast, given = load_show(load_character(OLAF), show(*cues)), Mock(), {}
+    director = Director(loaded, cast, np.array([5, 5, 0.3]), np.pi / 2)
+    for time in np.arange(loaded.start, loaded.length, TICK):
+        director.advance(time)
+        for name, arguments, _ in cast.method_calls:
+            given.setdefault(name, []).append((round(time, 2), *arguments))
+        cast.reset_mock()
+    assert given["play"] == [(1.0, "yes")] and given["look_ahead"] == [(1.5,)]
+    assert given["say"][0][0] + loaded.lead == pytest.approx(0.1)
+    assert given["look_at"] == [(1.0, pytest.approx([5, 7, 1]), "odom")]
+    assert [velocity[2] for _, velocity in given["drive"]] == [0.3] * 25 + [0]

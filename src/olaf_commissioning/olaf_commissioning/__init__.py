@@ -1,0 +1,1 @@
+"""From a box of servos to a robot that may be armed: scan, wire, calibrate, verify and identify."""

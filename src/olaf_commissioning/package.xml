@@ -1,0 +1,29 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>olaf_commissioning</name>
+  <version>0.1.0</version>
+  <description>From a box of servos to a robot that may be armed: scan, wire, calibrate, verify and identify.</description>
+  <maintainer email="maintainers@example.org">The Olaf project</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>olaf_core</exec_depend>
+  <exec_depend>olaf_description</exec_depend>
+  <exec_depend>olaf_dynamixel</exec_depend>
+  <exec_depend>olaf_hardware</exec_depend>
+  <exec_depend>olaf_policy</exec_depend>
+  <exec_depend>olaf_recording</exec_depend>
+  <exec_depend>olaf_ros</exec_depend>
+  <exec_depend>olaf_show</exec_depend>
+  <exec_depend>olaf_sim</exec_depend>
+  <exec_depend>python3-matplotlib</exec_depend>
+  <exec_depend>python3-mujoco-pip</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>
