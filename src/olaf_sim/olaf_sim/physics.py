@@ -61,10 +61,10 @@ class Physics(Engine):
     def surround(self, ids: Array, surroundings: Surroundings) -> None:
         field, before = self.batch.expand, self.surroundings[ids]
         self.surroundings[ids] = surroundings
-        now, pairs = self.surroundings[ids], np.ix_(ids, self._as_floor)
+        now, rows, pairs = self.surroundings[ids], ids[:, None], self._as_floor
         field("gravity")[ids] = now.gravity
-        field("pair_friction")[*pairs, :2] = now.friction[:, None, None]
-        field("pair_solref")[*pairs, 0] = np.maximum(now.softness, 2 * self._timestep)[:, None]
+        field("pair_friction")[rows, pairs, :2] = now.friction[:, None, None]
+        field("pair_solref")[rows, pairs, 0] = np.maximum(now.softness, 2 * self._timestep)[:, None]
         if (now.box != before.box).any():  # a field that is never expanded costs no time
             at, (position, turn, size) = (ids, self._box), box_geoms(now.box)
             field("geom_pos")[at], field("geom_quat")[at] = position, turn
