@@ -14,7 +14,7 @@ import tyro
 from olaf_core import TICK, Array
 from olaf_core.character import Character, load_character
 from olaf_core.signals import Command
-from olaf_eval.source_model import Pilot, Scene
+from olaf_eval.source_model import Pilot, SourceScene
 from olaf_sim.closed_loop import ticks
 
 SPEEDS = [(0, 0.05), (0, 0.1), (0, 0.15), (0, -0.15), (1, 0.2), (2, 1.0)]  # axis, value
@@ -25,7 +25,7 @@ HEAD_SHARE = 0.75  # of each neck joint's command range, both ways
 
 
 class Ours:
-    def __init__(self, scene: Scene, character: Character, policies: Path | None) -> None:
+    def __init__(self, scene: SourceScene, character: Character, policies: Path | None) -> None:
         self.pilot, self.command = Pilot(scene, character, policies), Command.still(character)
         self.reset = self.pilot.reset
 
@@ -38,7 +38,7 @@ class Ours:
 class Upstream:
     """Its observation and targets, as its own runtime makes them."""
 
-    def __init__(self, scene: Scene, path: Path) -> None:
+    def __init__(self, scene: SourceScene, path: Path) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self.scene, self.session = scene, onnxruntime.InferenceSession(path, options)
@@ -66,11 +66,11 @@ class Upstream:
         mujoco.mj_step(model, data, self.scene.substeps)
 
 
-def base_rotation(scene: Scene) -> Array:
+def base_rotation(scene: SourceScene) -> Array:
     return scene.data.body("base").xmat.reshape(3, 3)
 
 
-def speed(scene: Scene, robot: Ours | Upstream, axis: int, value: float) -> float:
+def speed(scene: SourceScene, robot: Ours | Upstream, axis: int, value: float) -> float:
     """The mean from 2 s to 12 s, in the body's frame."""
     robot.reset()
     rows, velocity = [], scene.data.qvel
@@ -80,7 +80,9 @@ def speed(scene: Scene, robot: Ours | Upstream, axis: int, value: float) -> floa
     return float(np.mean(rows[len(ticks(2)) :]))
 
 
-def survives(scene: Scene, robot: Ours | Upstream, kick: float, angle: float, after: float) -> bool:
+def survives(
+    scene: SourceScene, robot: Ours | Upstream, kick: float, angle: float, after: float
+) -> bool:
     """Whether it is within 60° of upright throughout the next 4 s."""
     robot.reset()
     for _ in ticks(after):
@@ -93,7 +95,9 @@ def survives(scene: Scene, robot: Ours | Upstream, kick: float, angle: float, af
     return True
 
 
-def head_error(scene: Scene, robot: Ours | Upstream, character: Character, walk: bool) -> float:
+def head_error(
+    scene: SourceScene, robot: Ours | Upstream, character: Character, walk: bool
+) -> float:
     """Degrees: the worst joint's mean error over a second, from 1.5 s after each command."""
     robot.reset()
     joints, worst = [scene.data.joint(name) for name in character.neck.names], 0.0
@@ -107,7 +111,7 @@ def head_error(scene: Scene, robot: Ours | Upstream, character: Character, walk:
 
 
 def main(scene: Path, upstream: Path, character: Path, /, policies: Path | None = None) -> None:
-    duck, world = load_character(character), Scene(scene)
+    duck, world = load_character(character), SourceScene(scene)
     robots = Ours(world, duck, policies), Upstream(world, upstream)
     print("| | Ours | Upstream |\n|---|---|---|")
 

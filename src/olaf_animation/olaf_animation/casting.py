@@ -10,8 +10,8 @@ from olaf_animation.channels import TORSO
 from olaf_animation.check import Problem, check_clip
 from olaf_animation.clip import Clip
 from olaf_animation.curves import Key, sample
+from olaf_animation.face import FaceRoles
 from olaf_animation.head import Head
-from olaf_animation.rig import Rig
 from olaf_core import TICK, Array
 from olaf_core.character import Character
 from olaf_core.errors import unknown_name
@@ -29,13 +29,13 @@ class Cast:
 
 
 class Casting:
-    def __init__(self, character: Character, rig: Rig) -> None:
-        self._channels = channels = rig.channels
+    def __init__(self, character: Character, face: FaceRoles) -> None:
+        self._channels = channels = face.channels
         self._own = {name.lower(): i for i, name in enumerate(channels.names)}
         self._legs = {name.lower() for name in character.legs.names}
         self._neck_names = {name.lower() for name in character.neck.names}
-        head = Head(character, rig)
-        self._neck, self._parts = head.neck, _face_parts(rig, head)
+        head = Head(character, face)
+        self._neck, self._parts = head.neck, _face_parts(face, head)
         for axis, role in enumerate(roles.NECK):
             if head.neck.turns[axis]:
                 self._parts[role] = dict(enumerate(head.neck.shares[:, axis], channels.neck.start))
@@ -112,12 +112,12 @@ class Casting:
         return replace(clip, channels=keys, mask=mask, roles=False)
 
 
-def _face_parts(rig: Rig, head: Head) -> dict[str, Part]:
+def _face_parts(face: FaceRoles, head: Head) -> dict[str, Part]:
     """By `roles`, else by the sections for eyes, lids and jaw, else by a show function's name."""
-    channels, home = rig.channels, rig.channels.home
+    channels, home = face.channels, face.channels.home
     named = [name.lower() for name in channels.names[channels.face]]
     parts = {role: {channels.index(role): 1.0} for role in roles.FACE if role in named}
-    if rig.eyes:
+    if face.eyes:
         pitch, left, right = roles.EYES
         parts |= {pitch: {}, left: {}, right: {}}
         for index, (_, down, leftward), side in zip(
@@ -127,13 +127,13 @@ def _face_parts(rig: Rig, head: Head) -> dict[str, Part]:
             gains = {pitch: down, left: leftward * (1 + side) / 2, right: leftward * (1 - side) / 2}
             for role, gain in gains.items():
                 parts[role][index] = round(gain, 3)
-    if rig.lids:
-        closed = {channels.index(name): angle for name, angle in rig.lids.closed.items()}
+    if face.lids:
+        closed = {channels.index(name): angle for name, angle in face.lids.closed.items()}
         parts[roles.EYELID] = {i: (angle - home[i]) / roles.SHUT for i, angle in closed.items()}
-    if rig.jaw:
-        index = channels.index(rig.jaw.joint)
-        parts[roles.JAW] = {index: (rig.jaw.open - home[index]) / roles.LOUDEST}
-    for role, gains in rig.roles.items():
+    if face.jaw:
+        index = channels.index(face.jaw.joint)
+        parts[roles.JAW] = {index: (face.jaw.open - home[index]) / roles.LOUDEST}
+    for role, gains in face.roles.items():
         parts[role] = {channels.index(name): gain for name, gain in gains.items()}
     return parts
 

@@ -8,14 +8,14 @@ from numpy.typing import ArrayLike
 from olaf_animation.background import Background
 from olaf_animation.clip import Clip, Cue
 from olaf_animation.curves import smoothstep
+from olaf_animation.face import FaceRoles
 from olaf_animation.gaze import Gaze
 from olaf_animation.head import Head
 from olaf_animation.inputs import Body, Puppet
 from olaf_animation.joystick import Joystick
 from olaf_animation.library import Library
 from olaf_animation.lip_sync import LipSync
-from olaf_animation.rig import Rig
-from olaf_animation.triggered import BODY_BLEND, Playback, Triggered
+from olaf_animation.triggered import BODY_BLEND, ClipPlayback, Triggered
 from olaf_core import TICK, Array
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
@@ -53,8 +53,8 @@ class Engine:
         self.library = library or Library(character)
         self.channels = self.library.channels
         self.pose_names = self.channels.names[self.channels.face]
-        self.rig = Rig(character, self.channels)
-        self._head = Head(character, self.rig)
+        self.face = FaceRoles(character, self.channels)
+        self._head = Head(character, self.face)
         self._clips = Triggered(self.channels)
         self._mode = AWAKE[0]
         self.reset()
@@ -62,18 +62,18 @@ class Engine:
     def reset(self) -> None:
         """Forget the past, and start the same life again from home."""
         self.cancel("the robot was reset")
-        self._background = Background(self.rig, self._seed)
+        self._background = Background(self.face, self._seed)
         self._clips = Triggered(self.channels)
         self._joystick = Joystick(self.character, self._head)
         self._gaze = Gaze(self.character, self._head)
-        self._lips = LipSync(self.character, self.rig)
+        self._lips = LipSync(self.character, self.face)
         self._show = self.channels.home[self.channels.face]
         self._time: float | None = None
         self._age = 0.0  # s
         self._awake = _WIDE_AWAKE  # up to 1, the share of the motion that is let through
 
     @property
-    def playing(self) -> Playback | None:
+    def playing(self) -> ClipPlayback | None:
         return self._clips.playing
 
     @property
@@ -95,7 +95,7 @@ class Engine:
             return ""
         return f"his mode is '{self._mode}', and he performs only while {' or '.join(AWAKE)}"
 
-    def play(self, clip: str | Clip) -> Playback:
+    def play(self, clip: str | Clip) -> ClipPlayback:
         """Interrupt what is playing. If this raises an `OlafError`, that one plays on."""
         track = self.library.track(clip) if isinstance(clip, str) else self.library.fit(clip)
         if self.refusal:

@@ -5,9 +5,9 @@ import math
 import mujoco
 import numpy as np
 
+from olaf_animation.face import FaceRoles
 from olaf_animation.neck import Neck
 from olaf_animation.neck import bearing as bearing
-from olaf_animation.rig import Rig
 from olaf_core import Array
 from olaf_core.character import Character
 
@@ -17,9 +17,9 @@ _OFF_CENTRE = 0.005  # m from the head's middle, beyond which a joint belongs to
 class Head:
     """Turns are roll, pitch and yaw: of the head in the torso's frame, of the eyes in its own."""
 
-    def __init__(self, character: Character, rig: Rig) -> None:
+    def __init__(self, character: Character, face: FaceRoles) -> None:
         self._model, self._data = model, data = character.model, character.zero_pose()
-        channels, neck = rig.channels, character.neck.names
+        channels, neck = face.channels, character.neck.names
         self._angles = [model.joint(name).qposadr[0] for name in neck]
         if character.file.gaze:
             site = data.site(character.file.gaze)
@@ -29,18 +29,18 @@ class Head:
             self._position, self._rotation = body.xpos, body.xmat.reshape(3, 3)
         # CAD leaves a link's frame any way round, so with no site he faces as the torso does.
         self._to_face = np.eye(3) if character.file.gaze else self._rotation.T.copy()
-        face = self._rotation @ self._to_face
-        self.ahead = bearing(face[:, 0])  # where he looks with no turn
-        self.neck = Neck(character, face[:, 0])
+        frame = self._rotation @ self._to_face
+        self.ahead = bearing(frame[:, 0])  # where he looks with no turn
+        self.neck = Neck(character, frame[:, 0])
         self.to_neck = self.neck.shares
         self.lower, self.upper = self.neck.lower, self.neck.upper  # rad, of the head's turn
 
-        self.eyes = [channels.index(name) for name in rig.eyes.joints] if rig.eyes else []
+        self.eyes = [channels.index(name) for name in face.eyes.joints] if face.eyes else []
         joints = [data.joint(channels.names[i]) for i in self.eyes]
         # In the head's frame, so that each eye aims from where it is, and they converge.
-        self.to_eyes: Array = np.array([j.xaxis for j in joints]).reshape(-1, 3) @ face
+        self.to_eyes: Array = np.array([j.xaxis for j in joints]).reshape(-1, 3) @ frame
         anchors = np.array([joint.xanchor for joint in joints]).reshape(-1, 3)
-        self._anchors = (anchors - self._position) @ face
+        self._anchors = (anchors - self._position) @ frame
         # 1 for a joint of the left eye, -1 for one of the right, and 0 for one of both.
         self.sides: Array = np.sign(anchors[:, 1]) * (np.abs(anchors[:, 1]) > _OFF_CENTRE)
 

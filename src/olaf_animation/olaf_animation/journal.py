@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from olaf_animation.clip import Clip
 from olaf_animation.engine import Engine
 from olaf_animation.library import Library
-from olaf_animation.triggered import Playback
+from olaf_animation.triggered import ClipPlayback
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
 
@@ -45,7 +45,7 @@ class JournalledEngine(Engine):
         super().set_mode(mode)
         self._note("set_mode", mode)
 
-    def play(self, clip: str | Clip) -> Playback:
+    def play(self, clip: str | Clip) -> ClipPlayback:
         playback = super().play(clip)
         self._note("play", clip if isinstance(clip, str) else clip.name)
         return playback

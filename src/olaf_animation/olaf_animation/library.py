@@ -9,7 +9,7 @@ from olaf_animation.check import playable as playable
 from olaf_animation.check import refuse
 from olaf_animation.clip import Clip, Track
 from olaf_animation.clip_file import read_clip
-from olaf_animation.rig import Rig
+from olaf_animation.face import FaceRoles
 from olaf_core.character import Character
 from olaf_core.errors import OlafError, unknown_name
 
@@ -34,7 +34,7 @@ class Library:
     def __init__(self, character: Character) -> None:
         self.folder = character.folder / FOLDER
         self.channels = Channels(character)
-        self.casting = Casting(character, Rig(character, self.channels))
+        self.casting = Casting(character, FaceRoles(character, self.channels))
         self._entries: dict[str, _Entry] = {}
         self._stock = sorted(STOCK.glob("*.yaml"))
         self._told: set[str] = set()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from olaf_animation.rig import Rig
+from olaf_animation.face import FaceRoles
 from olaf_core import TICK, Array
 from olaf_core.character import Character
 
@@ -10,13 +10,13 @@ _TOPIC_DELAY = 2 * TICK  # s, a guess for a jaw on a topic, whose drive is unkno
 
 
 class LipSync:
-    def __init__(self, character: Character, rig: Rig) -> None:
-        self._jaw = rig.jaw
-        if rig.jaw:
-            self._channel = rig.channels.index(rig.jaw.joint)
-            at, delays = self._channel - rig.channels.show.start, character.show.delay
+    def __init__(self, character: Character, face: FaceRoles) -> None:
+        self._jaw = face.jaw
+        if face.jaw:
+            self._channel = face.channels.index(face.jaw.joint)
+            at, delays = self._channel - face.channels.show.start, character.show.delay
             delay = delays[at] if at < len(delays) else _TOPIC_DELAY
-            self._lead = delay if rig.jaw.lead is None else rig.jaw.lead
+            self._lead = delay if face.jaw.lead is None else face.jaw.lead
         self.speak(0.0, np.zeros(0))
 
     def speak(self, start: float, openness: Array) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from olaf_animation.engine import Engine
-from olaf_animation.triggered import Playback
+from olaf_animation.triggered import ClipPlayback
 from olaf_core.errors import OlafError
 
 MOST_WAITING = 100
@@ -23,7 +23,7 @@ class _Request:
     caller: Caller
     name: str
     looked: Future[None]  # done once the library has seen the files as they were when it was made
-    playback: Playback | None = None
+    playback: ClipPlayback | None = None
 
 
 class Requests:

@@ -14,7 +14,7 @@ SHOW_BLEND, BODY_BLEND = 0.1, 0.35  # s
 
 
 @dataclass(eq=False)
-class Playback:
+class ClipPlayback:
     """One playing of a clip, which the engine keeps up to date."""
 
     track: Track
@@ -31,15 +31,15 @@ class Playback:
 
 class Triggered:
     def __init__(self, channels: Channels) -> None:
-        self.playing: Playback | None = None
-        self._active: list[Playback] = []  # the one that plays, and those that still fade out
+        self.playing: ClipPlayback | None = None
+        self._active: list[ClipPlayback] = []  # the one that plays, and those that still fade out
         self._blend = np.full(len(channels), BODY_BLEND)
         self._blend[channels.face] = SHOW_BLEND
         self._withdraw = False
 
-    def play(self, track: Track) -> Playback:
+    def play(self, track: Track) -> ClipPlayback:
         self.cancel(f"interrupted by '{track.clip.name}'")
-        self.playing = Playback(track)
+        self.playing = ClipPlayback(track)
         return self.playing
 
     def cancel(self, reason: str) -> None:

@@ -3,7 +3,7 @@ import pytest
 
 from olaf_animation.authoring.destination import Destination
 from olaf_animation.authoring.keyframes import TOLERANCE, reduce_motion
-from olaf_animation.authoring.recording import Recording
+from olaf_animation.authoring.recording import ClipRecorder
 from olaf_animation.channels import Channels
 from olaf_animation.check import check_clip
 from olaf_animation.clip import Clip
@@ -38,7 +38,7 @@ def test_any_motion_becomes_a_clip_that_he_can_play():
 
 
 def test_a_recording_has_the_sticks_and_neither_idling_nor_the_wait_before():
-    recording = Recording(CHARACTER)
+    recording = ClipRecorder(CHARACTER)
     for time in np.delete(TIMES, [110, 111, 130]):  # three messages are lost
         tilt = np.sin(np.pi * (time - 2) / 2) if 2 < time < 4 else 0
         recording.add(100 + time, Puppet(head_roll=0.5 * tilt))
@@ -48,7 +48,7 @@ def test_a_recording_has_the_sticks_and_neither_idling_nor_the_wait_before():
 
 
 def test_the_steps_of_a_slow_pad_are_not_keyed():
-    recording = Recording(CHARACTER)
+    recording = ClipRecorder(CHARACTER)
     for time in TIMES:
         reported = np.floor(time * 25 + 0.01) / 25
         recording.add(time, Puppet(gaze=np.array([0.7 * np.sin(2 * reported), 0])))
@@ -57,7 +57,7 @@ def test_the_steps_of_a_slow_pad_are_not_keyed():
 
 @pytest.mark.parametrize("cancelled", [False, True])
 def test_a_button_s_clip_is_recorded_with_the_sounds_that_were_heard(cancelled):
-    recording, wave = Recording(CHARACTER), Library(CHARACTER).track("wave").clip
+    recording, wave = ClipRecorder(CHARACTER), Library(CHARACTER).track("wave").clip
     for tick, time in enumerate(TIMES[:100]):
         presses = 7 + (tick >= 10) + (cancelled and tick >= 14)
         recording.add(time, Puppet(), presses, "" if presses == 9 else "wave")
@@ -67,7 +67,7 @@ def test_a_button_s_clip_is_recorded_with_the_sounds_that_were_heard(cancelled):
 
 
 def test_an_idle_recording_is_no_clip():
-    recording = Recording(CHARACTER)
+    recording = ClipRecorder(CHARACTER)
     for time in TIMES[:200]:
         recording.add(time, Puppet(walk=True))
     with pytest.raises(OlafError, match="no clip to save"):

@@ -22,6 +22,7 @@ from olaf_animation.node import AnimationNode
 from olaf_core import TICK
 from olaf_core.character import Character, load_character
 from olaf_core.errors import OlafError
+from olaf_core.schema import Costume
 from olaf_description import OLAF
 from olaf_msgs import msg
 from olaf_ros import qos
@@ -68,6 +69,7 @@ def build(folder, neck, speed=10.0):
         "neck": tuple(ranges),
         "show": (),
         "gaze": None,
+        "costume": Costume(),
         "joints": {n: file.joints[n] for n in CHARACTER.legs.names} | dict.fromkeys(ranges, joint),
         "commands": file.commands.model_copy(update={"neck": ranges}),
     }

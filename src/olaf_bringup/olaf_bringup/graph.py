@@ -13,19 +13,19 @@ from olaf_control import BRIDGE
 from olaf_hardware.wiring import WIRING_FILE
 from olaf_recording.flight import default_folder
 from olaf_ros.loopback import RANGE, remote_peers
-from olaf_sim.emulation import CLOCK_FILE, PATIENCE
-from olaf_sim.pacer import LOCKSTEP_PATIENCE, REAL_TIME_PATIENCE
+from olaf_sim.emulation import CLOCK_FILE, TIMEOUT
+from olaf_sim.pacer import LOCKSTEP_TIMEOUT, REAL_TIME_TIMEOUT
 from olaf_sim.scenes import find_scene
 
-REST_PATIENCE = 20.0  # s; stopping and sitting down take about 8
-EMULATED_REST_PATIENCE = 300.0  # s, since a busy computer slows the emulated clock
+REST_TIMEOUT = 20.0  # s; stopping and sitting down take about 8
+EMULATED_REST_TIMEOUT = 300.0  # s, since a busy computer slows the emulated clock
 EMULATED_COMMAND_TIMEOUT = 2.0  # s, since the emulated clock does not wait for controller_manager
 GAZEBO_RESTART = 20.0  # s; a reset starts it anew, which takes an idle computer under one
 
 
 def sim_graph(options: SimOptions) -> Graph:
     # A simulator that waits for a slow node is not a dead one.
-    state_timeout = (LOCKSTEP_PATIENCE if options.lockstep else REAL_TIME_PATIENCE) + 3.0
+    state_timeout = (LOCKSTEP_TIMEOUT if options.lockstep else REAL_TIME_TIMEOUT) + 3.0
     timing: Parameters = {"lockstep": options.lockstep, "duration": options.duration or 0.0}
     if options.sim == "gazebo":
         state_timeout += GAZEBO_RESTART
@@ -61,7 +61,7 @@ def robot_graph(options: HardwareOptions) -> Graph:
             NodeSpec("olaf_sim", "emulator", wired | emulation, True, source="emulation.node")
         )
         wired = wired | {"wiring": str(folder / WIRING_FILE), "clock": str(folder / CLOCK_FILE)}
-        supervision |= {"pose_confirmed": True, "state_timeout": 2 * PATIENCE}
+        supervision |= {"pose_confirmed": True, "state_timeout": 2 * TIMEOUT}
     devices.append(NodeSpec("olaf_hardware", "imu_driver", wired, source="imu.node"))
     # The show's driver ends first, since on an emulator's clock it waits for the body's ticks.
     devices += [
@@ -76,8 +76,8 @@ def robot_graph(options: HardwareOptions) -> Graph:
     nodes = [_on_robot(options, node, priority) for node in [*controllers, *devices]]
     # An emulator's ports and clock exist on its own computer only.
     graph = _for_this_computer(options, nodes, tuple(drivers) if options.emulate else ())
-    patience = EMULATED_REST_PATIENCE if options.emulate else REST_PATIENCE
-    return replace(graph, rest_patience=patience if BODY in graph.parts else 0.0)
+    timeout = EMULATED_REST_TIMEOUT if options.emulate else REST_TIMEOUT
+    return replace(graph, rest_timeout=timeout if BODY in graph.parts else 0.0)
 
 
 def _on_robot(options: HardwareOptions, node: NodeSpec, priority: int) -> NodeSpec:

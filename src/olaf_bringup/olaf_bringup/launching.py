@@ -168,7 +168,7 @@ class _Launch:
         parameters: dict[str, Any] = {
             "nodes": [node.name for node in graph.nodes],
             "part": ",".join(graph.parts),
-            "rest_patience": graph.rest_patience,
+            "rest_patience": graph.rest_timeout,
             "processes": str(self._list),
         }
         if context.noninteractive:
@@ -202,7 +202,7 @@ class _Launch:
             "on_exit": on_exit,
         }
         if named or program.vital:
-            details["sigterm_timeout"] = str(graph.rest_patience + _TAKE_DOWN)
+            details["sigterm_timeout"] = str(graph.rest_timeout + _TAKE_DOWN)
         action = Node(**details)
         self._names[action] = name
         return action

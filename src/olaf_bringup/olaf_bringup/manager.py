@@ -124,14 +124,14 @@ def main() -> int:
         try:
             names = parameter("nodes", Parameter.Type.STRING_ARRAY, "Nodes, in order")
             parts = read_parts(parameter("part", "all", "The parts of the robot that they are"))
-            patience = parameter(
+            timeout = parameter(
                 "rest_patience", 0.0, "Seconds that a signal leaves him to sit down", (0.0, 3600.0)
             )
             echo = parameter(
                 "signal_echo", ECHO, "Seconds within which two signals count as one", (0.0, 10.0)
             )
             launched = Launched(parameter("processes", "", "A file that lists the processes"))
-            parking = Parking(node, stop, patience, echo) if patience > 0 else None
+            parking = Parking(node, stop, timeout, echo) if timeout > 0 else None
             if not names:
                 raise OlafError("parameter 'nodes' must list the nodes to manage")
             with ExitStack() as stack:

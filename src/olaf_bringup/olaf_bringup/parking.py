@@ -15,15 +15,15 @@ from olaf_ros import qos
 
 ECHO = 0.05  # s; a wrapper that passes a signal on to its child repeats the terminal's
 _ASK_AGAIN = 1.0  # s
-_ESTOP_PATIENCE = 0.5  # s; shutting the drivers down, which comes next, damps too
+_ESTOP_TIMEOUT = 0.5  # s; shutting the drivers down, which comes next, damps too
 
 
 class Parking:
     """Takes over SIGINT, SIGTERM and SIGHUP, which must reach no other node. They set `stop`."""
 
-    def __init__(self, node: Node, stop: Event, patience: float, echo: float = ECHO) -> None:
+    def __init__(self, node: Node, stop: Event, timeout: float, echo: float = ECHO) -> None:
         self._log, self._set_stop = node.get_logger(), stop_handler(stop)
-        self._patience, self._echo = patience, echo
+        self._timeout, self._echo = timeout, echo
         self._first = math.inf  # s, steady time of the first signal
         self._urgent = self._hung_up = False
         self._status: RobotStatus | None = None
@@ -47,15 +47,15 @@ class Parking:
         """After a signal, return once he has no power. `obstacle` says why waiting is useless."""
         if self._first == math.inf:
             return
-        deadline, asked, answer = time.monotonic() + self._patience, -math.inf, None
+        deadline, asked, answer = time.monotonic() + self._timeout, -math.inf, None
         answered = announced = False
         service = self._operator_lost if self._hung_up else self._rest
         # The status that we hold may be old, so it counts only once the supervisor has answered.
         while not (answered and self._mode in ("off", "fault")):
             now = time.monotonic()
             if self._status and self._status.alarm:  # he cannot sit, and stands until he is helped
-                deadline = now + self._patience
-            late = f"he has not sat down within {self._patience:g} s" if now > deadline else ""
+                deadline = now + self._timeout
+            late = f"he has not sat down within {self._timeout:g} s" if now > deadline else ""
             if reason := "interrupted again" if self._urgent else obstacle() or late:
                 self._damp(reason, spin)
                 return
@@ -78,7 +78,7 @@ class Parking:
     def _damp(self, reason: str, spin: Callable[[], None]) -> None:
         answer, deadline = (
             self._estop.call_async(Trigger.Request()),
-            time.monotonic() + _ESTOP_PATIENCE,
+            time.monotonic() + _ESTOP_TIMEOUT,
         )
         self._log.warning(f"damping: {reason}")
         while not answer.done() and time.monotonic() < deadline:

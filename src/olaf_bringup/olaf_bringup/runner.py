@@ -22,7 +22,7 @@ def run_graph(graph: Graph) -> int:
     with ros_session([]) as stop:
         node = Node(graph.manager, namespace=graph.namespace)
         manager = LifecycleManager(node, [spec.name for spec in graph.nodes])
-        parking = Parking(node, stop, graph.rest_patience) if graph.rest_patience else None
+        parking = Parking(node, stop, graph.rest_timeout) if graph.rest_timeout else None
         with sole_manager(node, graph.parts), Processes(graph := claim_clock(graph)) as processes:
             for note in graph.notes:
                 node.get_logger().info(note)

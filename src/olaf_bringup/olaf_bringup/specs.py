@@ -31,7 +31,7 @@ class Graph:
     nodes: list[NodeSpec]  # in the order of activation
     namespace: str = "/"
     environment: dict[str, str] = field(default_factory=dict)
-    rest_patience: float = 0.0  # s that a first signal leaves him to sit down; 0 ends at once
+    rest_timeout: float = 0.0  # s that a first signal leaves him to sit down; 0 ends at once
     parts: tuple[str, ...] = PARTS  # of the robot, that these nodes are
     remappings: dict[str, str] = field(default_factory=dict)  # of topics, for every node
     notes: tuple[str, ...] = ()  # to log at the start

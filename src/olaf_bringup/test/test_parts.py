@@ -30,7 +30,7 @@ def test_each_node_runs_on_exactly_one_computer(make, kind, more):
     assert sorted(n for graph in graphs for n in names(graph)) == sorted(names(make(kind(**more))))
     assert len({graph.manager for graph in graphs}) == len(PARTS)
     assert {"supervisor", "policy"} <= set(names(graphs[0]))
-    assert [graph.rest_patience > 0 for graph in graphs] == [make is robot_graph, False, False]
+    assert [graph.rest_timeout > 0 for graph in graphs] == [make is robot_graph, False, False]
 
 
 def test_only_a_show_driver_away_from_the_body_follows_its_stamps():

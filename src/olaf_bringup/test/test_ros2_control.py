@@ -13,7 +13,7 @@ from std_msgs.msg import String
 from olaf_bringup.graph import robot_graph
 from olaf_bringup.options import HardwareOptions
 from olaf_cli.main import main
-from olaf_control.follower import APPROACH, HOLD, Follower
+from olaf_control.follower import APPROACH, HOLD, CommandFollower
 from olaf_core import TICK
 from olaf_core.character import load_character
 from olaf_description import OLAF
@@ -69,7 +69,7 @@ def test_it_is_never_started_with_the_policy(capsys):
 
 
 def test_a_command_from_before_arming_is_approached_slowly_from_the_measured_pose(olaf, seated):
-    follower, neck = Follower(olaf), olaf.joints.names.index("neck_yaw")
+    follower, neck = CommandFollower(olaf), olaf.joints.names.index("neck_yaw")
     follower.command(["neck_yaw", "left_knee"], [100.0, math.nan])
     assert not follower.step(seated, drive=False, rest=False).kp.any()
     steps = []
@@ -93,7 +93,7 @@ def test_a_command_from_before_arming_is_approached_slowly_from_the_measured_pos
     ],
 )
 def test_a_bad_command_moves_nothing(olaf, seated, names, positions, words):
-    follower = Follower(olaf)
+    follower = CommandFollower(olaf)
     with pytest.raises(ValueError, match=words):
         follower.command(names, positions)
     while not follower.armed:
@@ -102,7 +102,7 @@ def test_a_bad_command_moves_nothing(olaf, seated, names, positions, words):
 
 
 def test_a_rest_takes_him_from_any_command_to_his_seat_with_no_jump(olaf, seated):
-    follower, standing, legs = Follower(olaf), olaf.joints.home + 0.1, slice(len(olaf.legs))
+    follower, standing, legs = CommandFollower(olaf), olaf.joints.home + 0.1, slice(len(olaf.legs))
     while not follower.armed:
         steps = [follower.step(standing, drive=True, rest=False)]
     follower.command(olaf.joints.names, olaf.joints.upper)

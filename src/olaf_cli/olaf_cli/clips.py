@@ -50,7 +50,7 @@ class List(_Common):
 
 
 @dataclass(frozen=True)
-class Import(_Writing):
+class ImportClip(_Writing):
     """Make a clip from a BVH file, such as Blender exports."""
 
     file: tyro.conf.Positional[Path]
@@ -76,7 +76,7 @@ class Record(_Writing, RobotOptions):
 
 
 def main(argv: list[str]) -> int:
-    commands: dict[str, Any] = {"list": List, "import": Import, "record": Record}
+    commands: dict[str, Any] = {"list": List, "import": ImportClip, "record": Record}
     named = bool(argv) and argv[0] in (*commands, "-h", "--help")
     options = tyro.extras.subcommand_cli_from_dict(
         commands,
@@ -87,7 +87,7 @@ def main(argv: list[str]) -> int:
     )
     if isinstance(options, List):
         return _list(options)
-    return _import(options) if isinstance(options, Import) else _record(options)
+    return _import(options) if isinstance(options, ImportClip) else _record(options)
 
 
 def _list(options: List) -> int:
@@ -126,7 +126,7 @@ def _lines(review: Review, width: int) -> str:
     )
 
 
-def _import(options: Import) -> int:
+def _import(options: ImportClip) -> int:
     character = load_character(options.character)
     name = options.name or re.sub(r"\W+", "_", options.file.stem)[:LONGEST_NAME]
     destination = Destination(character, name, options.out, options.force)

@@ -69,7 +69,7 @@ def _sweep(client: Client, sweep: JawSweep, kp: float, kd: float) -> None:
         while not sweep.done:
             states = client.expect("show/states", lambda: readings).pop()
             readings.clear()
-            if (status := statuses[-1]).mode not in (RobotStatus.STANDING, RobotStatus.WALKING):
+            if not (status := statuses[-1]).upright:
                 raise OlafError(f"he must stand, but the mode is {status.mode} ({status.reason})")
             if states.epoch != epoch:
                 raise OlafError("the driver started afresh during the sweep")

@@ -80,7 +80,7 @@ class KeyLink:
 
     def _on_status(self, status: RobotStatus) -> None:
         self._mode = status.mode
-        if status.mode not in (RobotStatus.STANDING, RobotStatus.WALKING):
+        if not status.upright:
             self._keyboard.gaze = np.zeros(3)
 
     def _on_clips(self, state: AnimationState) -> None:

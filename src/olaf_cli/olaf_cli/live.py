@@ -10,26 +10,26 @@ from rclpy.duration import Duration
 
 from olaf_animation.authoring.director import Director, Show
 from olaf_cli.say import goal_of
-from olaf_cli.watch import Watch
+from olaf_cli.watch import RobotWatch
 from olaf_core import Array, rotations
 from olaf_core.errors import OlafError, unknown_name
 from olaf_msgs.action import PlayAnimation, Say
 from olaf_msgs.msg import AnimationState
 from olaf_ros import qos
-from olaf_ros.client import Client, Goal
+from olaf_ros.client import Client, SentGoal
 from olaf_ros.sensors import read_odometry
 
 _DELIVERY = Duration(seconds=1)  # for the last messages, before the process ends
 
 
-class LiveCast:
+class LiveOutputs:
     """It waits until the robot is listening for everything that the show needs."""
 
     def __init__(self, client: Client, show: Show) -> None:
         self._client = client
         self._cmd_vel = client.publisher(Twist, "cmd_vel")
         self._look_at = client.publisher(PointStamped, "look_at")
-        self._goals: dict[str, Goal] = {}
+        self._goals: dict[str, SentGoal] = {}
         self._looking = False
         client.action(PlayAnimation, "play_animation")
         if show.lines:
@@ -75,9 +75,9 @@ class LiveCast:
             publisher.wait_for_all_acked(_DELIVERY)
 
 
-def perform_live(client: Client, show: Show, patience: float) -> bool:
+def perform_live(client: Client, show: Show, timeout: float) -> bool:
     """Whether every cue was played. However this ends, he is told to stand still."""
-    watch, cast = Watch(client, patience), LiveCast(client, show)
+    watch, cast = RobotWatch(client, timeout), LiveOutputs(client, show)
     clips = _newest(client, AnimationState, "animation_state", qos.LATCHED).clips
     for cue in show.script.cues:
         if cue.clip and cue.clip.lower() not in clips:

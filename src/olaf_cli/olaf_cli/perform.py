@@ -8,7 +8,7 @@ from typing import Annotated
 import tyro
 
 from olaf_cli.live import perform_live
-from olaf_cli.programme import find_show, load_show
+from olaf_cli.show_file import find_show, load_show
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
 from olaf_description import OLAF

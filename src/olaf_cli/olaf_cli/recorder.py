@@ -7,10 +7,10 @@ from contextlib import suppress
 import numpy as np
 from rclpy.qos import QoSProfile
 
-from olaf_animation.authoring.recording import Recording
+from olaf_animation.authoring.recording import ClipRecorder
 from olaf_animation.clip_file import MAX_DURATION
 from olaf_animation.inputs import Puppet
-from olaf_cli.watch import Watch
+from olaf_cli.watch import RobotWatch
 from olaf_core import TICK
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
@@ -22,10 +22,10 @@ _BACKLOG = QoSProfile(depth=500)  # 10 s, so that a busy computer loses none of 
 
 
 def record_puppet(
-    client: Client, character: Character, duration: float | None, patience: float
-) -> Recording:
+    client: Client, character: Character, duration: float | None, timeout: float
+) -> ClipRecorder:
     """Until Ctrl-C, the duration or trouble with the robot, none of which loses the take."""
-    recording, watch = Recording(character), Watch(client, patience)
+    recording, watch = ClipRecorder(character), RobotWatch(client, timeout)
     if watch.trouble:
         raise OlafError(f"he cannot be recorded: {watch.trouble}")
 

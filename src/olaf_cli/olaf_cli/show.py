@@ -24,7 +24,7 @@ MAX_CYCLES = 20
 
 
 @dataclass(frozen=True)
-class Fit:
+class FitLinkages:
     """Fit the map of each linkage in show.yaml, and store them in the character's folder."""
 
     character: Path = OLAF
@@ -47,19 +47,19 @@ class CalibrateJaw(RobotOptions):
 
 def main(argv: list[str]) -> int:
     options = tyro.extras.subcommand_cli_from_dict(
-        {"fit": Fit, "calibrate-jaw": CalibrateJaw},
+        {"fit": FitLinkages, "calibrate-jaw": CalibrateJaw},
         prog="olaf show",
         args=argv or ["--help"],
         config=(tyro.conf.FlagCreatePairsOff, tyro.conf.DisallowNone),
     )
-    if isinstance(options, Fit):
+    if isinstance(options, FitLinkages):
         _fit(options)
     else:
         _calibrate(options)
     return 0
 
 
-def _fit(options: Fit) -> None:
+def _fit(options: FitLinkages) -> None:
     character = load_character(options.character)
     mechanisms = load_mechanisms(character)
     if not (linkages := mechanisms.linkages):

@@ -8,12 +8,12 @@ from olaf_ros.client import Client
 from olaf_ros.stamps import SECOND, stamp_of
 
 
-class Watch:
+class RobotWatch:
     """It waits until the robot has been heard."""
 
-    def __init__(self, client: Client, patience: float) -> None:
+    def __init__(self, client: Client, timeout: float) -> None:
         self.time = 0.0  # s, on the robot's clock
-        self._client, self._patience, self._heard = client, patience, 0.0
+        self._client, self._timeout, self._heard = client, timeout, 0.0
         self._epochs: set[int] = set()
         self._status = RobotStatus()
         client.node.create_subscription(ActuatorStates, "body/states", self._on_states, qos.NEWEST)
@@ -25,12 +25,12 @@ class Watch:
     def trouble(self) -> str:
         """Why he cannot go on performing; empty if he can."""
         status = self._status
-        if status.mode not in (RobotStatus.STANDING, RobotStatus.WALKING):
+        if not status.upright:
             return f"his mode is {status.mode}" + (f" ({status.reason})" if status.reason else "")
         if len(self._epochs) > 1:
             return "the robot was reset"
-        if time.monotonic() - self._heard > self._patience:
-            return f"the robot has been silent for {self._patience:g} s"
+        if time.monotonic() - self._heard > self._timeout:
+            return f"the robot has been silent for {self._timeout:g} s"
         return ""
 
     def next_tick(self) -> None:

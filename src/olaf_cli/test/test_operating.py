@@ -104,7 +104,7 @@ def test_arm_asks_about_the_pose_only_when_nothing_else_is_wrong(robot, olaf, mo
 
 
 @pytest.mark.parametrize(
-    ("armed", "stuck", "signals", "patience", "mode"),
+    ("armed", "stuck", "signals", "timeout", "mode"),
     [
         (False, False, [signal.SIGINT], 100, "off"),
         (True, False, [signal.SIGTERM], 100, "off"),
@@ -114,11 +114,11 @@ def test_arm_asks_about_the_pose_only_when_nothing_else_is_wrong(robot, olaf, mo
     ],
 )
 def test_a_first_signal_rests_him_and_a_second_or_a_long_wait_damps(
-    robot, probe, armed, stuck, signals, patience, mode
+    robot, probe, armed, stuck, signals, timeout, mode
 ):
     signal.signal(signal.SIGHUP, signal.SIG_DFL)  # in case the tests run under nohup
     stop = threading.Event()
-    parking = Parking(probe.node, stop, patience, echo=0)
+    parking = Parking(probe.node, stop, timeout, echo=0)
     probe.until(lambda: all(client.service_is_ready() for client in probe.node.clients))
     if armed:
         assert probe.call(Trigger, "confirm_pose").success and probe.call(Trigger, "arm").success

@@ -8,7 +8,7 @@ import pytest
 
 from olaf_animation.authoring.director import Director
 from olaf_cli.main import main
-from olaf_cli.programme import load_show
+from olaf_cli.show_file import load_show
 from olaf_core import TICK
 from olaf_core.character import load_character
 from olaf_description import OLAF

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import tyro
 
+from olaf_commissioning.draft import CalibrationDraft, Held
 from olaf_commissioning.encoders import Encoders, open_encoders
 from olaf_commissioning.guide import find_direction, say, take_pose
-from olaf_commissioning.ledger import Held, Ledger
 from olaf_commissioning.options import WiringOptions, parse
 from olaf_commissioning.turning import Turning
 from olaf_core.character import Character, load_character
@@ -37,10 +37,10 @@ def main(argv: list[str]) -> int:
     options = parse(Calibrate, "calibrate", argv)
     character = load_character(options.character)
     wiring = load_wiring(character, options.wiring)
-    ledger = Ledger(wiring)
+    draft = CalibrationDraft(wiring)
     wired = [each.joint for bus in wiring.buses.values() for each in bus.actuators]
     afresh = options.joints or options.restart
-    resumed = [] if afresh else [joint for joint in wired if joint in ledger.unfinished]
+    resumed = [] if afresh else [joint for joint in wired if joint in draft.unfinished]
     joints = list(dict.fromkeys(options.joints)) or resumed or wired
     for joint in joints:
         wiring.bus_of(joint)
@@ -51,23 +51,23 @@ def main(argv: list[str]) -> int:
             if resumed:
                 say("Going on with the zeros of the last run; --restart takes them anew.")
             else:
-                _take_zeros(encoders, ledger, character, joints, options.at)
-            _find_directions(encoders, ledger, character, wiring, joints, options.keep_directions)
+                _take_zeros(encoders, draft, character, joints, options.at)
+            _find_directions(encoders, draft, character, wiring, joints, options.keep_directions)
     except EOFError:
         say("")
-        raise OlafError(f"the input ended. {_progress(ledger, joints)}") from None
+        raise OlafError(f"the input ended. {_progress(draft, joints)}") from None
     except (KeyboardInterrupt, OlafError):
-        say(f"\n{_progress(ledger, joints)}")
+        say(f"\n{_progress(draft, joints)}")
         raise
-    missing = [joint for joint in wired if joint not in ledger.zeros]
+    missing = [joint for joint in wired if joint not in draft.zeros]
     if options.json:
-        zeros = {joint: ledger.zeros[joint].model_dump() for joint in ledger.finished}
-        print(json.dumps({"file": str(ledger.path), "joints": zeros, "missing": missing}))
+        zeros = {joint: draft.zeros[joint].model_dump() for joint in draft.finished}
+        print(json.dumps({"file": str(draft.path), "joints": zeros, "missing": missing}))
     else:
-        print(_progress(ledger, joints))
-        step = "verify" if unverified(wiring, ledger.calibration) else "doctor"
+        print(_progress(draft, joints))
+        step = "verify" if unverified(wiring, draft.calibration) else "doctor"
         print(f"Not calibrated: {', '.join(missing)}" if missing else f"Next: olaf {step}")
-    return 0 if len(ledger.finished) == len(joints) else 1
+    return 0 if len(draft.finished) == len(joints) else 1
 
 
 def _check_at(position: float, joints: tuple[str, ...], character: Character) -> None:
@@ -80,7 +80,11 @@ def _check_at(position: float, joints: tuple[str, ...], character: Character) ->
 
 
 def _take_zeros(
-    encoders: Encoders, ledger: Ledger, character: Character, joints: list[str], at: float | None
+    encoders: Encoders,
+    draft: CalibrationDraft,
+    character: Character,
+    joints: list[str],
+    at: float | None,
 ) -> None:
     reference = {joint: round(value, 5) for joint, value in reference_pose(character).items()}
     pose = {joint: reference[joint] if at is None else at for joint in joints}
@@ -98,23 +102,23 @@ def _take_zeros(
         )
         for joint, position in pose.items()
     }
-    ledger.begin(held)
+    draft.begin(held)
 
 
 def _find_directions(
     encoders: Encoders,
-    ledger: Ledger,
+    draft: CalibrationDraft,
     character: Character,
     wiring: Wiring,
     joints: list[str],
     keep: bool,
 ) -> None:
-    known = {joint: zero.direction for joint, zero in ledger.zeros.items()} if keep else {}
+    known = {joint: zero.direction for joint, zero in draft.zeros.items()} if keep else {}
     for bus in wiring.buses.values():
         known |= {a.joint: 1 if a.direction > 0 else -1 for a in bus.actuators if a.direction}
     for joint in joints:
         if joint in known:
-            ledger.finish(joint, known[joint])
+            draft.finish(joint, known[joint])
     if not (unknown := [joint for joint in joints if joint not in known]):
         return
     say("The zeros are saved. For the directions he may be lifted, or hang from the gantry.")
@@ -122,15 +126,15 @@ def _find_directions(
     middle = dict(zip(side.names, (side.lower + side.upper) / 2, strict=True))
     for number, joint in enumerate(unknown, 1):
         say(f"\n{number} of {len(unknown)}")
-        way = 1 if ledger.unfinished[joint].position <= middle[joint] else -1  # away from a stop
+        way = 1 if draft.unfinished[joint].position <= middle[joint] else -1  # away from a stop
         if direction := find_direction(encoders, turning, joint, way):
-            ledger.finish(joint, direction)
+            draft.finish(joint, direction)
             say(f"Saved {joint}, direction {direction:+d}.")
 
 
-def _progress(ledger: Ledger, joints: list[str]) -> str:
-    done = len(ledger.finished)
-    text = f"Saved {done} of {len(joints)} joints in {ledger.place}." if done else ""
-    if waiting := sum(joint in ledger.unfinished for joint in joints):
+def _progress(draft: CalibrationDraft, joints: list[str]) -> str:
+    done = len(draft.finished)
+    text = f"Saved {done} of {len(joints)} joints in {draft.place}." if done else ""
+    if waiting := sum(joint in draft.unfinished for joint in joints):
         text += f" The zeros of {waiting} are kept: run `olaf calibrate` for their directions."
     return text.strip() or "Nothing was changed."

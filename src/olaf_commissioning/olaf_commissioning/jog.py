@@ -21,7 +21,7 @@ from olaf_hardware.calibration import load_calibration
 from olaf_hardware.clock import Clock
 from olaf_hardware.emulation.stepped_clock import open_clock
 from olaf_hardware.protocol import Reading
-from olaf_hardware.tracker import Tracker
+from olaf_hardware.turn_counter import TurnCounter
 from olaf_hardware.wiring import Wiring, load_wiring
 
 STEP, LEAST_STEP, MOST_STEP = 0.1, 0.02, 0.5  # rad
@@ -90,7 +90,7 @@ def jog(
         raise OlafError(f"by must be {LEAST_STEP} to {MOST_STEP} rad either way, found {by}")
     with open_encoders(character, wiring, [joint], clock) as encoders:
         angle = encoders.angles()[joint]
-    tracker = Tracker(axis, bus.protocol.sector)
+    tracker = TurnCounter(axis, bus.protocol.sector)
     tracker.read(Reading(angle, 0.0, 0.0, 0.0, 0.0, ""), 0)
     step = _step(by, axis, tracker.position)
     way = Turning(character).words(joint, step)

@@ -19,7 +19,7 @@ FACTORY_ID = 1
 
 
 @dataclass(frozen=True)
-class Servo(PortOptions):
+class ServoOptions(PortOptions):
     """Give a new servo its id, and a Dynamixel its baud rate. Connect one new servo at a time."""
 
     port: Annotated[tyro.conf.Positional[str], tyro.conf.arg(metavar="PORT")]
@@ -39,7 +39,7 @@ class Servo(PortOptions):
 
 
 def main(argv: list[str]) -> int:
-    options = parse(Servo, "servo", argv)
+    options = parse(ServoOptions, "servo", argv)
     path, clock = options.port, open_clock(options.clock)
     protocol = load_protocol(options.protocol)
     if options.centre and not protocol.centre:
@@ -56,7 +56,7 @@ def main(argv: list[str]) -> int:
     return 0
 
 
-def _renumber(options: Servo, protocol: Protocol, clock: Clock) -> int:
+def _renumber(options: ServoOptions, protocol: Protocol, clock: Clock) -> int:
     old, ids = FACTORY_ID if options.from_id is None else options.from_id, protocol.ids
     if not protocol.renumber:
         raise OlafError(f"the driver '{protocol.name}' cannot set an id; use the maker's tool")

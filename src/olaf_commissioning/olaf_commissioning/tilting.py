@@ -24,7 +24,7 @@ STILL, STILL_TICKS = math.radians(1), 25
 _TILTS = {"forward, nose down": np.array([0.0, 1, 0]), "to his right": np.array([1.0, 0, 0])}
 
 
-class Mismatch(OlafError):
+class ImuMismatch(OlafError):
     """The IMU does not show what was done to the robot."""
 
 
@@ -36,7 +36,7 @@ class _Hold(NamedTuple):
 
 
 def check_mounting(read: Read, wiring: Wiring) -> None:
-    """Raises `Mismatch` unless the sensor is mounted as declared, and its gyro is in rad/s."""
+    """Raises `ImuMismatch` unless the sensor is mounted as declared, and its gyro is in rad/s."""
     sensor = _Sensor(read, wiring)
     upright = sensor.hold(np.array([0, 0, 1]), 0, math.pi).up
     for number, (words, expected) in enumerate(_TILTS.items()):
@@ -50,12 +50,12 @@ def check_mounting(read: Read, wiring: Wiring) -> None:
         axis /= np.linalg.norm(axis)
         scale = swept @ axis / _angle(up, before)
         if not SCALES[0] < scale < SCALES[1]:
-            raise Mismatch(
+            raise ImuMismatch(
                 f"the gyro turned {scale:.3g} times as far as the orientation; "
                 "it must be in rad/s, about the same axes"
             )
         if _angle(upright, np.array([0, 0, 1])) > MAX_LEAN or _angle(axis, expected) > MAX_SKEW:
-            raise Mismatch(
+            raise ImuMismatch(
                 f"the IMU is not mounted as declared, or he was not tipped {words}. By its "
                 f"tilt, imu.rotation in {wiring.path} is "
                 f"{_suggestion(wiring, upright, axis, expected)}"
@@ -76,7 +76,7 @@ class _Sensor:
             samples, seconds = self._read()
             reading, waited = self._conditioner.tick(samples, seconds), waited + seconds
             if (trouble := self._conditioner.trouble) and (reading or waited > 25 * TICK):
-                raise Mismatch(trouble)
+                raise ImuMismatch(trouble)
             if reading:
                 rate = self._to_torso @ reading.gyro
             swept += rate * seconds
@@ -87,11 +87,11 @@ class _Sensor:
             gravity = np.linalg.norm(self._to_torso @ reading.acceleration - GRAVITY * up) < 2
             still = len(recent) == STILL_TICKS and max(_angle(up, old) for old in recent) < STILL
             if still and not gravity:
-                raise Mismatch("the IMU must read gravity, upwards and in m/s²")
+                raise ImuMismatch("the IMU must read gravity, upwards and in m/s²")
             if still and least <= _angle(up, origin) <= most:
                 self.up = up
                 return _Hold(up, swept)
-        raise Mismatch(f"the IMU did not show him held like that within {TIMEOUT:g} s")
+        raise ImuMismatch(f"the IMU did not show him held like that within {TIMEOUT:g} s")
 
 
 def _suggestion(wiring: Wiring, up: Array, axis: Array, expected: Array) -> list[float]:

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import tyro
 
+from olaf_commissioning.draft import CalibrationDraft
 from olaf_commissioning.guide import ask, say
 from olaf_commissioning.imu_source import open_imu
 from olaf_commissioning.jog import MOST_TORQUE, jog
-from olaf_commissioning.ledger import Ledger
 from olaf_commissioning.options import WiringOptions, parse
-from olaf_commissioning.tilting import Mismatch, check_mounting
+from olaf_commissioning.tilting import ImuMismatch, check_mounting
 from olaf_core.character import Character, load_character
 from olaf_core.errors import OlafError, unknown_name
 from olaf_hardware.calibration import (
@@ -47,25 +47,25 @@ def main(argv: list[str]) -> int:
             raise OlafError(unknown_name("part", part, valid))
     if missing := [part for part in parts if part != IMU and part not in calibration.joints]:
         raise OlafError(f"not calibrated: {', '.join(missing)}; run `olaf calibrate` first")
-    ledger, clock = Ledger(wiring), open_clock(options.clock)
+    draft, clock = CalibrationDraft(wiring), open_clock(options.clock)
     try:
         if IMU in parts:
-            ledger.record_mounting(_tilt(wiring, clock))
+            draft.record_mounting(_tilt(wiring, clock))
         if joints := [part for part in parts if part != IMU]:
             say("\nHang him from the gantry, or take each limb's weight. Watch each joint turn.")
         for number, joint in enumerate(joints, 1):
             say(f"\n{number} of {len(joints)}")
             if (right := _watch(character, wiring, joint, options.clock, clock)) is not None:
-                ledger.record_direction(joint, right)
+                draft.record_direction(joint, right)
     except EOFError:
         raise OlafError("the input ended; run `olaf verify` to go on from here") from None
-    left = unverified(wiring, ledger.calibration)
+    left = unverified(wiring, draft.calibration)
     if options.json:
-        joints = unverified_joints(wiring, ledger.calibration)
-        due = [IMU] * (not mounting_verified(wiring, ledger.calibration))
-        print(json.dumps({"file": str(ledger.path), "unverified": due + joints}))
+        joints = unverified_joints(wiring, draft.calibration)
+        due = [IMU] * (not mounting_verified(wiring, draft.calibration))
+        print(json.dumps({"file": str(draft.path), "unverified": due + joints}))
     else:
-        print(f"Still {left}" if left else f"All is verified in {ledger.place}. Next: olaf doctor")
+        print(f"Still {left}" if left else f"All is verified in {draft.place}. Next: olaf doctor")
     return 1 if left else 0
 
 
@@ -76,7 +76,7 @@ def _tilt(wiring: Wiring, clock: Clock) -> bool:
     with open_imu(wiring.imu, clock, read_only=False) as read:
         try:
             check_mounting(read, wiring)
-        except Mismatch as mismatch:
+        except ImuMismatch as mismatch:
             say(f"Not verified: {mismatch}")
             return False
     say("The IMU is mounted as declared.")

@@ -15,7 +15,7 @@ HOLD = 1.0  # s at the measured pose, while the gains rise
 APPROACH = 0.5  # rad/s, towards a command that was given while he had no power
 
 
-class Follower:
+class CommandFollower:
     """Positions are of all the character's joints. A command of NaN leaves a joint where it is."""
 
     armed: bool  # he has caught up with the commands

@@ -9,7 +9,7 @@ from std_msgs.msg import String
 
 from olaf_control import BRIDGE, COMMANDS, DESCRIPTION, STATES
 from olaf_control.description import control_urdf, wired_joints
-from olaf_control.follower import Follower
+from olaf_control.follower import CommandFollower
 from olaf_hardware.wiring import load_wiring
 from olaf_msgs.msg import DriverStatus, JointTargets, Permit, PolicyState, ShowPose
 from olaf_policy.estimator import Estimator
@@ -41,7 +41,7 @@ class BridgeNode(TickNode):
         wiring = load_wiring(self.character, self._wiring)
         self._urdf = control_urdf(self.character, wiring, self.get_namespace())
         self._wired = set(wired_joints(self.character, wiring))
-        self._follower = Follower(self.character)
+        self._follower = CommandFollower(self.character)
         self._estimator, self._check = Estimator(self.character), PoseCheck(self.character)
         self._motions: dict[str, tuple[int, float, float, float]] = {}  # each with its stamp
         self._stamp, self._heard = 0, -math.inf  # ns: the last tick, and that of the last command

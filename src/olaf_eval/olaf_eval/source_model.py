@@ -12,7 +12,7 @@ from olaf_hardware.gate import Gate
 from olaf_policy.controller import Controller
 
 
-class Scene:
+class SourceScene:
     """A scene with a floor and a position actuator on each joint, from its first keyframe."""
 
     def __init__(self, path: Path) -> None:
@@ -37,7 +37,9 @@ class Scene:
 class Pilot:
     """Runs the policies on a scene through the gate, with the scene's own gains and no noise."""
 
-    def __init__(self, scene: Scene, character: Character, policies: Path | None = None) -> None:
+    def __init__(
+        self, scene: SourceScene, character: Character, policies: Path | None = None
+    ) -> None:
         self._scene, self._character = scene, character
         self._controller = Controller(character, policies)
         joints = [scene.model.joint(name) for name in character.body.names]

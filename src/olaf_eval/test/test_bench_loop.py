@@ -38,7 +38,7 @@ def test_a_soak_tells_a_leak_from_memory_that_settles(monkeypatch, capsys):
     class Leaking:
         stamp, statuses = 0, ()
 
-        def stroll(self, seconds):
+        def walk_about(self, seconds):
             self.stamp += round((seconds + 0.4) * 1e9)  # it always overruns
 
         def usage(self):

@@ -1,11 +1,11 @@
 """One bus, cycle by cycle: when its motors may have torque, and what stops them."""
 
-from olaf_hardware.bus_messages import BusSpec, Damp, Follow, Keep, Report
+from olaf_hardware.bus_messages import BusReport, BusSpec, Damp, Follow, Keep
 from olaf_hardware.channel import Channel
 from olaf_hardware.clock import SECOND, Clock
 from olaf_hardware.protocol import Bus, SetPoint
 from olaf_hardware.rate_meter import RateMeter
-from olaf_hardware.tracker import Tracker
+from olaf_hardware.turn_counter import TurnCounter
 from olaf_hardware.watchdog import TIMEOUT
 
 CHECK_AGAIN = SECOND  # ns, between checks of a motor that is missing or wrong
@@ -19,9 +19,9 @@ class BusLoop:
 
     def __init__(self, spec: BusSpec, bus: Bus, sector: float, clock: Clock) -> None:
         self._spec, self._bus, self._clock = spec, bus, clock
-        self._trackers = [Tracker(axis, sector) for axis in spec.axes]
+        self._counters = [TurnCounter(axis, sector) for axis in spec.axes]
         kinds = sorted({axis.body for axis in spec.axes}, reverse=True)  # the body's first
-        self._channels = {body: Channel(self._trackers, body) for body in kinds}
+        self._channels = {body: Channel(self._counters, body) for body in kinds}
         self._meter = RateMeter(spec)
         self._armed = False
         self._checked = self._sent_torque = False
@@ -49,14 +49,14 @@ class BusLoop:
             if order.reset:
                 self._resets += 1
                 self._fault, self._checked = "", False
-                for tracker in self._trackers:
-                    tracker.reset()
+                for counter in self._counters:
+                    counter.reset()
 
     def cycle(self, now: int) -> int:
         """Send to every motor and read its reply. Returns the time at which that ended."""
         if not (self._armed or self._sent_torque) and self._check_is_due(now):
             self._check()
-        set_points: list[SetPoint | None] = [None] * len(self._trackers)
+        set_points: list[SetPoint | None] = [None] * len(self._counters)
         for body, channel in self._channels.items():
             if channel.powered and channel.watchdog.expired(now):
                 channel.damp()
@@ -66,10 +66,10 @@ class BusLoop:
                 channel.fill(set_points, now)
         readings = self._bus.exchange(set_points)
         now, self._sent_torque = self._clock.now(), any(set_points)
-        for tracker, reading in zip(self._trackers, readings, strict=True):
-            tracker.read(reading, now)
-            if tracker.trouble and tracker.axis.body:
-                self.fail(f"{self._spec.place(tracker.axis)}: {tracker.trouble}", now)
+        for counter, reading in zip(self._counters, readings, strict=True):
+            counter.read(reading, now)
+            if counter.trouble and counter.axis.body:
+                self.fail(f"{self._spec.place(counter.axis)}: {counter.trouble}", now)
         self._meter.count(now)
         return now
 
@@ -78,14 +78,14 @@ class BusLoop:
         self._fault = self._fault or cause
         self._disarm(now)
 
-    def report(self, now: int) -> Report:
+    def report(self, now: int) -> BusReport:
         place = self._spec.place
-        troubled = [each for each in self._trackers if each.trouble and self._armed]
-        return Report(
+        troubled = [each for each in self._counters if each.trouble and self._armed]
+        return BusReport(
             time=now,
             cycles=self._meter.cycles,
             rate=self._meter.rate,
-            actuators=tuple(tracker.report() for tracker in self._trackers),
+            actuators=tuple(counter.report() for counter in self._counters),
             powered=self.powered,
             unready=self._unready(),
             fault=self._fault,
@@ -93,7 +93,7 @@ class BusLoop:
             warnings=(warning,) if (warning := self._meter.warning) else (),
             refused=self._refused,
             resets=self._resets,
-            recounts=sum(each.recounts for each in self._trackers if each.axis.body),
+            recounts=sum(each.recounts for each in self._counters if each.axis.body),
         )
 
     def _follow(self, order: Follow, now: int) -> str:
@@ -107,8 +107,8 @@ class BusLoop:
             return str(error)
         if not self._armed:
             self._armed = True
-            for tracker in self._trackers:
-                tracker.trust()
+            for counter in self._counters:
+                counter.trust()
         return ""
 
     def _disarm(self, now: int) -> None:
@@ -124,7 +124,7 @@ class BusLoop:
         if not self._checked:
             return (f"the motors on {self._spec.port} are still being checked",)
         place = self._spec.place
-        motors = tuple(f"{place(t.axis)}: {why}" for t in self._trackers if (why := t.unready))
+        motors = tuple(f"{place(t.axis)}: {why}" for t in self._counters if (why := t.unready))
         # Missing motors slow a bus, so its rate says little until they are there.
         return motors or ((slow,) if (slow := self._meter.unready) else ())
 
@@ -132,13 +132,13 @@ class BusLoop:
         if not self._checked:
             return True
         due = now >= self._next_check and not self._fault
-        return due and any(tracker.problem or tracker.trouble for tracker in self._trackers)
+        return due and any(counter.problem or counter.trouble for counter in self._counters)
 
     def _check(self) -> None:
-        for tracker, problem in zip(self._trackers, self._bus.prepare(), strict=True):
-            tracker.checked(problem)
-            if not tracker.axis.body:
-                tracker.reset()
+        for counter, problem in zip(self._counters, self._bus.prepare(), strict=True):
+            counter.checked(problem)
+            if not counter.axis.body:
+                counter.reset()
         now = self._clock.now()
         self._checked, self._next_check = True, now + CHECK_AGAIN
         self._meter.restart(now)

@@ -79,7 +79,7 @@ class ActuatorReport(NamedTuple):
     errors: int  # reads that have been lost
 
 
-class Report(NamedTuple):
+class BusReport(NamedTuple):
     time: int
     cycles: int
     rate: float  # Hz, measured; zero at first

@@ -11,13 +11,13 @@ from contextlib import closing, suppress
 from typing import Self
 
 from olaf_core.errors import OlafError
-from olaf_hardware.bus_messages import BusSpec, Damp, Ended, Follow, Keep, Report, receive, send
+from olaf_hardware.bus_messages import BusReport, BusSpec, Damp, Ended, Follow, Keep, receive, send
 from olaf_hardware.clock import SECOND, Clock
 from olaf_hardware.emulation.stepped_clock import open_clock
 from olaf_hardware.guardian import Brake
 from olaf_hardware.port import Port
 
-START_PATIENCE = 60.0  # s of real time, for Python to start on a busy computer
+START_TIMEOUT = 60.0  # s of real time, for Python to start on a busy computer
 REPORT_TIMEOUT = 10 * SECOND  # ns; checking servos can include rebooting them
 END_TIMEOUT = SECOND // 2  # ns
 
@@ -31,7 +31,7 @@ class BusProcess:
     def __init__(self, spec: BusSpec, clock_path: str = "", clock: Clock | None = None) -> None:
         self.spec = spec
         self.clock = clock or open_clock(clock_path)
-        self.report: Report | None = None  # the newest that `poll` has seen
+        self.report: BusReport | None = None  # the newest that `poll` has seen
         self.ended = ""  # why it no longer runs
         self._brake: Brake | None = None
         self._resets = 0
@@ -67,7 +67,7 @@ class BusProcess:
     def wait_until_open(self) -> None:
         """Or raise an `OlafError` that says why the port cannot be had."""
         if not self._brake:
-            select.select([self._line], (), (), START_PATIENCE)
+            select.select([self._line], (), (), START_TIMEOUT)
             self.poll()
         if not self._brake:
             raise OlafError(f"bus {self.spec.name}: {self.ended or 'its process did not start'}")
@@ -99,10 +99,10 @@ class BusProcess:
         self.report = None
         send(self._line, Damp(reset=True))
 
-    def poll(self) -> Report | None:
+    def poll(self) -> BusReport | None:
         """The newest report, without waiting."""
         for message in () if self._hung_up else receive(self._line):
-            if isinstance(message, Report):
+            if isinstance(message, BusReport):
                 self.report = message if message.resets == self._resets else None
             elif isinstance(message, Brake):
                 self._brake = message
@@ -115,7 +115,7 @@ class BusProcess:
                     self._stop_motors()
         return self.report
 
-    def wait(self, seconds: float = 0.0) -> Report:
+    def wait(self, seconds: float = 0.0) -> BusReport:
         """A report from about that much later. Raises an `OlafError` if the bus has ended."""
         until = self.clock.now() + round(seconds * SECOND)
         fresh = until - min(round(seconds * SECOND), SECOND // 50)
@@ -127,7 +127,7 @@ class BusProcess:
                 return report
             self.clock.wait(until if now < until else now + SECOND, (self._line.fileno(),))
 
-    def wait_until_ready(self, seconds: float = 3.0) -> Report:
+    def wait_until_ready(self, seconds: float = 3.0) -> BusReport:
         """The first report with a measured rate and nothing unready, or the last in that time."""
         report = self.wait()
         deadline = self.clock.now() + round(seconds * SECOND)

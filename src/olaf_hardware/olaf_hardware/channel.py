@@ -10,7 +10,7 @@ from olaf_core.signals import Targets
 from olaf_hardware.bus_messages import Axis, Follow
 from olaf_hardware.gate import Gate
 from olaf_hardware.protocol import SetPoint
-from olaf_hardware.tracker import Tracker
+from olaf_hardware.turn_counter import TurnCounter
 from olaf_hardware.watchdog import Watchdog
 
 # The share of a torque limit that is used. The rest covers encoder jitter and a frame's rounding.
@@ -30,14 +30,14 @@ class _Limits:
 
 
 class Channel:
-    """Either the body's axes or the show's, out of all the `trackers` of a bus."""
+    """Either the body's axes or the show's, out of all the `counters` of a bus."""
 
-    def __init__(self, trackers: Sequence[Tracker], body: bool) -> None:
+    def __init__(self, counters: Sequence[TurnCounter], body: bool) -> None:
         self.powered = False
         self.watchdog = Watchdog()
-        self._slots = [at for at, tracker in enumerate(trackers) if tracker.axis.body == body]
-        self._trackers = [trackers[at] for at in self._slots]
-        self._gate = Gate(_Limits([tracker.axis for tracker in self._trackers]))
+        self._slots = [at for at, counter in enumerate(counters) if counter.axis.body == body]
+        self._counters = [counters[at] for at in self._slots]
+        self._gate = Gate(_Limits([counter.axis for counter in self._counters]))
         self._time = self._powered_at = 0
 
     def follow(self, order: Follow, now: int) -> None:
@@ -48,7 +48,7 @@ class Channel:
         # A joint with no stiffness is wherever it has been pushed, so it starts from there.
         limp = self._gate.kp == 0
         if limp.any():
-            measured = np.nan_to_num([[tracker.position for tracker in self._trackers]])
+            measured = np.nan_to_num([[counter.position for counter in self._counters]])
             self._gate.reset(limp, measured[limp])
         position, kp, kd = np.array(fields, dtype=float)[:, None]
         running = (now - self._powered_at) / SECOND if self.powered else 0.0
@@ -63,13 +63,13 @@ class Channel:
 
     def fill(self, set_points: list[SetPoint | None], now: int) -> None:
         """Write this cycle's set point for each healthy axis, as an angle of its actuator."""
-        trackers, gate = self._trackers, self._gate
+        counters, gate = self._counters, self._gate
         elapsed, self._time = now - self._time, now
         # The gate's time stands still in a pause, so the set point goes on from the last one sent.
         set_point = gate.advance(elapsed / SECOND if elapsed <= LATE_AFTER else 0.0)
-        position, velocity = np.array([(each.position, each.velocity) for each in trackers]).T
+        position, velocity = np.array([(each.position, each.velocity) for each in counters]).T
         sent = gate.limit(set_point, position, velocity)
         rows = sent.position[0].tolist(), sent.kp[0].tolist(), sent.kd[0].tolist()
-        for at, tracker, target, kp, kd in zip(self._slots, trackers, *rows, strict=True):
-            if not tracker.trouble:
-                set_points[at] = SetPoint(tracker.to_angle(target), kp, kd)
+        for at, counter, target, kp, kd in zip(self._slots, counters, *rows, strict=True):
+            if not counter.trouble:
+                set_points[at] = SetPoint(counter.to_angle(target), kp, kd)

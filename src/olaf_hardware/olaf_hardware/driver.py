@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from olaf_core.deadlines import LATE_AFTER, SECOND, STALE_AFTER, STEP
 from olaf_core.signals import Targets
-from olaf_hardware.bus_messages import ActuatorReport, Axis, BusSpec, Follow, Keep, Report
+from olaf_hardware.bus_messages import ActuatorReport, Axis, BusReport, BusSpec, Follow, Keep
 from olaf_hardware.bus_process import BusProcess
 from olaf_hardware.clock import Clock
 
@@ -110,7 +110,7 @@ class Driver:
     def survey(self) -> Survey:
         """Read the buses' reports, and damp them all if one has a fault or targets are stale."""
         now, late = self._clock.now(), False
-        reports: list[Report] = []
+        reports: list[BusReport] = []
         known: list[Known] = []
         unready = list(self._objections)
         for bus in self.buses:

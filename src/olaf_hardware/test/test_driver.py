@@ -5,7 +5,7 @@ import pytest
 
 from olaf_core.signals import Targets
 from olaf_hardware import driver as module
-from olaf_hardware.bus_messages import ActuatorReport, Axis, BusSpec, Follow, Keep, Report
+from olaf_hardware.bus_messages import ActuatorReport, Axis, BusReport, BusSpec, Follow, Keep
 from olaf_hardware.driver import Driver, Known
 from olaf_hardware.joint_side import JointSide
 from olaf_show.mechanisms import load_mechanisms
@@ -25,7 +25,7 @@ class Bus:
 
     def __init__(self, spec, *_):
         self.spec, self.orders = spec, []
-        self.report = Report(0, 0, 600, (STATE,), False, (), "", (), (), "", 0, 0)
+        self.report = BusReport(0, 0, 600, (STATE,), False, (), "", (), (), "", 0, 0)
         self.order, self.poll = self.orders.append, lambda: self.report
 
     def __getattr__(self, name):

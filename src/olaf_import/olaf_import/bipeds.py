@@ -17,7 +17,7 @@ from olaf_core.rotations import from_euler, to_euler, to_quaternion
 from olaf_import.folder import write_folder
 from olaf_import.importer import import_model
 from olaf_import.shapes import Shape, pose_of, stick
-from olaf_import.tree import Joint, Link, Tree
+from olaf_import.tree import Link, SourceJoint, Tree
 
 _AXES = dict(zip(("roll", "pitch", "yaw"), np.eye(3), strict=True))
 
@@ -74,7 +74,7 @@ class Biped:
         SubElement(root, "compiler", angle="radian")
         world, actuators = SubElement(root, "worldbody"), SubElement(root, "actuator")
 
-        def add(parent: Element, above: Array, name: str, joint: Joint | None) -> None:
+        def add(parent: Element, above: Array, name: str, joint: SourceJoint | None) -> None:
             link, inward = tree.links[name], np.linalg.inv(frames[name])
             body = SubElement(parent, "body", _placed(above @ frames[name]), name=name)
             if joint:
@@ -154,7 +154,7 @@ class Biped:
                 )
                 anchor, most = self.leg * np.array(at), span if turn == "pitch" else 0.7
                 tree.joints.append(
-                    Joint(name, "hinge", parent, child, anchor, _AXES[turn], (-most, most))
+                    SourceJoint(name, "hinge", parent, child, anchor, _AXES[turn], (-most, most))
                 )
                 parent = child
             return last

@@ -9,7 +9,7 @@ import numpy as np
 from olaf_core import GRAVITY
 from olaf_import.limbs import Chain
 from olaf_import.notes import Notes, listed
-from olaf_import.tree import Joint, Tree, lump
+from olaf_import.tree import SourceJoint, Tree, lump
 
 _STEP = 0.005  # s, the longest physics step, at which friction and damping must be stable
 _FRICTION_SPEED = 0.1  # rad/s, within which the simulator's dry friction acts as damping
@@ -72,7 +72,7 @@ def _doubt_torques(tree: Tree, legs: Chain, height: float, notes: Notes) -> None
 
 
 def _choose(
-    tree: Tree, joint: Joint, in_leg: bool, height: float
+    tree: Tree, joint: SourceJoint, in_leg: bool, height: float
 ) -> tuple[dict[str, Any], dict[str, Any], list[str]]:
     drive, guesses = joint.drive, []
 

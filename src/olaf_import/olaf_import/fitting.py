@@ -31,7 +31,7 @@ _WAIST = 0.4  # factor on that for a joint that carries this share of the mass
 
 
 @dataclass
-class Walk:
+class FittedWalk:
     gait: dict[str, Any]
     ranges: Array
 
@@ -88,7 +88,7 @@ def fit_proportions(character: Character, body: Proportions) -> Proportions:
     return best
 
 
-def fit_walk(character: Character, body: Proportions, notes: Notes) -> Walk:
+def fit_walk(character: Character, body: Proportions, notes: Notes) -> FittedWalk:
     """Every mix of commands must be within reach, and each command alone within the motors."""
     wanted = velocity_ranges(body)
     if Kinematics(character).lacking_axis == 2:
@@ -113,7 +113,7 @@ def fit_walk(character: Character, body: Proportions, notes: Notes) -> Walk:
         f" sideways {ranges[1, 0]:g} to {ranges[1, 1]:g} m/s, turning {ranges[2, 0]:g} to"
         f" {ranges[2, 1]:g} rad/s."
     )
-    return Walk(first_gait(body, ranges), ranges)
+    return FittedWalk(first_gait(body, ranges), ranges)
 
 
 def fit_postures(character: Character) -> Array:

@@ -13,7 +13,7 @@ from olaf_core.shapes import collides, colour_of, is_visible
 from olaf_import.meshes import find_mesh, left_out, read_mesh
 from olaf_import.notes import Notes, listed
 from olaf_import.shapes import Kind, Shape, pose_of
-from olaf_import.tree import MAX_LINKS, Drive, Joint, Link, Tree
+from olaf_import.tree import MAX_LINKS, Link, SourceActuator, SourceJoint, Tree
 
 Geom, Equality = mujoco.mjtGeom, mujoco.mjtEq
 _PRIMITIVES: dict[int, Kind] = {
@@ -43,7 +43,9 @@ def read_mjcf(path: Path, text: str, notes: Notes) -> Tree:
             continue
         parent, first = names[model.body_parentid[body]], model.body_jntadr[body]
         if not model.body_jntnum[body]:
-            tree.joints.append(Joint(link.name, "fixed", parent, link.name, *np.zeros((2, 3))))
+            tree.joints.append(
+                SourceJoint(link.name, "fixed", parent, link.name, *np.zeros((2, 3)))
+            )
         for index in range(first, first + model.body_jntnum[body]):
             joint = _joint(model, data, index, parent, link.name)
             joint.coupling = couplings.get(index, "")
@@ -164,10 +166,10 @@ def _shape(model: mujoco.MjModel, data: mujoco.MjData, geom: int) -> Shape | Non
 
 def _joint(
     model: mujoco.MjModel, data: mujoco.MjData, index: int, parent: str, child: str
-) -> Joint:
+) -> SourceJoint:
     source = model.joint(index)
     anchor, axis = data.xanchor[index].copy(), data.xaxis[index].copy()
-    joint = Joint(
+    joint = SourceJoint(
         source.name or f"joint_{index}", _JOINTS[source.type[0]], parent, child, anchor, axis
     )
     if source.limited[0]:
@@ -181,7 +183,7 @@ def _joint(
     actuators = np.flatnonzero(on_joints & (model.actuator_trnid[:, 0] == index))
     joint.driven = joint.kind == "hinge" and (len(actuators) > 0 or not model.nu)
     dof = source.dofadr[0]
-    joint.drive = Drive(
+    joint.drive = SourceActuator(
         damping=float(model.dof_damping[dof]) or None,
         friction=float(model.dof_frictionloss[dof]) or None,
         armature=float(model.dof_armature[dof]) or None,

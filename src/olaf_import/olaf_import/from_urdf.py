@@ -14,7 +14,7 @@ from olaf_core.rotations import from_euler
 from olaf_import.meshes import find_mesh, left_out, read_mesh
 from olaf_import.notes import Notes, listed
 from olaf_import.shapes import GREY, Shape, apply, pose_of, unit
-from olaf_import.tree import MAX_LINKS, Drive, Joint, Link, Tree
+from olaf_import.tree import MAX_LINKS, Link, SourceActuator, SourceJoint, Tree
 
 _KINDS = ("revolute", "continuous", "fixed", "prismatic", "floating", "planar", "spherical")
 _LARGEST = 1e12  # of any number, so that products stay finite
@@ -136,14 +136,14 @@ def _link(element: Element, pose: Array, shapes: "_Shapes") -> Link:
     return link
 
 
-def _joint(element: Element, parent: str, child: str, pose: Array) -> Joint:
+def _joint(element: Element, parent: str, child: str, pose: Array) -> SourceJoint:
     name, kind = element.attrib["name"], element.get("type", "").strip().lower()
     place = f"joint '{name}'"
     if kind not in _KINDS:
         raise OlafError(f"{place}: {unknown_name('type', kind, _KINDS)}")
     axis = pose[:3, :3] @ unit(_numbers(element.find("axis"), "xyz", [1, 0, 0], place))
     if kind not in ("revolute", "continuous"):
-        return Joint(name, kind, parent, child, pose[:3, 3], axis, driven=False)
+        return SourceJoint(name, kind, parent, child, pose[:3, 3], axis, driven=False)
     if not axis.any():
         raise OlafError(f"{place}: its axis is zero")
 
@@ -152,14 +152,14 @@ def _joint(element: Element, parent: str, child: str, pose: Array) -> Joint:
         return abs(_number(element.find(tag), key, place)) or None
 
     torque, speed = (abs(_limit(element, key, place)) for key in ("effort", "velocity"))
-    drive = Drive(
+    drive = SourceActuator(
         torque=torque if 0 < torque < np.inf else None,
         speed=speed if 0 < speed < np.inf else None,
         damping=stated("dynamics", "damping"),
         friction=stated("dynamics", "friction") or stated("joint_properties", "friction"),
         armature=stated("dynamics", "armature"),
     )
-    joint = Joint(name, "hinge", parent, child, pose[:3, 3], axis, drive=drive)
+    joint = SourceJoint(name, "hinge", parent, child, pose[:3, 3], axis, drive=drive)
     lower, upper = (_limit(element, key, place) for key in ("lower", "upper"))
     if kind == "revolute" and lower > upper:
         raise OlafError(f"{place}: its lower limit {lower:g} is above its upper limit {upper:g}")

@@ -9,9 +9,9 @@ import numpy as np
 
 from olaf_core.errors import OlafError, unknown_name
 from olaf_import.notes import Notes, listed
-from olaf_import.tree import Joint, Tree, lump
+from olaf_import.tree import SourceJoint, Tree, lump
 
-Chain = list[Joint]
+Chain = list[SourceJoint]
 MAX_NECK = 6  # joints, a waist's among them
 
 _LEG = re.compile("hip|knee|ankle|foot|leg|thigh|shin|calf", re.IGNORECASE)
@@ -125,10 +125,10 @@ def _uncouple(tree: Tree, legs: Chain, notes: Notes) -> None:
 def find_neck(tree: Tree, legs: Chain, height: float) -> Chain:
     """The chain up the middle to the head, with any waist. The tree must be upright."""
 
-    def carried(joint: Joint) -> float:
+    def carried(joint: SourceJoint) -> float:
         return sum(link.mass for link in tree.beyond(joint.child))
 
-    def fits(joint: Joint, before: float) -> bool:
+    def fits(joint: SourceJoint, before: float) -> bool:
         mass, centre, _ = lump(tree.beyond(joint.child))
         central = abs(centre[1]) < 0.1 * height and centre[2] > 0
         if not central or joint.nearest(0) or any(joint is other for other in legs):

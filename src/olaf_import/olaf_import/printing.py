@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from olaf_import.notes import Notes, listed
-from olaf_motion.feasibility import Report
+from olaf_motion.feasibility import Feasibility
 
 _HEADINGS = {
     "found": "Read from the model",
@@ -26,7 +26,7 @@ def print_notes(notes: Notes) -> None:
             print(textwrap.fill(line, 100, initial_indent="  - ", subsequent_indent="    "))
 
 
-def print_report(report: Report) -> None:
+def print_report(report: Feasibility) -> None:
     table = Table(title="Needed / available, in the hardest walk", box=box.SIMPLE_HEAD, padding=0)
     table.add_column("Joint", overflow="fold")
     for heading in ("Angle, rad", "Range", "Speed, rad/s", "Torque, N·m"):
@@ -49,7 +49,7 @@ def print_report(report: Report) -> None:
     print_verdict(report)
 
 
-def print_verdict(report: Report) -> None:
+def print_verdict(report: Feasibility) -> None:
     tried = f"{report.walking.commands} velocities and {report.standing.commands} poses"
     if report.passed:
         print(f"Within range, speed and torque at {tried}.")
@@ -72,7 +72,7 @@ def print_verdict(report: Report) -> None:
         )
 
 
-def _far_too_weak(report: Report) -> list[str]:
+def _far_too_weak(report: Feasibility) -> list[str]:
     """Joints that need over twice what they have at rest, and that as the RMS of a cycle."""
     return [
         walking.name

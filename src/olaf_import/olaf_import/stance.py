@@ -22,7 +22,7 @@ _BEND = 0.5  # rad of the thigh, from which a search for a bent knee starts
 
 
 @dataclass
-class Stance:
+class FittedStance:
     height: float  # m
     width: float  # m
     stretch: float  # m, the height on straight legs
@@ -41,7 +41,7 @@ def limit_ranges(tree: Tree, notes: Notes) -> None:
 
 def find_stance(
     legs: tuple[Chain, Chain], soles: list[Array], knees: Knees | None, notes: Notes
-) -> Stance:
+) -> FittedStance:
     """`soles` are the frames of their lower faces at zero angles."""
     try:
         both = [_Leg(leg, sole) for leg, sole in zip(legs, soles, strict=True)]
@@ -62,7 +62,7 @@ def find_stance(
     left, right = (leg.sole(q)[1, 3] for leg, q in zip(both, solved, strict=True))
     names = [joint.name for leg in legs for joint in leg]
     angles = dict(zip(names, np.concatenate(solved).tolist(), strict=True))
-    return Stance(height, float(left - right), stretch, angles)
+    return FittedStance(height, float(left - right), stretch, angles)
 
 
 class _Leg:

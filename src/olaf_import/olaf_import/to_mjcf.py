@@ -10,7 +10,7 @@ from olaf_core import Array
 from olaf_core.rotations import to_quaternion
 from olaf_import.meshes import simplify, to_stl
 from olaf_import.shapes import Shape
-from olaf_import.tree import NO_MASS, Joint, Link, Tree
+from olaf_import.tree import NO_MASS, Link, SourceJoint, Tree
 
 MODEL_FILE, MESH_FOLDER = "model.xml", "meshes"
 SOLES = ("left_sole", "right_sole")
@@ -35,7 +35,7 @@ def to_mjcf(
     files: dict[str, bytes] = {}
     meshes = _merged_meshes(tree, height) if looks else {}
 
-    def add(parent: Element, link: Link, joints: list[Joint], above: Array) -> None:
+    def add(parent: Element, link: Link, joints: list[SourceJoint], above: Array) -> None:
         onward = tree.children(link.name)
         if joints and link.empty and len(onward) == 1:  # MuJoCo has no moving body without mass
             add(parent, tree.links[onward[0].child], joints + onward, above)

@@ -32,7 +32,7 @@ class Link:
 
 
 @dataclass(frozen=True)
-class Drive:
+class SourceActuator:
     """What the file says of a joint's actuator, in SI units at the joint."""
 
     torque: float | None = None
@@ -45,7 +45,7 @@ class Drive:
 
 
 @dataclass
-class Joint:
+class SourceJoint:
     name: str
     kind: str  # hinge, fixed, or the file's word for any other
     parent: str
@@ -53,7 +53,7 @@ class Joint:
     anchor: Array
     axis: Array
     range: tuple[float, float] | None = None
-    drive: Drive = field(default_factory=Drive)
+    drive: SourceActuator = field(default_factory=SourceActuator)
     driven: bool = True
     coupling: str = ""  # what ties it to other joints, in words
     home: float | None = None  # rad, from a keyframe
@@ -72,7 +72,7 @@ class Tree:
     name: str
     root: str
     links: dict[str, Link]
-    joints: list[Joint]
+    joints: list[SourceJoint]
     imu: str | None = None  # the frame that the file's own sensors use
     floor_friction: float | None = None
 
@@ -80,7 +80,7 @@ class Tree:
     def mass(self) -> float:
         return sum(link.mass for link in self.links.values())
 
-    def children(self, link: str) -> list[Joint]:
+    def children(self, link: str) -> list[SourceJoint]:
         return [joint for joint in self.joints if joint.parent == link]
 
     def beyond(self, link: str) -> list[Link]:
@@ -90,7 +90,7 @@ class Tree:
             names += [joint.child for joint in self.children(name)]
         return [self.links[name] for name in names]
 
-    def path(self, link: str) -> list[Joint]:
+    def path(self, link: str) -> list[SourceJoint]:
         """The joints from the root to a link."""
         above, path = {joint.child: joint for joint in self.joints}, []
         while link in above:
@@ -116,7 +116,7 @@ class Tree:
             for joint in self.children(link.name):
                 joint.anchor, joint.axis = apply(transform, joint.anchor), rotation @ joint.axis
 
-    def weld(self, joint: Joint) -> None:
+    def weld(self, joint: SourceJoint) -> None:
         """Make one link of two, at the angle nearest zero. The heavier gives its name and frame."""
         if joint.kind == "hinge" and joint.nearest(0):
             self.move(joint.motion(joint.nearest(0)), joint.child)

@@ -5,7 +5,7 @@ import pytest
 from olaf_core.character import load_character
 from olaf_import import importer
 from olaf_import.first_gait import first_gait, velocity_ranges
-from olaf_import.fitting import Walk
+from olaf_import.fitting import FittedWalk
 from olaf_import.folder import write_folder
 
 
@@ -15,7 +15,7 @@ def unfitted(monkeypatch):
 
     def walk(character, body, notes):
         ranges = velocity_ranges(body)
-        return Walk(first_gait(body, ranges), ranges)
+        return FittedWalk(first_gait(body, ranges), ranges)
 
     monkeypatch.setattr(importer, "fit_proportions", lambda character, body: body)
     monkeypatch.setattr(importer, "fit_walk", walk)

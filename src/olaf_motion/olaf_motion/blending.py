@@ -8,7 +8,7 @@ import numpy as np
 
 from olaf_core import Array
 from olaf_motion.phase import STANCE, foot_phase, smoothstep
-from olaf_motion.style import Sample, Style
+from olaf_motion.style import GaitSample, Style
 
 
 @dataclass
@@ -29,7 +29,11 @@ class Blend:
 
 
 def sample_weights(style: Style, velocity: Array) -> Array:
-    """[V, samples]: never negative, summing to one, and one for a sample at its own velocity."""
+    """[V, samples]: never negative, summing to one, and one for a sample at its own velocity.
+
+    Along each velocity axis, the two neighbouring samples share by a smoothstep. The sample that
+    walks in place gets what the moving ones leave; if they exceed one, they are scaled down.
+    """
     authored = np.array([sample.velocity for sample in style.samples.values()])
     in_place = ~authored.any(1)
     weights = np.zeros((len(velocity), len(authored)))
@@ -47,13 +51,15 @@ def sample_weights(style: Style, velocity: Array) -> Array:
 
 
 def blend(style: Style, neck_joints: Sequence[str], velocity: Array, phase: Array) -> Blend:
+    """Each parameter as Σ wₛ xₛ over the samples s, for `velocity` [V, 3] and `phase` [P]."""
     weights = sample_weights(style, velocity)
 
-    def mix(value: Callable[[Sample], Array | float]) -> Array:
+    def mix(value: Callable[[GaitSample], Array | float]) -> Array:
         return np.tensordot(weights, np.array([value(s) for s in style.samples.values()]), 1)
 
-    def curves(*knots: Sequence[float]) -> Array:
-        return np.array([_periodic(k, phase) for k in knots]).reshape(len(knots), len(phase)).T
+    def curves(sample: GaitSample, *names: str) -> Array:
+        rows = [_periodic(sample, name, phase) for name in names]
+        return np.array(rows).reshape(len(names), len(phase)).T
 
     return Blend(
         velocity=velocity,
@@ -63,30 +69,32 @@ def blend(style: Style, neck_joints: Sequence[str], velocity: Array, phase: Arra
         splay=mix(lambda s: s.splay),
         toe_off=mix(lambda s: s.toe_off),
         heel_strike=mix(lambda s: s.heel_strike),
-        swing_height=mix(lambda s: _swing(s.swing_height, phase)),
-        pelvis_height=mix(lambda s: _periodic(s.pelvis_height, phase)),
-        attitude=mix(lambda s: curves(s.pelvis_roll, s.pelvis_pitch, s.pelvis_yaw)),
-        neck=mix(lambda s: curves(*(s.neck.get(name, (0.0,)) for name in neck_joints))),
+        swing_height=mix(lambda s: _swing(s, phase)),
+        pelvis_height=mix(lambda s: _periodic(s, "pelvis_height", phase)),
+        attitude=mix(lambda s: curves(s, "pelvis_roll", "pelvis_pitch", "pelvis_yaw")),
+        neck=mix(lambda s: curves(s, *(f"neck.{name}" for name in neck_joints))),
     )
 
 
-def _periodic(knots: Sequence[float], phase: Array) -> Array:
-    return _spline(0, [*knots, knots[0]], "periodic", phase)
+def _periodic(sample: GaitSample, name: str, phase: Array) -> Array:
+    knots, phases = sample.curves.get(name, (0.0,)), sample.phases.get(name)
+    places = phases and (*phases, phases[0] + 1)
+    return _fitted(0, places, (*knots, knots[0]), "periodic")(phase)
 
 
-def _swing(knots: Sequence[float], phase: Array) -> Array:
+def _swing(sample: GaitSample, phase: Array) -> Array:
     """Leaves and meets the floor at zero speed."""
-    in_swing = np.maximum(foot_phase(phase), STANCE)
-    return np.maximum(_spline(STANCE, [0, *knots, 0], "clamped", in_swing), 0)
-
-
-def _spline(start: float, values: Sequence[float], ends: str, phase: Array) -> Array:
-    """Through values that are evenly spaced from `start` to 1."""
-    return _fitted(start, tuple(values), ends)(phase)
+    shares = sample.phases.get("swing_height")
+    places = shares and tuple(STANCE + (1 - STANCE) * share for share in (0, *shares, 1))
+    spline = _fitted(STANCE, places, (0, *sample.swing_height, 0), "clamped")
+    return np.maximum(spline(np.maximum(foot_phase(phase), STANCE)), 0)
 
 
 @lru_cache(512)  # fitting is half of the editor's preview, and an edit changes one curve
-def _fitted(start: float, values: tuple[float, ...], ends: str) -> Callable[[Array], Array]:
+def _fitted(
+    start: float, places: tuple[float, ...] | None, values: tuple[float, ...], ends: str
+) -> Callable[[Array], Array]:
+    """Through values at `places`, or else evenly spaced from `start` to 1."""
     from scipy.interpolate import CubicSpline  # half a second, which a cached gait is spared
 
-    return CubicSpline(np.linspace(start, 1, len(values)), values, bc_type=ends)
+    return CubicSpline(places or np.linspace(start, 1, len(values)), values, bc_type=ends)

@@ -31,7 +31,7 @@ class JointUse:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Assessment:
     """Of walking or of standing."""
 
     commands: int  # how many were tried
@@ -41,9 +41,9 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Report:
-    walking: Verdict
-    standing: Verdict
+class Feasibility:
+    walking: Assessment
+    standing: Assessment
 
     @property
     def problems(self) -> list[str]:
@@ -62,7 +62,7 @@ class Report:
         )
 
 
-def check(character: Character, style: Style) -> Report:
+def check(character: Character, style: Style) -> Feasibility:
     """Walking over the velocity ranges, and standing at the corners of torso and neck ranges."""
     velocity = velocity_grid(character.commands.velocity, style)
     poses = corners(np.vstack([character.commands.torso, character.commands.neck]))
@@ -75,7 +75,7 @@ def check(character: Character, style: Style) -> Report:
         roll, pitch, yaw, height = poses[row, :4]
         return f"standing at roll {roll:.2f}, pitch {pitch:.2f}, yaw {yaw:.2f}, height {height:.3f}"
 
-    return Report(
+    return Feasibility(
         _judge(character, walking_demands(character, style, velocity), walk),
         _judge(character, standing_demands(character, poses[:, :4], poses[:, 4:]), stand),
     )
@@ -98,7 +98,7 @@ def corners(ranges: Array) -> Array:
     return np.vstack([np.zeros(len(ranges)), rows])
 
 
-def _judge(character: Character, demands: Demands, describe: Callable[[int], str]) -> Verdict:
+def _judge(character: Character, demands: Demands, describe: Callable[[int], str]) -> Assessment:
     body, shares = character.body, demands.shares(character)
     miss = demands.miss.max(1)
     reached = miss <= MAX_MISS
@@ -134,4 +134,4 @@ def _judge(character: Character, demands: Demands, describe: Callable[[int], str
         }
         problems += [f"{name} needs {needs[k]}, {describe(worst[k][0])}" for k in use.exceeded]
         joints.append(use)
-    return Verdict(len(miss), float(miss.max()), joints, problems)
+    return Assessment(len(miss), float(miss.max()), joints, problems)

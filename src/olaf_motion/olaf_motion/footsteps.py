@@ -32,6 +32,13 @@ class Footsteps:
 
 
 def plan_footsteps(gait: Blend, kinematics: Kinematics) -> Footsteps:
+    """The soles' poses and loads over one cycle, in the path frame.
+
+    A foot stays fixed on the floor through its stance, beside the place where the path frame is at
+    mid-stance. It swings to the next such place along a smoothstep in time. Its share of the weight
+    rises from 0 to 1 over one double support and falls over the next, so the shares sum to one.
+    The stance is widened wherever the soles would come within `MIN_GAP` of each other.
+    """
     steps = _plan(gait, gait.stance_width, kinematics)
     sideways = kinematics.corner_positions(steps.soles)[..., 1]
     gap = (sideways[:, :, 0].min(-1) - sideways[:, :, 1].max(-1)).min(1)

@@ -18,6 +18,13 @@ _CORNERS = np.array(list(product((0, 1), repeat=3)))
 
 
 class Gait:
+    """Tables of poses and PD set points, on a grid over the character's velocities and the phase.
+
+    A drive applies τ = kp (u − q) − kd q̇. So the set point that holds a joint on the reference q,
+    against the planned load τ, is u = q + (τ + kd q̇) / kp. A look-up is linear in each of forward,
+    left, turn and phase, and so mixes 16 rows of a table.
+    """
+
     def __init__(self, character: Character, style: Style) -> None:
         self._body = character.body
         self._legs = len(character.legs)

@@ -1,4 +1,16 @@
-"""The gait generator: from a style and velocities to whole-body walking cycles."""
+"""The gait generator: from a style and velocities to whole-body walking cycles.
+
+Everything is in the path frame: x forward, y left and z up from the floor, moving at the commanded
+velocity (forward and left in m/s, turn in rad/s). A cycle is two steps, and is periodic in that
+frame. For V velocities and P phases at once:
+
+1. `blending` mixes the style's samples into one set of parameters for each velocity.
+2. `footsteps` places the soles, and gives each foot's load share λᵢ and centre of pressure pᵢ.
+3. `pendulum` finds the centre of mass c whose centre of pressure is p = Σ λᵢ pᵢ.
+4. `inverse_kinematics` finds the leg angles and torso position that meet the soles and c.
+5. `support` gives the leg torques for the floor's force on each foot, Fᵢ = λᵢ m g ((c − p)/h, 1),
+   where m is the robot's mass and h the height of its centre of mass when it stands.
+"""
 
 from dataclasses import dataclass
 
@@ -43,7 +55,10 @@ class Plan:
 def plan_cycles(
     character: Character, style: Style, velocity: Array, phase: Array, limited: bool = True
 ) -> Plan:
-    """Refuses nothing. Unless `limited`, the legs may leave their ranges."""
+    """Steps 1 to 4, for `velocity` [V, 3] and `phase` [P].
+
+    A foot out of reach shows in `Plan.miss`. Unless `limited`, the legs may leave their ranges.
+    """
     kinematics, standing = Kinematics(character), neutral_pose(character)
     gait = blend(style, character.neck.names, velocity, phase)
     steps = plan_footsteps(gait, kinematics)
@@ -66,7 +81,7 @@ def plan_cycles(
 
 
 def reachable_cycles(character: Character, style: Style, velocity: Array, phase: Array) -> Plan:
-    """The same, but a foot out of reach is the gait's mistake."""
+    """`plan_cycles`, raising `OlafError` if a sole misses its place by more than `MAX_MISS`."""
     plan = plan_cycles(character, style, velocity, phase)
     miss = plan.miss
     if miss.max() > MAX_MISS:
@@ -80,7 +95,7 @@ def reachable_cycles(character: Character, style: Style, velocity: Array, phase:
 
 
 def generate_cycles(character: Character, style: Style, velocity: Array, phase: Array) -> Generated:
-    """`phase` must rise from 0 and cover the cycle."""
+    """All five steps, for `velocity` [V, 3]. `phase` [P] must rise from 0 and cover the cycle."""
     plan = reachable_cycles(character, style, velocity, phase)
     steps = plan.steps
     # The pendulum's force points from the centre of pressure to the centre of mass.

@@ -46,7 +46,13 @@ class GroundReaction:
 def ground_reaction(
     character: Character, pose: Pose, durations: Array, velocity: Array, phase: Array
 ) -> GroundReaction:
-    """For one cycle: `pose` has a row for each `phase`, which rises from 0 and covers the cycle."""
+    """For one cycle: `pose` has a row for each `phase`, which rises from 0 and covers the cycle.
+
+    With c the centre of mass and L the angular momentum about it, both differentiated in the world,
+    the floor's force is F = m (c̈ + g ẑ). Its centre of pressure is
+
+        pₓ = cₓ − (c_z Fₓ + L̇_y) / F_z,    p_y = c_y − (c_z F_y − L̇ₓ) / F_z.
+    """
     model = character.model
     positions, orientations = _links(character, pose)
     laps, rows = np.divmod(np.arange(-_PAD, len(phase) + _PAD), len(phase))

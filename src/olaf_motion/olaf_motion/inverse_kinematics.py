@@ -21,9 +21,10 @@ _MASS_FOLLOWING = 0.8
 
 
 def step_towards(kinematics: Kinematics, pose: Pose, soles: Soles) -> tuple[Array, Array]:
-    """One Gauss-Newton step of the leg angles, and how far the worse sole was from its goal.
+    """One Gauss-Newton step of the leg angles in rad, and the worse sole's miss before it in m.
 
-    `soles` is in the frame of `pose`; both have one leading axis.
+    For each leg Δq = (JᵀJ + λI)⁻¹ Jᵀe, where e is the sole's error of position and of weighted
+    rotation, in the torso's frame. `soles` is in the frame of `pose`; both have one leading axis.
     """
     torso = from_euler(pose.attitude)[:, None]
     now, jacobian = kinematics.soles_and_jacobian(pose.joints)

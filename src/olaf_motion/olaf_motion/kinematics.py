@@ -20,7 +20,11 @@ TOE, HEEL = slice(0, 2), slice(2, 4)  # rows of `Kinematics.corners`
 
 
 class _Chain:
-    """Hinges in series, as a product of exponentials. Leading axes hold parallel chains."""
+    """Hinges in series, as a product of exponentials. Leading axes hold parallel chains.
+
+    Link n is displaced by exp(ξ₁q₁) ⋯ exp(ξₙqₙ), where ξ is a hinge's twist at zero angles and
+    exp(ξq) = I + ξ sin q + ξ² (1 − cos q).
+    """
 
     def __init__(self, axes: Array, anchors: Array) -> None:
         self.axes, self.anchors = axes, anchors
@@ -49,6 +53,8 @@ class Soles:
 
 
 class Kinematics:
+    """From angles in rad to soles, Jacobians and the centre of mass, in the torso's frame."""
+
     def __init__(self, character: Character) -> None:
         model, data = character.model, character.zero_pose()
         ids = [model.joint(name).id for name in character.body.names]
@@ -82,10 +88,6 @@ class Kinematics:
             soles, jacobian = self.soles_and_jacobian(character.legs.home)
             unreachable = np.linalg.svd(jacobian[0])[2][-1, 3:]
             self.lacking_axis = int(np.abs(unreachable @ soles.rotation[0]).argmax())
-
-    def legs(self) -> list[tuple[Array, Array, Array, Array]]:
-        """Of each at zero angles: its hinges' axes and anchors, its sole's frame, and `corners`."""
-        return list(zip(self._leg.axes, self._leg.anchors, self._sole, self.corners, strict=True))
 
     def soles(self, joints: Array) -> Soles:
         """`joints` starts with both legs; anything after them is ignored."""

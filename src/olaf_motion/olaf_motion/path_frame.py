@@ -11,7 +11,11 @@ DRIFT_TIME = 0.3  # s, time constant of the drift to the feet (ours)
 
 
 def arc(velocity: Array, seconds: Array | float) -> Array:
-    """Where a constant velocity (forward, left, turn) leads, seen from where it began."""
+    """Where a constant velocity (forward, left, turn) leads, seen from where it began.
+
+    At speed v and turn rate ω, the heading changes by θ = ωt. The chord is vt sin(θ/2) / (θ/2),
+    turned by θ/2.
+    """
     travel = velocity * np.asarray(seconds)[..., None]
     half_turn = travel[..., 2] / 2
     travel[..., :2] *= np.sinc(half_turn / np.pi)[..., None]  # chord over arc
@@ -24,12 +28,15 @@ def integrate(frame: Array, velocity: Array, seconds: float) -> Array:
 
 
 def drift(frame: Array, feet: Array, seconds: float) -> Array:
-    """While standing, it drifts to the planar pose midway between the feet."""
+    """While standing, it drifts to midway between the feet: ẋ = (feet − x) / DRIFT_TIME."""
     return frame - np.expm1(-seconds / DRIFT_TIME) * _difference(feet, frame)
 
 
 def keep_near(frame: Array, torso: Array) -> Array:
-    """A robot that is held back must not be left chasing a frame that runs away."""
+    """The frame, moved to within `MAX_DISTANCE` and `MAX_ANGLE` of the torso's planar pose.
+
+    Otherwise a robot that is held back would be left chasing a frame that runs away.
+    """
     offset = _difference(frame, torso)
     distance = np.linalg.norm(offset[..., :2], axis=-1, keepdims=True)
     offset[..., :2] *= MAX_DISTANCE / np.maximum(distance, MAX_DISTANCE)

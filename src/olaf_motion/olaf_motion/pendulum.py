@@ -10,11 +10,19 @@ _HARMONICS = np.arange(-8, 9)  # the pendulum passes under a 200th of any beyond
 def periodic_centre_of_mass(
     pressure: Array, time: Array, cycle: Array, velocity: Array, height: float
 ) -> Array:
-    """The one periodic path [V, P, 2] whose centre of pressure is `pressure` [V, P, 2].
+    """The one periodic path c [V, P, 2] whose centre of pressure p is `pressure` [V, P, 2], in m.
 
-    Both are in a path frame that moves at `velocity` [V, 3]; `time` [V, P] need not be even.
-    With points as complex numbers and the frame turning at ω, p = c - (h/g)(c̈ + 2iωċ - ω²c + iωv),
-    which separates by harmonic.
+    A mass at the constant `height` h has p = c − (h/g) c̈ in the world. Here both are in a path
+    frame that moves at `velocity` [V, 3]. With points as complex numbers x + iy, and the frame
+    moving at v and turning at ω, that becomes
+
+        p = c − (h/g) (c̈ + 2iω ċ − ω² c + iω v).
+
+    It separates by harmonic of the `cycle` [V] of T seconds. With Ωₖ = 2πk/T,
+
+        cₖ = (pₖ + [k = 0] (h/g) iω v) / (1 + (h/g) (Ωₖ + ω)²).
+
+    `time` [V, P] is in s, and need not be evenly spaced.
     """
     lag = height / GRAVITY  # s²
     gaps = np.diff(time, append=cycle[:, None])

@@ -21,6 +21,7 @@ def foot_phase(phase: Array) -> Array:
 
 
 def in_contact(phase: Array) -> Array:
+    """Whether the left and the right foot are planned to be on the floor: [..., 2]."""
     return foot_phase(phase) < STANCE
 
 
@@ -39,5 +40,6 @@ def advance(phase: Array, durations: Array, seconds: Array | float) -> Array:
 
 
 def smoothstep(x: Array, start: float = 0.0, end: float = 1.0) -> Array:
+    """3s² − 2s³, where s goes from 0 at `start` to 1 at `end`. Its slope is zero at both."""
     share = np.clip((x - start) / (end - start), 0, 1)
     return share * share * (3 - 2 * share)

@@ -24,6 +24,7 @@ def sitting_path(character: Character) -> Array:
 
 
 def reaches_seat(path: Array) -> bool:
+    """Whether a `sitting_path` goes all the way down to the floor."""
     return len(path) == _POSES
 
 

@@ -6,6 +6,7 @@ _HEIGHT = 0.295  # m, of Olaf's hips
 
 
 def length_scale(character: Character) -> float:
+    """Its standing height over Olaf's."""
     return character.standing_height / _HEIGHT
 
 

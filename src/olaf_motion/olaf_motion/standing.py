@@ -33,7 +33,7 @@ def try_standing(
 
 
 def solve_standing(character: Character, torso: Array, neck: Array) -> Pose:
-    """The same, but a pose out of reach is the character's mistake."""
+    """`try_standing`, raising `OlafError` if a sole misses the floor by more than `MAX_MISS`."""
     pose, miss = try_standing(character, torso, neck)
     if miss.max() > MAX_MISS:
         roll, pitch, yaw, height = torso[miss.argmax()]
@@ -68,6 +68,7 @@ class StandingPoses:
         self._coefficients = np.linalg.lstsq(self._monomials(commands), solved, rcond=None)[0]
 
     def pose(self, torso: Array, neck: Array) -> Pose:
+        """In the path frame, for rows of torso (roll, pitch, yaw in rad, height in m) and neck."""
         legs = self._character.legs
         fitted = self._monomials(np.hstack([torso, neck])) @ self._coefficients
         pose = Pose(

@@ -12,8 +12,9 @@ from olaf_core.documents import Document, Section, read_document
 from olaf_core.errors import OlafError, unknown_name
 
 MAX_SAMPLES = 9
+KNOT_GAP = 0.02  # the least between the phases of two knots
 
-# Evenly spaced knots of a periodic spline over the cycle, from the right foot's touch-down.
+# Knots of a periodic spline over the cycle, from the right foot's touch-down.
 Curve = Annotated[tuple[float, ...], Field(min_length=1, max_length=32)]
 Roll = Annotated[float, Field(ge=-0.8, le=0.8)]
 
@@ -39,7 +40,7 @@ class Events(Section):
         return self
 
 
-class Sample(Section):
+class GaitSample(Section):
     """One two-step cycle at one velocity."""
 
     velocity: tuple[float, float, float]  # forward and left in m/s, turn in rad/s
@@ -48,13 +49,35 @@ class Sample(Section):
     splay: Roll = 0.0  # rad, toes outwards
     toe_off: Roll = 0.0  # rad of heel lift as the foot leaves; negative lifts the toe
     heel_strike: Roll = 0.0  # rad of toe lift as it lands; negative lands on the toe
-    # m, of the sole's lowest edge: evenly spaced knots between lift-off and touch-down
+    # m, of the sole's lowest edge: knots between lift-off and touch-down
     swing_height: Annotated[tuple[NonNegativeFloat, ...], Field(min_length=1, max_length=32)]
     pelvis_height: Curve = (0.0,)  # m, from the standing height
     pelvis_roll: Curve = (0.0,)  # rad
     pelvis_pitch: Curve = (0.0,)
     pelvis_yaw: Curve = (0.0,)
     neck: dict[str, Curve] = Field(default_factory=dict)  # rad by joint, added to the command
+    # By the name of a curve: where its knots lie, as shares of the shared phase, or of the swing
+    # for `swing_height`. The knots of a curve that is not named are evenly spaced.
+    phases: dict[str, tuple[float, ...]] = Field(default_factory=dict)
+
+    @property
+    def curves(self) -> dict[str, tuple[float, ...]]:
+        """The knots of each curve. A neck joint's is named `neck.JOINT`."""
+        names = ("swing_height", "pelvis_height", "pelvis_roll", "pelvis_pitch", "pelvis_yaw")
+        neck = {f"neck.{joint}": knots for joint, knots in self.neck.items()}
+        return {name: getattr(self, name) for name in names} | neck
+
+    @model_validator(mode="after")
+    def _phases_fit(self) -> Self:
+        for name, phases in self.phases.items():
+            if name not in self.curves:
+                raise ValueError(f"phases: {unknown_name('curve', name, self.curves)}")
+            if len(phases) != (count := len(self.curves[name])):
+                raise ValueError(f"phases.{name}: has {len(phases)} phases for {count} knots")
+            ends = [0, *phases, 1] if name == "swing_height" else [*phases, phases[0] + 1]
+            if min(phases) < 0 or max(phases) >= 1 or np.diff(ends).min() < KNOT_GAP - 1e-9:
+                raise ValueError(f"phases.{name}: must rise from 0 to 1, {KNOT_GAP} or more apart")
+        return self
 
     @model_validator(mode="after")
     def _on_an_axis(self) -> Self:
@@ -64,7 +87,7 @@ class Sample(Section):
 
 
 class Style(Document):
-    samples: Annotated[dict[str, Sample], Field(min_length=1, max_length=MAX_SAMPLES)]
+    samples: Annotated[dict[str, GaitSample], Field(min_length=1, max_length=MAX_SAMPLES)]
 
     @model_validator(mode="after")
     def _distinct_velocities(self) -> Self:
@@ -77,7 +100,9 @@ class Style(Document):
 
     def contents(self) -> list[dict[str, Any]]:
         """What decides the motion, without the samples' names and order."""
-        return [s.model_dump() for s in sorted(self.samples.values(), key=lambda s: s.velocity)]
+        samples = sorted(self.samples.values(), key=lambda s: s.velocity)
+        # Policies hold a hash of this, so a key that a gait does not use is left out.
+        return [s.model_dump(exclude=set() if s.phases else {"phases"}) for s in samples]
 
 
 def style_path(character: Character) -> Path:

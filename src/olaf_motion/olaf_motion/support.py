@@ -9,7 +9,11 @@ from olaf_motion.kinematics import Kinematics
 
 
 def support_torque(kinematics: Kinematics, pose: Pose, force: Array, point: Array) -> Array:
-    """N·m at the leg joints, for the floor's `force` on each foot at `point`, both [..., 2, 3]."""
+    """τ = −Jᵀ (F, r × F) in N·m at the leg joints, for the floor's force F on each foot.
+
+    `force` in N and the `point` where it acts are [..., 2, 3], in the frame of `pose`. J is the
+    sole's Jacobian, and r leads from the sole's centre to the point. The legs count as massless.
+    """
     torso = from_euler(pose.attitude)[..., None, :, :]
     soles, jacobian = kinematics.soles_and_jacobian(pose.joints)
     force = unrotate(torso, force)

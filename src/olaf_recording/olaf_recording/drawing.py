@@ -10,14 +10,14 @@ from matplotlib.figure import Figure
 
 from olaf_core import Array
 from olaf_core.files import write_atomic
-from olaf_recording.series import History, tracking_error
+from olaf_recording.series import RunHistory, tracking_error
 
 _BINS = 1000  # more than a panel has pixels across
 _SHADES = {"walking": "C0", "arming": "C2", "resting": "C1", "fault": "C3", "off": "0.3"}
 _SHADE_NAMES = "walking blue, arming green, resting orange, fault red, off grey"
 
 
-def draw(path: Path, history: History, groups: dict[str, list[str]], title: str) -> None:
+def draw(path: Path, history: RunHistory, groups: dict[str, list[str]], title: str) -> None:
     """A group of one joint shows its target and position, and any other their difference."""
     figure = Figure(figsize=(15, 1.2 + 2.1 * len(groups)), layout="constrained")
     rows = figure.subplots(len(groups), 3, sharex=True, squeeze=False)
@@ -53,7 +53,7 @@ def draw(path: Path, history: History, groups: dict[str, list[str]], title: str)
     write_atomic(path, image.getvalue())
 
 
-def _follow(axes: Axes, history: History, joint: str) -> None:
+def _follow(axes: Axes, history: RunHistory, joint: str) -> None:
     states = history.states[joint]
     if targets := history.targets.get(joint):
         driven = np.where(targets.values["kp"] > 0, targets.values["position"], np.nan)
@@ -73,7 +73,7 @@ def _line(
     axes.plot(time, values, linewidth=0.7, label=label, color=color)
 
 
-def _shade(axes: Axes, history: History, last: float) -> None:
+def _shade(axes: Axes, history: RunHistory, last: float) -> None:
     ends = [mode[0] for mode in history.modes[1:]] + [last]
     for (since, mode, _), until in zip(history.modes, ends, strict=False):
         if mode in _SHADES:

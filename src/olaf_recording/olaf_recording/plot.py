@@ -16,7 +16,7 @@ from olaf_core.errors import OlafError
 from olaf_recording.drawing import draw
 from olaf_recording.provenance import character_of
 from olaf_recording.reader import Recording
-from olaf_recording.series import History, read_history, tracking_error
+from olaf_recording.series import RunHistory, read_history, tracking_error
 
 _FORMATS = (".png", ".svg", ".pdf")
 _GROUP = 10  # joints in a row, at most: there are ten colours
@@ -88,7 +88,7 @@ def _roles(options: Options, recording: Recording) -> dict[str, str]:
     return {joint: role for role, joints in roles.items() for joint in joints}
 
 
-def _groups(history: History, roles: dict[str, str]) -> dict[str, list[str]]:
+def _groups(history: RunHistory, roles: dict[str, str]) -> dict[str, list[str]]:
     by_role: dict[str, list[str]] = {}
     # In the character's order, so that both legs have the same colours.
     for joint in dict.fromkeys([*roles, *history.states]):
@@ -101,7 +101,7 @@ def _groups(history: History, roles: dict[str, str]) -> dict[str, list[str]]:
     }
 
 
-def _figures(history: History, joint: str) -> dict[str, float | None]:
+def _figures(history: RunHistory, joint: str) -> dict[str, float | None]:
     values = history.states[joint].values
     error, torque = np.degrees(tracking_error(history, joint)), np.abs(values["effort"])
     figures = _rms(error), _rms(torque), _peak(torque), _peak(values["temperature"])

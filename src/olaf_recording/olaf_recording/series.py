@@ -23,7 +23,7 @@ MOST_VALUES = 40_000_000  # in memory; 75 minutes of Olaf's 25 joints
 
 
 @dataclass(frozen=True)
-class Series:
+class TimeSeries:
     topic: str
     time: Array  # s since the recording's first tick
     epoch: Array  # changes when the driver starts afresh
@@ -31,9 +31,9 @@ class Series:
 
 
 @dataclass(frozen=True)
-class History:
-    states: dict[str, Series]  # by joint
-    targets: dict[str, Series]
+class RunHistory:
+    states: dict[str, TimeSeries]  # by joint
+    targets: dict[str, TimeSeries]
     modes: list[tuple[float, str, str]]  # from when, the mode, and its reason
 
 
@@ -54,7 +54,7 @@ def read_history(
     start: float = -math.inf,
     end: float = math.inf,
     remedy: str = "choose less of it with --start, --end or --joints",
-) -> History:
+) -> RunHistory:
     """Of `joints`, or of all, from `start` to `end` in s."""
     layouts: dict[tuple[str, tuple[str, ...]], _Rows] = {}
     statuses, origin, last, held = [], None, 0.0, 0
@@ -89,12 +89,12 @@ def read_history(
     if not (states := _by_joint(layouts, STATES)):
         raise OlafError(f"{recording.path}: no actuator states then; it lasts {last:.2f} s")
     modes = [((at - (origin or 0)) / SECOND, mode, reason) for at, mode, reason in statuses]
-    return History(states, _by_joint(layouts, TARGETS), modes)
+    return RunHistory(states, _by_joint(layouts, TARGETS), modes)
 
 
 def _by_joint(
     layouts: dict[tuple[str, tuple[str, ...]], _Rows], topics: tuple[str, ...]
-) -> dict[str, Series]:
+) -> dict[str, TimeSeries]:
     """A driver leaves a silent actuator out, so a joint may be in several layouts."""
     parts: dict[str, list[tuple[str, Array, Array]]] = {}
     fields = FIELDS[topics[0]]
@@ -110,11 +110,11 @@ def _by_joint(
         order = np.argsort(index[:, 0])
         values = np.concatenate([piece[2] for piece in pieces])[order]
         named = dict(zip(fields, values.T, strict=True))
-        series[joint] = Series(pieces[0][0], index[order, 1] / SECOND, index[order, 2], named)
+        series[joint] = TimeSeries(pieces[0][0], index[order, 1] / SECOND, index[order, 2], named)
     return series
 
 
-def tracking_error(history: History, joint: str) -> Array:
+def tracking_error(history: RunHistory, joint: str) -> Array:
     """rad, the target of the tick before less each measured position. NaN while it is limp."""
     states, targets = history.states[joint], history.targets.get(joint)
     if targets is None:
@@ -128,7 +128,7 @@ def tracking_error(history: History, joint: str) -> Array:
     return np.where(driven & fresh & powered(history, states.time), error, np.nan)
 
 
-def powered(history: History, time: Array) -> Array:
+def powered(history: RunHistory, time: Array) -> Array:
     """Whether the mode let the drivers follow targets. A show's targets go on when it does not."""
     result = np.ones(len(time), dtype=bool)
     for since, mode, _ in history.modes:

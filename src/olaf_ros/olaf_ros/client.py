@@ -23,7 +23,7 @@ from olaf_ros.spinning import check_loopback, ros_session
 
 RESEND_AFTER = 5.0  # s; DDS drops the answer to a goal if the robot has yet to discover the caller
 DISCOVERED_AFTER = 0.3  # s after we have found the robot, by which it has found us
-CANCEL_PATIENCE = 3.0  # s
+CANCEL_TIMEOUT = 3.0  # s
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +46,7 @@ class AnyRobotOptions(RobotOptions):
     """Not needed, since the robot that is running has its own."""
 
 
-class Goal:
+class SentGoal:
     """A goal that the robot has taken. It advances while the client spins."""
 
     def __init__(self, handle: Any, server: ActionClient) -> None:
@@ -69,13 +69,13 @@ class Goal:
 class Client:
     """A node for one command. Its waits raise `KeyboardInterrupt` on Ctrl-C or SIGTERM."""
 
-    def __init__(self, node: Node, stop: Event, patience: float) -> None:
+    def __init__(self, node: Node, stop: Event, timeout: float) -> None:
         self.node, self.stop = node, stop
-        self._patience = patience
+        self._timeout = timeout
         self._executor = SingleThreadedExecutor(context=node.context)
         self._executor.add_node(node)
         self._actions: dict[str, ActionClient] = {}
-        self._goals: list[Goal] = []
+        self._goals: list[SentGoal] = []
 
     def spin(self, timeout: float = 0.05) -> None:
         """Run one callback, or wait this many seconds for one. It does not look at `stop`."""
@@ -92,11 +92,11 @@ class Client:
 
     def expect(self, name: str, condition: Callable[[], Any]) -> Any:
         """The same for a sign of life on a topic, service or action, whose absence is an error."""
-        if value := self.until(condition, self._patience):
+        if value := self.until(condition, self._timeout):
             return value
         raise OlafError(
             f"no robot answered on {self.node.resolve_topic_name(name)} in ROS domain "
-            f"{self.node.context.get_domain_id()} within {self._patience:g} s; start one with "
+            f"{self.node.context.get_domain_id()} within {self._timeout:g} s; start one with "
             "`olaf sim` or `olaf robot`, or check --namespace, --discovery and ROS_DOMAIN_ID"
         )
 
@@ -130,7 +130,7 @@ class Client:
         self.expect(name, self._actions[name].server_is_ready)
         return self._actions[name]
 
-    def start(self, kind: type, name: str, request: Any) -> Goal:
+    def start(self, kind: type, name: str, request: Any) -> SentGoal:
         """Send a goal. It is cancelled if the command ends first."""
         server = self.action(kind, name)
         answer, sent = server.send_goal_async(request), time.monotonic()
@@ -150,7 +150,7 @@ class Client:
         if not answer.result().accepted:
             raise OlafError(f"the robot rejected the goal on {name}")
         self._goals = [goal for goal in self._goals if goal.result is None]
-        self._goals.append(Goal(answer.result(), server))
+        self._goals.append(SentGoal(answer.result(), server))
         return self._goals[-1]
 
     def run(self, kind: type, name: str, request: Any) -> Any:
@@ -169,7 +169,7 @@ class Client:
         self._linger(lambda: all(goal.result is not None or goal.orphaned for goal in running))
 
     def _linger(self, done: Callable[[], bool]) -> None:
-        deadline = time.monotonic() + CANCEL_PATIENCE
+        deadline = time.monotonic() + CANCEL_TIMEOUT
         while not done() and time.monotonic() < deadline:
             self.spin()
 

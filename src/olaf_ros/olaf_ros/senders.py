@@ -56,7 +56,7 @@ class Arrival(NamedTuple):
         return bool(self.stamp) and self.tick is not None and abs(self.stamp - self.tick) > SECOND
 
 
-class Graph(Protocol):
+class Discovery(Protocol):
     """What discovery knows about the topic. It is asked only when there is a doubt."""
 
     def publishers(self, fresh: bool = False) -> frozenset[bytes]:
@@ -97,7 +97,7 @@ class Senders:
         self._senders: list[_Sender] = []
         self._messages = 0
 
-    def judge(self, arrival: Arrival, graph: Graph) -> Refusal | None:
+    def judge(self, arrival: Arrival, graph: Discovery) -> Refusal | None:
         """Why the message is to be ignored, if it is."""
         if self._rule.shared and not arrival.claim:
             return None  # from a driver of which no actuator answers
@@ -154,7 +154,7 @@ class Senders:
                 )
         return min(misfits, key=misfits.__getitem__, default=None)
 
-    def _admit(self, arrival: Arrival, graph: Graph) -> _Sender:
+    def _admit(self, arrival: Arrival, graph: Discovery) -> _Sender:
         publishers, count = graph.publishers(fresh=True), arrival.number or 0
         for known in self._senders:
             # The topic's only publisher has lost many messages, or its clock has been set.
@@ -168,7 +168,7 @@ class Senders:
         self._senders.append(_Sender(arrival, publishers, self._messages, head_start))
         return self._senders[-1]
 
-    def _vet(self, arrival: Arrival, before: Arrival, graph: Graph) -> Refusal | None:
+    def _vet(self, arrival: Arrival, before: Arrival, graph: Discovery) -> Refusal | None:
         """Catches a recording where there is no live sender for it to collide with."""
         if self._rule.shared and arrival.out_of_time:
             return Refusal.STALE
@@ -182,7 +182,7 @@ class Senders:
             return Refusal.STALE
         return Refusal.PLAYER if graph.has_player() else None
 
-    def _yields(self, sender: _Sender, other: _Sender, graph: Graph) -> bool:
+    def _yields(self, sender: _Sender, other: _Sender, graph: Discovery) -> bool:
         arrival, theirs = sender.last, other.last
         return (
             other.vetted

@@ -23,7 +23,7 @@ class Level(IntEnum):
 
 
 @dataclass(frozen=True)
-class Report:
+class DiagnosticEntry:
     """One entry of `diagnostics`."""
 
     time: float
@@ -37,7 +37,7 @@ class Report:
 
 
 @dataclass(frozen=True)
-class Heat:
+class HeatFigures:
     """An actuator's figures, in °C and s."""
 
     temperature: float
@@ -48,9 +48,9 @@ class Heat:
 
 
 @dataclass
-class Actuator:
-    report: Report
-    heat: Heat | None = None  # the last that was known
+class ActuatorRow:
+    report: DiagnosticEntry
+    heat: HeatFigures | None = None  # the last that was known
     history: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=HISTORY))
 
     @property
@@ -60,8 +60,8 @@ class Actuator:
 
 class Board:
     def __init__(self) -> None:
-        self.actuators: dict[str, Actuator] = {}
-        self.governor: Report | None = None
+        self.actuators: dict[str, ActuatorRow] = {}
+        self.governor: DiagnosticEntry | None = None
         self.easing: deque[list[float]] = deque(maxlen=HISTORY)  # starts and ends of its activity
         self.mode = self.reason = ""
         self.alarm = False  # he must rest, but cannot sit
@@ -75,7 +75,7 @@ class Board:
         self.alarm = alarm
         self.mode, self.reason, self._supervisor_heard = mode, reason, time
 
-    def take_report(self, report: Report) -> None:
+    def take_report(self, report: DiagnosticEntry) -> None:
         if report.name == _SUPERVISOR:
             self._supervisor_heard = report.time
         elif report.name == _GOVERNOR:
@@ -83,7 +83,7 @@ class Board:
         elif report.name.startswith(_MONITOR):
             self._take_actuator(report.name.removeprefix(_MONITOR), report)
 
-    def _take_governor(self, report: Report) -> None:
+    def _take_governor(self, report: DiagnosticEntry) -> None:
         if report.level == Level.WARN:
             if self.governor and self.governor.level_at(report.time) == Level.WARN:
                 self.easing[-1][1] = report.time
@@ -91,13 +91,13 @@ class Board:
                 self.easing.append([report.time, report.time])
         self.governor = report
 
-    def _take_actuator(self, name: str, report: Report) -> None:
+    def _take_actuator(self, name: str, report: DiagnosticEntry) -> None:
         heat = _heat(report.values)
         if heat is None and report.level != Level.STALE and name not in self.actuators:
             return  # the monitor's entry about itself
-        actuator = self.actuators.setdefault(name, Actuator(report))
+        actuator = self.actuators.setdefault(name, ActuatorRow(report))
         if heat is None:
-            actuator.report = Report(report.time, report.name, Level.STALE, report.message)
+            actuator.report = DiagnosticEntry(report.time, report.name, Level.STALE, report.message)
             return
         if actuator.report.level_at(report.time) == Level.STALE:
             actuator.history.append((report.time, math.nan))  # no line across the silence
@@ -105,7 +105,7 @@ class Board:
         actuator.history.append((report.time, heat.temperature))
 
 
-def _heat(values: dict[str, str]) -> Heat | None:
+def _heat(values: dict[str, str]) -> HeatFigures | None:
     try:
         degrees = [
             float(values[key]) for key in ("temperature", "hold_below", "rest_at", "cut_off")
@@ -116,4 +116,4 @@ def _heat(values: dict[str, str]) -> Heat | None:
     if not (all(map(math.isfinite, degrees)) and seconds >= 0):
         return None
     temperature, hold_below, rest_at, cut_off = degrees
-    return Heat(temperature, hold_below, rest_at, cut_off, seconds)
+    return HeatFigures(temperature, hold_below, rest_at, cut_off, seconds)

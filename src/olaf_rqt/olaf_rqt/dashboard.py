@@ -6,13 +6,13 @@ from functools import partial
 
 from olaf_rqt.board import Board, Level
 from olaf_rqt.colours import COLOURS
-from olaf_rqt.history import History
-from olaf_rqt.node import Answer, Link
+from olaf_rqt.history import TemperaturePlot
+from olaf_rqt.node import Answer, RobotLink
 from olaf_rqt.qt import QtCore, QtWidgets
 from olaf_rqt.table import ActuatorTable
 
 _REFRESH = 500  # ms
-_PATIENCE = 2.0  # s, for the answer to a button
+_TIMEOUT = 2.0  # s, for the answer to a button
 _NOTICE = 10.0  # s for which a success is shown; a failure stays
 _MODE_LEVELS = {"fault": Level.ERROR, "resting": Level.WARN, "off": Level.WARN}
 
@@ -25,7 +25,7 @@ _POWER = {
 }
 
 
-class Line(QtWidgets.QLabel):
+class LevelLabel(QtWidgets.QLabel):
     """Plain text, in the colour of a level."""
 
     def __init__(self) -> None:
@@ -42,7 +42,7 @@ class Line(QtWidgets.QLabel):
 
 
 class Dashboard(QtWidgets.QWidget):
-    def __init__(self, link: Link, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, link: RobotLink, clock: Callable[[], float] = time.monotonic) -> None:
         super().__init__()
         self.setObjectName("OlafThermalDashboard")
         self.setWindowTitle("Olaf thermal dashboard")
@@ -51,15 +51,20 @@ class Dashboard(QtWidgets.QWidget):
         self._request: tuple[str, Answer, float] | None = None  # label, answer, when asked
         self._asked = 0.0
         self.board = Board()
-        self.mode, self.heat, self.governor, self.notice = Line(), Line(), Line(), Line()
-        self.table, self.history = ActuatorTable(), History()
+        self.mode, self.heat, self.governor, self.notice = (
+            LevelLabel(),
+            LevelLabel(),
+            LevelLabel(),
+            LevelLabel(),
+        )
+        self.table, self.history = ActuatorTable(), TemperaturePlot()
         self.stop = QtWidgets.QPushButton("Emergency stop")
         self.stop.setToolTip("Goes to damping at once: a standing robot falls")
         self.stop.setFocusPolicy(QtCore.Qt.NoFocus)  # a stray space bar must not drop the robot
         self.stop.setStyleSheet(
             f"background: {COLOURS[Level.ERROR]}; color: white; font-weight: bold; padding: 18px"
         )
-        self.reply = Line()  # apart from the notice, so that nothing hides a failed stop
+        self.reply = LevelLabel()  # apart from the notice, so that nothing hides a failed stop
         self.buttons = {service: self._button(service) for service in _POWER}
         self._arrange()
         self.stop.pressed.connect(self._emergency_stop)
@@ -157,7 +162,7 @@ class Dashboard(QtWidgets.QWidget):
         if self._request is None:
             return
         label, answer, asked = self._request
-        if (reply := answer()) is None and now - asked < _PATIENCE:
+        if (reply := answer()) is None and now - asked < _TIMEOUT:
             self.reply.say(f"{label}: sent", Level.WARN)
         elif reply is None or not reply[0]:
             self.reply.say(f"{label} failed: {reply[1] if reply else 'no answer'}", Level.ERROR)
@@ -172,7 +177,7 @@ class Dashboard(QtWidgets.QWidget):
         if self._answer is None:
             return
         answer, waited = self._answer(), now - self._asked
-        if answer is None and waited < _PATIENCE:
+        if answer is None and waited < _TIMEOUT:
             self.notice.say("Emergency stop sent", Level.WARN)
         elif answer is None or not answer[0]:
             why = answer[1] if answer else "no answer"

@@ -13,7 +13,7 @@ _NAMED = 3  # curves, the hottest, unless the operator has chosen some
 _SHORTEST = 60  # s on show
 
 
-class History(pyqtgraph.PlotWidget):
+class TemperaturePlot(pyqtgraph.PlotWidget):
     def __init__(self) -> None:
         super().__init__(background="w", enableMenu=False)
         self.setMouseEnabled(False, False)

@@ -16,7 +16,7 @@ from std_srvs.srv import Trigger
 from olaf_core.errors import OlafError
 from olaf_msgs.msg import RobotStatus
 from olaf_ros import qos
-from olaf_rqt.board import Board, Level, Report
+from olaf_rqt.board import Board, DiagnosticEntry, Level
 
 _BACKLOG = 10_000  # entries, should the window stop reading them
 
@@ -26,12 +26,12 @@ SERVICES = ("estop", "confirm_pose", "arm", "rest", "reset")
 Answer = Callable[[], tuple[bool, str] | None]
 
 
-class Link:
+class RobotLink:
     """Topics and the supervisor's services, on a node that rqt may share with other plugins."""
 
     def __init__(self, node: Node) -> None:
         self._node = node
-        self._reports: deque[Report] = deque(maxlen=_BACKLOG)
+        self._reports: deque[DiagnosticEntry] = deque(maxlen=_BACKLOG)
         self._statuses: deque[tuple[float, str, str, bool]] = deque(maxlen=1)
         self._subscriptions = [
             node.create_subscription(DiagnosticArray, "diagnostics", self._on_reports, 100),
@@ -66,14 +66,14 @@ class Link:
         for status in array.status:
             level = Level(min(ord(status.level), Level.STALE))
             values = {pair.key: pair.value for pair in status.values}
-            self._reports.append(Report(now, status.name, level, status.message, values))
+            self._reports.append(DiagnosticEntry(now, status.name, level, status.message, values))
 
     def _on_status(self, status: RobotStatus) -> None:
         self._statuses.append((time.monotonic(), status.mode, status.reason, status.alarm))
 
 
 @contextmanager
-def own_node(namespace: str, discovery: str = "") -> Iterator[tuple[Link, Event]]:
+def own_node(namespace: str, discovery: str = "") -> Iterator[tuple[RobotLink, Event]]:
     """A link that a thread of its own spins, and an event that a signal to stop will set."""
     # Not at the top: rqt loads this module on the system's Python, without our dependencies.
     from olaf_ros.spinning import check_loopback, make_executor, ros_session
@@ -88,7 +88,7 @@ def own_node(namespace: str, discovery: str = "") -> Iterator[tuple[Link, Event]
     with ros_session([], discovery) as stop:
         node = Node("dashboard", namespace=namespace)
         check_loopback(node)
-        link, executor = Link(node), make_executor()
+        link, executor = RobotLink(node), make_executor()
         executor.add_node(node)
 
         def spin() -> None:

@@ -2,7 +2,7 @@
 
 import math
 
-from olaf_rqt.board import Actuator, Board, Level
+from olaf_rqt.board import ActuatorRow, Board, Level
 from olaf_rqt.colours import COLOURS
 from olaf_rqt.gauge import DATA, Gauge
 from olaf_rqt.qt import QtCore, QtGui, QtWidgets
@@ -46,7 +46,7 @@ class ActuatorTable(QtWidgets.QTableWidget):
             self.item(row, _GAUGE).setData(DATA, (actuator.heat, level))
 
 
-def _texts(name: str, actuator: Actuator, now: float) -> tuple[str, ...]:
+def _texts(name: str, actuator: ActuatorRow, now: float) -> tuple[str, ...]:
     heat, report = actuator.heat, actuator.report
     degrees = f"{heat.temperature:.1f} / {heat.hold_below:g}" if heat else ""
     if heat is None or report.level_at(now) == Level.STALE:

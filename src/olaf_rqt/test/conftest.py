@@ -3,7 +3,7 @@ import os
 import pytest
 
 from olaf_rqt.dashboard import Dashboard
-from olaf_rqt.node import Link
+from olaf_rqt.node import RobotLink
 from olaf_rqt.qt import QtWidgets
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -19,7 +19,7 @@ def open_dashboard(application):
     windows = []
 
     def make(probe, **options):
-        windows.append(Dashboard(Link(probe.node), **options))
+        windows.append(Dashboard(RobotLink(probe.node), **options))
         windows[-1].resize(1150, 640)
         windows[-1].show()
         return windows[-1]

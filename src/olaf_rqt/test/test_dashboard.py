@@ -8,7 +8,7 @@ from PyQt5.QtTest import QTest
 from std_srvs.srv import Trigger
 
 from olaf_core.errors import OlafError
-from olaf_rqt.board import Level, Report
+from olaf_rqt.board import DiagnosticEntry, Level
 from olaf_rqt.colours import COLOURS
 from olaf_rqt.command import main
 from olaf_rqt.qt import QtCore
@@ -28,7 +28,7 @@ def heat(time, name, temperature, left=math.inf, level=Level.OK, message="ok"):
     figures = {"temperature": temperature, "time_to_limit": left}
     figures |= {"hold_below": 80, "rest_at": 85, "cut_off": 90}
     values = {key: str(value) for key, value in figures.items()}
-    return Report(time, f"thermal_monitor: {name}", level, message, values)
+    return DiagnosticEntry(time, f"thermal_monitor: {name}", level, message, values)
 
 
 def show(window, *reports):
@@ -51,7 +51,12 @@ def filled(window, number, level):
 
 def test_a_row_shows_the_temperature_against_its_limits(window):
     hot = heat(0, "b", 76, 12, Level.WARN, "80 °C in 12 s")
-    show(window, heat(0, "a", 55), hot, Report(0, "thermal_monitor: node", Level.OK, "active"))
+    show(
+        window,
+        heat(0, "a", 55),
+        hot,
+        DiagnosticEntry(0, "thermal_monitor: node", Level.OK, "active"),
+    )
     assert window.table.rowCount() == 2
     assert window.heat.text() == "Heat: b: 80 °C in 12 s"
     assert row(window, 0) == ["a", "55.0 / 80", "–", "ok"]
@@ -62,7 +67,7 @@ def test_a_row_shows_the_temperature_against_its_limits(window):
 
 def test_silence_greys_everything_and_leaves_a_gap_in_the_history(window, clock):
     window.board.take_status(0, "walking", "")
-    show(window, heat(0, "a", 55, 40), Report(0, "policy: governor", Level.OK, "idle"))
+    show(window, heat(0, "a", 55, 40), DiagnosticEntry(0, "policy: governor", Level.OK, "idle"))
     assert (window.mode.level, window.governor.level) == (Level.OK, Level.OK)
     clock[0] = 4.0
     window.refresh()
@@ -71,7 +76,7 @@ def test_silence_greys_everything_and_leaves_a_gap_in_the_history(window, clock)
     assert (window.heat.text(), window.heat.level) == ("Heat: a: stale", Level.STALE)
     assert window.mode.text() == "Robot: walking (stale)"
     assert (window.mode.level, window.governor.level) == (Level.STALE, Level.STALE)
-    show(window, heat(4, "a", 57), Report(4, "supervisor: node", Level.OK, "active"))
+    show(window, heat(4, "a", 57), DiagnosticEntry(4, "supervisor: node", Level.OK, "active"))
     assert window.mode.level == Level.OK
     np.testing.assert_array_equal(window.history.curves["a"].yData, [55, np.nan, 57])
 
@@ -92,7 +97,10 @@ def test_the_history_names_the_hottest_or_the_chosen(window):
 def test_the_governor_s_words_are_shown_as_they_are_and_its_activity_is_kept(window, clock):
     words, clock[0] = "<b>easing</b> the neck", 5.0
     levels = [Level.OK, Level.WARN, Level.WARN, Level.OK, Level.WARN, Level.WARN]
-    show(window, *(Report(t, "policy: governor", level, words) for t, level in enumerate(levels)))
+    show(
+        window,
+        *(DiagnosticEntry(t, "policy: governor", level, words) for t, level in enumerate(levels)),
+    )
     assert (window.governor.text(), window.governor.level) == (f"Governor: {words}", Level.WARN)
     assert window.governor.textFormat() == QtCore.Qt.PlainText
     assert list(window.board.easing) == [[1, 2], [4, 5]]

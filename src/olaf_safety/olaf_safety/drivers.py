@@ -12,7 +12,7 @@ SHOW_SILENCE = 25  # nothing falls meanwhile, so a slow servo bus gets the benef
 
 
 @dataclass(frozen=True)
-class Report:
+class DriverReport:
     """The fields of `DriverStatus` that decide anything."""
 
     name: str
@@ -30,11 +30,11 @@ class DriverWatch:
 
     def __init__(self, expected: Iterable[str]) -> None:
         self._expected = tuple(expected)
-        self._reports: dict[str, Report] = {}
+        self._reports: dict[str, DriverReport] = {}
         self._silence: dict[str, int] = {}
         self._death = ""
 
-    def read(self, report: Report) -> None:
+    def read(self, report: DriverReport) -> None:
         self._reports[report.name], self._silence[report.name] = report, 0
         if report.carries_body:
             self._death = ""

@@ -29,7 +29,7 @@ from olaf_ros.spinning import run
 from olaf_ros.stamps import SECOND, STALE_AFTER, stamp_of
 from olaf_ros.tick_node import TickNode
 from olaf_ros.ticks import KEPT, Tick
-from olaf_safety.drivers import Report
+from olaf_safety.drivers import DriverReport
 from olaf_safety.step import Heard, SupervisorStep
 from olaf_safety.supervisor import Mode, Source
 
@@ -149,7 +149,9 @@ class SupervisorNode(TickNode):
         if self._servos_tell and math.isfinite(status.voltage):
             self._servo_volts.add(status.voltage)
         unready, dropped = tuple(status.unready), tuple(status.dropped)
-        self._drivers.read(Report(status.name, status.carries_body, unready, status.fault, dropped))
+        self._drivers.read(
+            DriverReport(status.name, status.carries_body, unready, status.fault, dropped)
+        )
         self._apply(partial(self._supervisor.hear_drivers, self._drivers.summary))
 
     def _apply(self, event: Callable[[], None]) -> None:

@@ -1,9 +1,9 @@
 import pytest
 
-from olaf_safety.drivers import DriverWatch, Report
+from olaf_safety.drivers import DriverReport, DriverWatch
 from olaf_safety.signs import Drivers
 
-BODY, SHOW = Report("body_driver", True), Report("show_driver", False)
+BODY, SHOW = DriverReport("body_driver", True), DriverReport("show_driver", False)
 
 
 def test_a_driver_that_was_never_heard_forbids_arming_and_is_no_fault():
@@ -36,8 +36,10 @@ def test_a_death_waits_for_no_timeout_and_lasts_until_the_body_is_reported_again
 
 def test_the_drivers_own_words_are_passed_on():
     watch = DriverWatch(["a", "b"])
-    watch.read(Report("a", False, fault="unplugged", dropped=("jaw: overload",)))
-    watch.read(Report("b", True, unready=("too slow", "id 2 is silent"), fault="knee: encoder"))
+    watch.read(DriverReport("a", False, fault="unplugged", dropped=("jaw: overload",)))
+    watch.read(
+        DriverReport("b", True, unready=("too slow", "id 2 is silent"), fault="knee: encoder")
+    )
     assert watch.summary == Drivers(
         lost="b: knee: encoder",
         impaired="a: unplugged",

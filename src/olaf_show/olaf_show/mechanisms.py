@@ -14,7 +14,7 @@ from olaf_core.errors import OlafError, unknown_name
 from olaf_show.four_bar import FourBar
 from olaf_show.loop import Loop
 from olaf_show.schema import FiveBarDrive, FourBarDrive, ShowFile
-from olaf_show.table import Table, load_table
+from olaf_show.table import MeasuredTransmission, load_table
 from olaf_show.topics import TopicFunction
 
 SHOW_FILE = "show.yaml"
@@ -58,7 +58,9 @@ class Mechanisms:
     file: ShowFile
     linkages: tuple[Linkage, ...]
     jaw: int | None  # among the show functions
-    tables: dict[int, Table] = field(default_factory=dict)  # by the joint, among the same
+    tables: dict[int, MeasuredTransmission] = field(
+        default_factory=dict
+    )  # by the joint, among the same
 
     @property
     def leads(self) -> dict[int, int]:
@@ -98,7 +100,9 @@ def load_topics(character: Character) -> tuple[TopicFunction, ...]:
         try:
             if name.lower() in taken:
                 raise ValueError("a joint or a channel of the torso has this name; choose another")
-            table = Table(np.array(entry.range), np.array(entry.output or entry.range))
+            table = MeasuredTransmission(
+                np.array(entry.range), np.array(entry.output or entry.range)
+            )
             if entry.table:
                 table = load_table(entry.table, character.folder, entry.range, angles=False)
             function = TopicFunction(name, entry, table)

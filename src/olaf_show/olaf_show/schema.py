@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from olaf_core.documents import Document, Section
 from olaf_show.five_bar import FiveBar
 from olaf_show.four_bar import FourBar
-from olaf_show.table import Measured
+from olaf_show.table import TableEntry
 from olaf_show.topics import MAX_TOPICS, TopicEntry
 
 MAX_DEGREE = 7
@@ -42,6 +42,6 @@ class Jaw(Section):
 class ShowFile(Document):
     four_bars: dict[str, FourBarDrive] = Field(default_factory=dict)  # by the joint they move
     five_bars: dict[str, FiveBarDrive] = Field(default_factory=dict)  # by the joint that pitches
-    tables: dict[str, Measured] = Field(default_factory=dict)  # by the joint that was measured
+    tables: dict[str, TableEntry] = Field(default_factory=dict)  # by the joint that was measured
     topics: dict[str, _Topic] = Field(default_factory=dict, max_length=MAX_TOPICS)  # no joints
     jaw: Jaw | None = None

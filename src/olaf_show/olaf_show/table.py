@@ -48,7 +48,7 @@ class Row(NamedTuple):
     actuator: float
 
 
-class Measured(Section):
+class TableEntry(Section):
     """A table's entry in `show.yaml`."""
 
     points: Annotated[tuple[tuple[Reading, Reading], ...], Field(max_length=MAX_ROWS)] | None = None
@@ -66,7 +66,7 @@ class Measured(Section):
 
 
 @dataclass(frozen=True)
-class Table:
+class MeasuredTransmission:
     """Beyond the readings it goes on straight, since a crash can force a joint past its stop."""
 
     joints: Array  # rising
@@ -85,8 +85,8 @@ class Table:
 
 
 def load_table(
-    entry: Measured, folder: Path, span: tuple[float, float], angles: bool = True
-) -> Table:
+    entry: TableEntry, folder: Path, span: tuple[float, float], angles: bool = True
+) -> MeasuredTransmission:
     """A table that covers `span`, or a `ValueError`. Unless `angles`, its output is kept raw."""
     source = f"{entry.file}: " if entry.file else ""
     rows = [Row(f"point {i}", *pair) for i, pair in enumerate(entry.points or (), 1)]
@@ -104,7 +104,7 @@ def load_table(
         usual = entry.unit or units[0] or units[1]
         if angles:
             actuators = convert(actuators, units[1] or usual, ANGLE)
-        table = Table(convert(joints, units[0] or usual, ANGLE), actuators)
+        table = MeasuredTransmission(convert(joints, units[0] or usual, ANGLE), actuators)
         _check_cover(table, *span)
         if angles:
             _check_angles(table)
@@ -165,7 +165,7 @@ def _in_order(rows: list[Row]) -> list[Row]:
     return rows
 
 
-def _check_cover(table: Table, lower: float, upper: float) -> None:
+def _check_cover(table: MeasuredTransmission, lower: float, upper: float) -> None:
     first, last, slack = table.joints[0], table.joints[-1], _SHORTFALL * (upper - lower)
     if first > lower + slack or last < upper - slack:
         raise ValueError(
@@ -179,7 +179,7 @@ def _check_cover(table: Table, lower: float, upper: float) -> None:
         )
 
 
-def _check_angles(table: Table) -> None:
+def _check_angles(table: MeasuredTransmission) -> None:
     if (furthest := max(np.abs(table.joints).max(), np.abs(table.actuators).max())) > _TRAVEL:
         raise ValueError(
             f"{furthest:.4g} rad is more than two turns; readings are angles, and for degrees "

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from olaf_core import TICK, Array
 from olaf_core.documents import Section, Text
-from olaf_show.table import Measured, Reading, Table
+from olaf_show.table import MeasuredTransmission, Reading, TableEntry
 
 MAX_TOPICS = 64
 
@@ -29,7 +29,7 @@ class TopicEntry(Section):
     home: float = 0.0
     max_speed: Annotated[float, Field(gt=0)] | None = None  # a second; by default any
     output: tuple[Reading, Reading] | None = None  # what is published at the range's two ends
-    table: Measured | None = None  # or measured pairs of value and output
+    table: TableEntry | None = None  # or measured pairs of value and output
     unpowered: Reading | None = None  # published when he may not move; by default nothing is
 
     @model_validator(mode="after")
@@ -57,7 +57,7 @@ class TopicEntry(Section):
 class TopicFunction:
     name: str
     entry: TopicEntry
-    table: Table  # from the value to what is published
+    table: MeasuredTransmission  # from the value to what is published
 
     def __post_init__(self) -> None:
         if not _TOPIC.fullmatch(self.name) or "/" in self.name or len(self.name) > 64:

@@ -36,7 +36,7 @@ from olaf_ros.sensors import read_vector
 from olaf_ros.spinning import run
 from olaf_ros.stamps import header_at, stamp_of
 from olaf_sim import Simulator
-from olaf_sim.pacer import LOCKSTEP_PATIENCE, Pacer
+from olaf_sim.pacer import LOCKSTEP_TIMEOUT, Pacer
 from olaf_sim.robot import SimulatedRobot
 from olaf_sim.scenes import load_scene
 
@@ -145,7 +145,7 @@ class SimulatorNode(OlafNode):
     def _hold(self, now: float, held: float) -> float:
         """Repeat the first tick, with time stopped, until everyone is ready to balance him."""
         ready = not self._pacer.missing and self._intakes["body/targets"].permitted
-        if ready or held > LOCKSTEP_PATIENCE:
+        if ready or held > LOCKSTEP_TIMEOUT:
             self._held_since = None
             self._pacer.start_clock(now)
             return 0.0
@@ -156,7 +156,7 @@ class SimulatorNode(OlafNode):
 
     def _advance(self, now: float) -> None:
         for node in self._pacer.advance(now):
-            self.complain(node, f"no answer within {self._pacer.patience:g} s; going on without it")
+            self.complain(node, f"no answer within {self._pacer.timeout:g} s; going on without it")
         self._robot.step(self._targets("body/targets").joined(self._targets("show/targets")))
         self._measurement = self._robot.measure()
         self._stamp += STEP

@@ -6,8 +6,8 @@ from olaf_core import TICK
 
 # How long a silent node is waited for, in seconds of steady time. Real time waits too, briefly,
 # so that a busy computer slows the simulation and does not trip the robot.
-LOCKSTEP_PATIENCE = 10.0
-REAL_TIME_PATIENCE = 0.5
+LOCKSTEP_TIMEOUT = 10.0
+REAL_TIME_TIMEOUT = 0.5
 
 MAX_BACKLOG = 0.25  # s of lost time that is made up; more would look like a jump
 
@@ -17,7 +17,7 @@ class Pacer:
 
     def __init__(self, nodes: Iterable[str], lockstep: bool) -> None:
         self.lockstep = lockstep
-        self.patience = LOCKSTEP_PATIENCE if lockstep else REAL_TIME_PATIENCE
+        self.timeout = LOCKSTEP_TIMEOUT if lockstep else REAL_TIME_TIMEOUT
         self.ticks = 0
         self.late = 0  # ticks whose answers took longer than a tick
         self.elapsed = 0.0  # s of steady time spent on `ticks`
@@ -47,7 +47,7 @@ class Pacer:
     def wait(self, now: float) -> float:
         """Seconds until the next tick; zero if it is due."""
         if self.missing:
-            return max(self._sent + self.patience - now, 0.0)
+            return max(self._sent + self.timeout - now, 0.0)
         return 0.0 if self.lockstep else max(self._due - now, 0.0)
 
     def advance(self, now: float) -> list[str]:

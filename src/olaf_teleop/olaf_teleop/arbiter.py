@@ -9,7 +9,7 @@ from olaf_animation.inputs import Puppet
 from olaf_core import Array
 
 
-class Objection(NamedTuple):
+class Complaint(NamedTuple):
     """What a source did with a message that it could not take as it came, and why."""
 
     action: Literal["dropped", "clamped", "ignored"]
@@ -34,7 +34,7 @@ class SourceInput:
     clips: tuple[str, ...] = ()  # asked for since the last tick; an empty name cancels
 
 
-class Source(Protocol):
+class OperatorSource(Protocol):
     """It steers a robot that is upright, and has no way to arm one."""
 
     def at(self, time: float) -> SourceInput:
@@ -50,7 +50,7 @@ class OperatorInput(Puppet):
 class Arbiter:
     """The body and the head each go to the first of `sources` that asks for them."""
 
-    def __init__(self, *sources: Source) -> None:
+    def __init__(self, *sources: OperatorSource) -> None:
         self._sources = sources
         self._presses, self._clip = 0, ""
 

@@ -51,7 +51,7 @@ class Standing(Section):
     roll: Stick = "triggers"
 
 
-class Head(Section):
+class HeadAxes(Section):
     left: Stick = "right_x"
     up: Stick = "right_y"
     roll: Stick = "dpad_x"
@@ -76,7 +76,7 @@ class GamepadMap(Document):
     stroll: Annotated[float, Field(gt=0, le=1)] = 0.5  # share of full speed, with `walk` not held
     walking: Walking = Walking()
     standing: Standing = Standing()
-    head: Head = Head()
+    head: HeadAxes = HeadAxes()
     buttons: Buttons = Buttons()
     clips: dict[str, Clip] = Field(default_factory=dict)  # by button
 

@@ -31,7 +31,7 @@ BACKLOG = 200  # states that can wait, as many do when a simulation outruns the 
 
 
 @dataclass
-class Watch:
+class WatchedDriver:
     """One driver's actuators."""
 
     topic: str
@@ -64,7 +64,7 @@ class MonitorNode(OlafNode):
         groups = {"body/states": self.character.body, "show/states": self.character.show}
         topics = temperature_topics(self.character.joints.names)
         self._watches = [
-            Watch(
+            WatchedDriver(
                 topic,
                 joints,
                 [self.publisher(Temperature, topics[name]) for name in joints.names],
@@ -97,7 +97,7 @@ class MonitorNode(OlafNode):
                 if self.active:
                     self._on_states(watch, watch.states.read(data))
 
-    def _on_states(self, watch: Watch, states: ActuatorStates) -> None:
+    def _on_states(self, watch: WatchedDriver, states: ActuatorStates) -> None:
         stamp, thermometer = stamp_of(states.header), watch.thermometer
         fresh = thermometer.read(states, stamp / SECOND)
         if thermometer.unusable:
@@ -111,7 +111,7 @@ class MonitorNode(OlafNode):
             for publisher, value, variance in compress(rows, monitor.known):
                 publisher.publish(pack(Temperature, stamp, temperature=value, variance=variance))
 
-    def _statuses(self, watch: Watch, now: float) -> list[DiagnosticStatus]:
+    def _statuses(self, watch: WatchedDriver, now: float) -> list[DiagnosticStatus]:
         if (monitor := watch.thermometer.monitor) is None or now - watch.heard > MAX_GAP:
             silence = f"no usable state on {watch.topic}"
             return [self._status(name, Level.STALE, silence, {}) for name in watch.joints.names]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from math import tau
 
-from olaf_unitree.frames import A1Layout, GoLayout, Layout
+from olaf_unitree.frames import A1Layout, FrameLayout, GoLayout
 
 IDLE = 0  # the mode in which both power up, and drive no current
 MAX_GAIN = 0x7FFF  # counts
@@ -14,7 +14,7 @@ MAX_GAIN = 0x7FFF  # counts
 @dataclass(frozen=True)
 class Drive:
     model: str
-    layout: Layout
+    layout: FrameLayout
     baud: int
     ids: range
     broadcast: int

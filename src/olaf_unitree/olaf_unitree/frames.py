@@ -15,7 +15,7 @@ Reply = tuple[int, int, int, int, int, int, int]  # id, mode, torque, speed, pos
 Frame = TypeVar("Frame")
 
 
-class Layout(ABC):
+class FrameLayout(ABC):
     """Packing raises `struct.error` for what overflows. Unpacking gives None for a bad frame."""
 
     command_header = b"\xfe\xee"
@@ -60,7 +60,7 @@ def _split(
     return frames, header[:1] if data.endswith(header[:1], start) else b""
 
 
-class GoLayout(Layout):
+class GoLayout(FrameLayout):
     reply_header = b"\xfd\xee"
     command_size, reply_size = 17, 16
     # The gains are unsigned, but the maker's library never sets their top bit.
@@ -93,7 +93,7 @@ class GoLayout(Layout):
         return head & 15, head >> 4 & 7, torque, speed, position, celsius, flags & 7
 
 
-class A1Layout(Layout):
+class A1Layout(FrameLayout):
     reply_header = b"\xfe\xee"
     command_size, reply_size = 34, 78
     # In both, two more bytes come before the checksum, which does not cover them.

@@ -39,7 +39,7 @@ Names = Annotated[
 ]
 
 
-class Entry(Section):
+class BoneEntry(Section):
     bone: Names  # the first that the capture has
     channels: Names
     gain: Factor = 1.0
@@ -51,7 +51,7 @@ class BoneMap(Document):
     forward: Axis | None = None
     scale: PositiveFloat | None = None  # m of the robot, for a unit of the file
     rest_frame: PositiveInt | None = None  # counted from 1; by default the skeleton's own rest pose
-    bones: Annotated[tuple[Entry, ...], Field(min_length=1, max_length=200)]
+    bones: Annotated[tuple[BoneEntry, ...], Field(min_length=1, max_length=200)]
 
     @model_validator(mode="after")
     def _one_bone_a_channel(self) -> Self:
@@ -67,7 +67,7 @@ class BoneMap(Document):
 
 
 @dataclass(frozen=True)
-class Link:
+class ResolvedEntry:
     """An entry, resolved for one capture and one character."""
 
     bone: Bone
@@ -77,7 +77,7 @@ class Link:
 
 def link_bones(
     bone_map: BoneMap, bones: Sequence[Bone], channels: Channels, source: Path, strict: bool
-) -> list[Link]:
+) -> list[ResolvedEntry]:
     """Unless `strict`, entries whose bone is absent are left out."""
     links, valid = [], [bone.name for bone in bones]
     try:
@@ -87,7 +87,7 @@ def link_bones(
             if (last := max(offsets)) >= channels.topics.start:
                 raise OlafError(f"'{channels.names[last]}' is no joint, so no bone can turn it")
             if bone := next(filter(None, (_find(name, bones) for name in entry.bone)), None):
-                links.append(Link(bone, offsets, entry.gain))
+                links.append(ResolvedEntry(bone, offsets, entry.gain))
             elif strict:
                 raise OlafError(unknown_name("bone", entry.bone[0], valid))
         if not links:

@@ -10,11 +10,11 @@ from typing import Protocol
 
 import numpy as np
 
-from olaf_animation.authoring.script import Script, Step
+from olaf_animation.authoring.script import Script, ShowCue
 from olaf_core import TICK, Array, rotations
 
 
-class Cast(Protocol):
+class ShowOutputs(Protocol):
     """What a show can ask of him."""
 
     def play(self, clip: str) -> None: ...
@@ -33,7 +33,7 @@ class Show:
     """A script that is known to suit the character, with its speech ready."""
 
     script: Script
-    lines: Mapping[Step, Array]
+    lines: Mapping[ShowCue, Array]
     lead: float  # s from asking for a line to hearing it
     length: float  # s
 
@@ -44,7 +44,7 @@ class Show:
 
 
 class Director:
-    def __init__(self, show: Show, cast: Cast, position: Array, heading: float) -> None:
+    def __init__(self, show: Show, cast: ShowOutputs, position: Array, heading: float) -> None:
         """The stage's origin is on the floor below `position` in `odom`, and faces `heading`."""
         script, self._cast = show.script, cast
         events: list[tuple[float, Callable[[], None]]] = []

@@ -22,7 +22,7 @@ POSE_LENGTH = 1.0  # s, for which a single frame is held
 
 
 @dataclass(frozen=True)
-class Imported:
+class ImportedClip:
     clip: Clip
     up: str
     forward: str
@@ -36,7 +36,7 @@ def import_bvh(
     map_path: Path | None = None,
     up: str | None = None,
     forward: str | None = None,
-) -> Imported:
+) -> ImportedClip:
     """Without `map_path`, the character's own map applies to whichever of its bones are there."""
     capture, channels = read_bvh(path), Channels(character)
     length = (len(capture.frames) - 1) * capture.period or POSE_LENGTH
@@ -67,4 +67,4 @@ def import_bvh(
         mapped = ", ".join(dict.fromkeys(bones.values()))
         raise OlafError(f"{path}: the mapped bones ({mapped}) move none of his channels")
     clip = Clip(path.stem.lower(), keyframes, description=f"Imported from {path.name}")
-    return Imported(clip, retargeting.up, retargeting.forward, bones, limited)
+    return ImportedClip(clip, retargeting.up, retargeting.forward, bones, limited)

@@ -24,7 +24,7 @@ def _smooth(values: Array) -> Array:
     return np.convolve(padded, _SMOOTHING, mode="valid")
 
 
-class Recording:
+class ClipRecorder:
     """Plays the input through an engine that has no background.
 
     So the clip holds what the puppeteer did, and he still blinks and breathes when it plays.
@@ -32,8 +32,8 @@ class Recording:
 
     def __init__(self, character: Character) -> None:
         self._engine = engine = Engine(character)
-        engine.rig.background = engine.rig.lids = None
-        engine.rig.eyes = engine.rig.eyes and engine.rig.eyes.model_copy(update={"saccade": 0})
+        engine.face.background = engine.face.lids = None
+        engine.face.eyes = engine.face.eyes and engine.face.eyes.model_copy(update={"saccade": 0})
         engine.reset()
         self._times: list[float] = []
         self._poses: list[Array] = []

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from olaf_animation.authoring.bone_map import AXES, BoneMap, Link, direction
+from olaf_animation.authoring.bone_map import AXES, BoneMap, ResolvedEntry, direction
 from olaf_animation.authoring.bvh import Bone, Capture
 from olaf_animation.channels import TORSO, Channels
 from olaf_core import Array, rotations
@@ -18,7 +18,11 @@ _CLEARLY = 1.5  # times longer along one axis than along any other
 
 class Retargeting:
     def __init__(
-        self, character: Character, capture: Capture, bone_map: BoneMap, links: Sequence[Link]
+        self,
+        character: Character,
+        capture: Capture,
+        bone_map: BoneMap,
+        links: Sequence[ResolvedEntry],
     ) -> None:
         self._character, self._capture, self._map, self._links = character, capture, bone_map, links
         self._channels = Channels(character)
@@ -79,7 +83,7 @@ class Retargeting:
         angles[2] *= np.sign(axes[-1] @ basis[0])
         return list(angles[: len(axes)])
 
-    def _height(self, link: Link) -> Array:
+    def _height(self, link: ResolvedEntry) -> Array:
         up, scale = self._basis[2], self._map.scale
         heights = self._capture.pose(link.bone)[0] @ up
         if scale is None and np.ptp(heights):

@@ -38,7 +38,7 @@ Number = Annotated[float, Field(ge=-1000, le=1000), BeforeValidator(_number)]
 Frame = Annotated[Literal["stage", "base_link"], BeforeValidator(lambda name: str(name).lower())]
 
 
-class Walk(Section):
+class WalkSpeeds(Section):
     forward: Number = 0.0  # m/s
     left: Number = 0.0  # m/s
     turn: Number = 0.0  # rad/s
@@ -48,7 +48,7 @@ class Walk(Section):
         return np.array([self.forward, self.left, self.turn])
 
 
-class Step(Section):
+class ShowCue(Section):
     """One cue: all that it names starts at the same moment."""
 
     at: Time
@@ -58,7 +58,7 @@ class Step(Section):
     say: Annotated[Words, BeforeValidator(_text)] | None = None
     look: tuple[Number, Number, Number] | None = None  # m
     frame: Frame = "stage"  # of `look`
-    walk: Walk | None = None
+    walk: WalkSpeeds | None = None
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
@@ -79,9 +79,9 @@ class Script(Document):
     description: Annotated[Text, BeforeValidator(lambda text: "" if text is None else text)] = ""
     length: Time | None = None  # s; by default, until the last cue has ended
     camera: Annotated[float, Field(ge=-6.3, le=6.3)] = 0.5  # rad to his left, as he starts
-    cues: Annotated[tuple[Step, ...], Field(min_length=1, max_length=MOST_CUES)]
+    cues: Annotated[tuple[ShowCue, ...], Field(min_length=1, max_length=MOST_CUES)]
 
-    def having(self, *actions: str) -> list[Step]:
+    def having(self, *actions: str) -> list[ShowCue]:
         """The cues with any of these actions, in order of time."""
         found = (cue for cue in self.cues if any(getattr(cue, action) for action in actions))
         return sorted(found, key=lambda cue: cue.at)

@@ -9,7 +9,7 @@ from olaf_commissioning.doctor.finding import Finding
 from olaf_commissioning.ports import PortError
 from olaf_commissioning.scan import Row, find_actuators
 from olaf_core.errors import OlafError
-from olaf_hardware.bus_messages import BusSpec, Report
+from olaf_hardware.bus_messages import BusReport, BusSpec
 from olaf_hardware.bus_process import BusProcess
 from olaf_hardware.clock import Clock
 from olaf_hardware.port import latency_timer, latency_timer_path
@@ -112,7 +112,9 @@ def _check_settings(spec: BusSpec, rows: dict[int, Row]) -> Iterator[Finding]:
         yield Finding("ok", "settings", spec.name, detail)
 
 
-def _judge(spec: BusSpec, rows: dict[int, Row], first: Report, last: Report) -> Iterator[Finding]:
+def _judge(
+    spec: BusSpec, rows: dict[int, Row], first: BusReport, last: BusReport
+) -> Iterator[Finding]:
     reads = max(last.cycles - first.cycles, 1) * len(spec.axes)
     lost = (sum(a.errors for a in last.actuators) - sum(a.errors for a in first.actuators)) / reads
     detail = f"{last.rate:.0f} of {spec.rate:g} Hz, {100 * lost:.1f} % of replies lost"

@@ -15,7 +15,7 @@ from olaf_commissioning.identify.files import read_recording, read_table, save_s
 from olaf_commissioning.identify.findings import Findings, Rigging, identify
 from olaf_commissioning.identify.fit import Estimate
 from olaf_commissioning.identify.link import link_inertia
-from olaf_commissioning.identify.live import MOST_AMPLITUDE, Request, sweep_joint
+from olaf_commissioning.identify.live import MOST_AMPLITUDE, SweepRequest, sweep_joint
 from olaf_commissioning.identify.plant import Truth
 from olaf_commissioning.identify.plot import plot_sweep
 from olaf_commissioning.identify.rehearsal import draw_truth, rehearse
@@ -150,7 +150,7 @@ def _obtain(options: Identify, character: Character, link: float) -> tuple[Sweep
             raise OlafError(f"{path}: a recording has no columns")
         return read_recording(path, name, joint, span, _measures_torque(options, character)), None
     wiring = load_wiring(character, options.wiring)
-    request = Request(name, options.amplitude, options.torque, link, options.offset or 0.0)
+    request = SweepRequest(name, options.amplitude, options.torque, link, options.offset or 0.0)
     if options.emulate is not None:
         truth = draw_truth(character, wiring, request, options.load or 0.0, options.emulate)
         return rehearse(character, wiring, request, truth), truth

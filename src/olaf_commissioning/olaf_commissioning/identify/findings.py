@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from olaf_commissioning.identify.fit import Estimate, Fit
+from olaf_commissioning.identify.fit import ActuatorFit, Estimate
 from olaf_commissioning.identify.model import WINDOW, Windows
 from olaf_commissioning.identify.scale import Scale, fit_to_scale
 from olaf_commissioning.identify.sweep import Sweep, Unclear, check_travel
@@ -29,7 +29,7 @@ class Rigging(NamedTuple):
 
 @dataclass
 class Findings:
-    fit: Fit
+    fit: ActuatorFit
     scale: Scale  # what tied the torques to N·m
     told: dict[str, Estimate] = field(default_factory=dict)  # by the key of an actuator
     untold: dict[str, str] = field(default_factory=dict)  # why each of the others is not
@@ -143,7 +143,7 @@ def _usable(sweep: Sweep, before: Actuator) -> Windows:
     return windows
 
 
-def _check_explained(windows: Windows, fit: Fit) -> None:
+def _check_explained(windows: Windows, fit: ActuatorFit) -> None:
     behind = windows.sweep.set_point(windows.time) - windows.position
     lag = float(np.std(behind[windows.compared]))
     if not fit.rms <= _MOST_LEFT * lag:

@@ -33,7 +33,7 @@ class Estimate(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Fit:
+class ActuatorFit:
     """In SI units, with `gain` and `damping` as shares of kp and kd.
 
     `creep` is the speed at which friction is all there. Gravity, and any spring, pull with
@@ -52,14 +52,14 @@ class Fit:
         row = np.array([weights.get(name, 0.0) for name in self.free])
         return math.sqrt(max(row @ self.covariance @ row, 0))
 
-    def scaled(self, factor: float) -> "Fit":
+    def scaled(self, factor: float) -> "ActuatorFit":
         """The same motion, with every torque so many times as great."""
         values = self.values | {name: factor * self.values[name] for name in _TORQUES}
         row = np.array([factor if name in _TORQUES else 1.0 for name in self.free])
         return replace(self, values=values, covariance=self.covariance * np.outer(row, row))
 
 
-def fit_rigid(windows: Windows, gain: float, link: float) -> Fit:
+def fit_rigid(windows: Windows, gain: float, link: float) -> ActuatorFit:
     """With no play, and the gain as given."""
     fits, one_kd = [], np.ptp(windows.kd) <= 0.2 * windows.kd.max()
     free = [name for name in _RIGID if not (one_kd and name == "damping")]
@@ -71,7 +71,9 @@ def fit_rigid(windows: Windows, gain: float, link: float) -> Fit:
     return min(fits, key=lambda fit: fit.rms)
 
 
-def fit_fully(windows: Windows, rigid: Fit, link: float, load_is_known: bool) -> Fit:
+def fit_fully(
+    windows: Windows, rigid: ActuatorFit, link: float, load_is_known: bool
+) -> ActuatorFit:
     """Go on from a rigid fit. Its load stays as it is if that is known, and otherwise its gain."""
     if load_is_known:
         free = ["gain" if name == "load" else name for name in rigid.free]
@@ -106,7 +108,7 @@ def _starts(windows: Windows, gain: float) -> Iterator[Values]:
         yield dict(zip(names, found.tolist(), strict=True)) | fixed | {"delay": _DELAYS[at]}
 
 
-def _with_play(windows: Windows, rigid: Fit, link: float) -> list[Fit]:
+def _with_play(windows: Windows, rigid: ActuatorFit, link: float) -> list[ActuatorFit]:
     """With the encoder before the play, and with it beyond."""
     fits = []
     # Play before the encoder makes a joint late, which the rigid fit has put down to its delay.
@@ -128,14 +130,14 @@ def _with_play(windows: Windows, rigid: Fit, link: float) -> list[Fit]:
     return fits
 
 
-def _with_loose_limb(windows: Windows, rigid: Fit, link: float) -> Fit:
+def _with_loose_limb(windows: Windows, rigid: ActuatorFit, link: float) -> ActuatorFit:
     """Limp joints give way, so less of a limb follows a quick motion, as if with less delay."""
     half = rigid.values["inertia"] / 2
     start = rigid.values | {"inertia": half, "loose": half, "delay": rigid.values["delay"] + 0.003}
     return _refine(windows, start, (*rigid.free, "loose", "loose_time"), link)
 
 
-def _trust(windows: Windows, fit: Fit, link: float) -> Array:
+def _trust(windows: Windows, fit: ActuatorFit, link: float) -> Array:
     """A weight for each reading. Where the model fits worst, as among knocks, it says the least."""
     errors = windows.errors({name: np.array([value]) for name, value in fit.values.items()}, link)
     counts = np.maximum(np.bincount(windows.window), 1)
@@ -145,7 +147,7 @@ def _trust(windows: Windows, fit: Fit, link: float) -> Array:
 
 def _refine(
     windows: Windows, start: Values, free: Sequence[str], link: float, weights: Array | float = 1.0
-) -> Fit:
+) -> ActuatorFit:
     stiffness = start["gain"] * windows.kp.max()
     # For each: a change that moves the joint by about a milliradian, and the bounds.
     torque, open_ended = 1e-3 * stiffness, (0.0, np.inf)
@@ -191,6 +193,6 @@ def _refine(
     spread = scores.T @ scores + np.mean(result.fun**2) * np.linalg.inv(inverse)
     covariance = inverse @ spread @ inverse * np.outer(unit, unit)
     values = start | dict(zip(free, (result.x * unit).tolist(), strict=True))
-    return Fit(
+    return ActuatorFit(
         values, tuple(free), covariance, 1e-3 * math.sqrt(np.mean((result.fun / weights) ** 2))
     )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from olaf_commissioning.encoders import open_encoders
-from olaf_commissioning.identify.plan import GAINS, PASS, Plan
+from olaf_commissioning.identify.plan import GAINS, PASS, SweepPlan
 from olaf_commissioning.identify.sweep import DECIMALS, Sweep, Unclear, check_travel
 from olaf_core import TICK
 from olaf_core.character import Character
@@ -20,7 +20,7 @@ from olaf_hardware.calibration import Calibration
 from olaf_hardware.channel import SOFT_START
 from olaf_hardware.clock import SECOND, Clock
 from olaf_hardware.protocol import Reading
-from olaf_hardware.tracker import Tracker
+from olaf_hardware.turn_counter import TurnCounter
 from olaf_hardware.wiring import Wiring
 
 AMPLITUDE, MOST_AMPLITUDE = 0.15, 0.5  # rad each way
@@ -33,7 +33,7 @@ _APPROACH = 0.3  # rad/s, to the centre and back
 
 
 @dataclass(frozen=True)
-class Request:
+class SweepRequest:
     joint: str
     amplitude: float | None  # rad
     torque: float | None  # N·m
@@ -52,7 +52,7 @@ def sweep_joint(
     character: Character,
     wiring: Wiring,
     calibration: Calibration,
-    request: Request,
+    request: SweepRequest,
     clock_path: str,
     clock: Clock,
 ) -> Sweep:
@@ -62,7 +62,7 @@ def sweep_joint(
     (axis,) = spec.axes
     with open_encoders(character, wiring, [joint], clock) as encoders:
         angle = encoders.angles()[joint]
-    tracker = Tracker(axis, bus.protocol.sector)
+    tracker = TurnCounter(axis, bus.protocol.sector)
     tracker.read(Reading(angle, 0.0, 0.0, 0.0, 0.0, ""), 0)
     start = tracker.position
     if math.isnan(start):
@@ -70,7 +70,9 @@ def sweep_joint(
         start, axis = 0.0, replace(axis, lower=-math.inf, upper=math.inf)
     centre, amplitude = _place(axis, start + request.offset, request.amplitude)
     own_damping = bus.protocol.own_damping
-    plan = Plan.within(amplitude, torque, max(axis.kd, own_damping or 0), actuator, request.link)
+    plan = SweepPlan.within(
+        amplitude, torque, max(axis.kd, own_damping or 0), actuator, request.link
+    )
     plan = replace(plan, takes_kd=own_damping is None)
     seconds = plan.probe + len(GAINS) * PASS
     print(
@@ -125,7 +127,7 @@ class _Run:
         if reason := self.report.fault or "; ".join(self.report.unready):
             raise OlafError(reason)
 
-    def sweep(self, plan: Plan, start: float, centre: float, friction: float) -> np.ndarray:
+    def sweep(self, plan: SweepPlan, start: float, centre: float, friction: float) -> np.ndarray:
         """Rows of time, target, position, kp, kd and torque."""
         self._play(SOFT_START, lambda _: (start, 1, 1))
         self._move(start, centre)

@@ -17,7 +17,7 @@ _FOR_DRAG, _FOR_INERTIA = 0.4, 0.25  # shares of the torque limit; the rest is f
 
 
 @dataclass(frozen=True)
-class Plan:
+class SweepPlan:
     amplitude: float  # rad
     speed: float  # rad/s
     acceleration: float  # rad/s²
@@ -26,7 +26,7 @@ class Plan:
     @classmethod
     def within(
         cls, amplitude: float, torque: float, kd: float, actuator: Actuator, link: float
-    ) -> "Plan":
+    ) -> "SweepPlan":
         """One that needs less than `torque`, with a `link` of so many kg·m² on the shaft."""
         drag = kd + actuator.viscous_friction
         speed = min(SPEED, actuator.top_speed / 3, _FOR_DRAG * torque / drag)

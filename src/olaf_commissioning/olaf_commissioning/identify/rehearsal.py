@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from olaf_commissioning.identify.live import Request, sweep_joint
+from olaf_commissioning.identify.live import SweepRequest, sweep_joint
 from olaf_commissioning.identify.plant import Plant, Truth
 from olaf_commissioning.identify.sweep import Sweep
 from olaf_core.character import Character
@@ -15,7 +15,7 @@ from olaf_hardware.wiring import Wiring
 
 
 def draw_truth(
-    character: Character, wiring: Wiring, request: Request, load: float, seed: int
+    character: Character, wiring: Wiring, request: SweepRequest, load: float, seed: int
 ) -> Truth:
     # A drive that knows its angle within a whole turn of the output has its encoder there.
     at_output = wiring.bus_of(request.joint).protocol.sector >= math.tau
@@ -23,7 +23,7 @@ def draw_truth(
     return Truth.draw(like, request.link, load, at_output, seed)
 
 
-def rehearse(character: Character, wiring: Wiring, request: Request, truth: Truth) -> Sweep:
+def rehearse(character: Character, wiring: Wiring, request: SweepRequest, truth: Truth) -> Sweep:
     """The joint starts in the middle of its range. No port of the wiring file is opened."""
     side, bus = actuator_side(character), wiring.bus_of(request.joint)
     middles = dict(zip(side.names, ((side.lower + side.upper) / 2).tolist(), strict=True))

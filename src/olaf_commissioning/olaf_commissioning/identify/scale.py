@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from olaf_commissioning.identify.fit import Estimate, Fit, fit_fully, fit_rigid
+from olaf_commissioning.identify.fit import ActuatorFit, Estimate, fit_fully, fit_rigid
 from olaf_commissioning.identify.model import Windows
 from olaf_commissioning.identify.sweep import Unclear
 from olaf_core import Array
@@ -22,7 +22,7 @@ _REMEDY = "hang a known weight on it, and give --load"
 
 def fit_to_scale(
     windows: Windows, old_gain: float, link: float, load: float | None
-) -> tuple[Fit, Estimate, Scale, str]:
+) -> tuple[ActuatorFit, Estimate, Scale, str]:
     """The fit, its gain, what that rests on, and why if it is nothing."""
     fit, torque = fit_rigid(windows, old_gain, link), windows.sweep.torque
     if load is not None:
@@ -49,7 +49,7 @@ def _plausible(gain: float) -> bool:
     return 1 / MAX_GAIN <= gain <= MAX_GAIN
 
 
-def _reported_gain(windows: Windows, torque: Array, fit: Fit) -> Estimate:
+def _reported_gain(windows: Windows, torque: Array, fit: ActuatorFit) -> Estimate:
     """N·m reported, for each that the fitted law would give at a gain of 1.
 
     Terms in the target's speed take up the ripple of a set point that comes in steps, which every

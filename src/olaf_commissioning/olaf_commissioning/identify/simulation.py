@@ -4,7 +4,7 @@ import copy
 
 import numpy as np
 
-from olaf_commissioning.identify.fit import Fit
+from olaf_commissioning.identify.fit import ActuatorFit
 from olaf_commissioning.identify.sweep import Sweep
 from olaf_core import Array
 from olaf_core.character import JointGroup
@@ -16,7 +16,7 @@ STEP = 0.004  # s, as in `olaf sim`
 
 
 def simulate(
-    sweep: Sweep, like: JointGroup, actuators: list[Actuator], fit: Fit, link: float
+    sweep: Sweep, like: JointGroup, actuators: list[Actuator], fit: ActuatorFit, link: float
 ) -> Array:
     """[actuator, row] rad that each would have read, under the load that was fitted."""
     joints = copy.copy(like)

@@ -11,7 +11,7 @@ from olaf_cli import main as cli
 from olaf_commissioning.identify import findings
 from olaf_commissioning.identify.files import read_table
 from olaf_commissioning.identify.fit import Estimate
-from olaf_commissioning.identify.plan import Plan
+from olaf_commissioning.identify.plan import SweepPlan
 from olaf_commissioning.identify.plant import Plant, Truth
 from olaf_commissioning.identify.sweep import Unclear
 from olaf_commissioning.identify.writing import write_values
@@ -37,7 +37,7 @@ WHOLE = (0.0, np.inf)
 
 def logged(amplitude=0.15, **stops):
     """Rows of time, target, position and torque, with each target sent straight to the drive."""
-    shaft, plan = Shaft(kp=JOINT.kp, kd=JOINT.kd), Plan(amplitude, 8 * amplitude, 100)
+    shaft, plan = Shaft(kp=JOINT.kp, kd=JOINT.kd), SweepPlan(amplitude, 8 * amplitude, 100)
     plant, rows = Plant(shaft, TRUTH, **stops), []
     for time in np.arange(-0.6, 3.6, 0.005):
         shaft.target = plan.chirp(max(time, 0))[0]
@@ -155,7 +155,7 @@ def test_values_written_for_the_simulator_are_found_in_its_recording(folder, ide
     exact = Variation(target_delay=(0.005, 0.005), gain=0, joint_friction=0, torque_noise=0.02)
     robot = SimulatedRobot(character, variation=exact)
     robot.reset(neutral_pose(character))
-    joints, plan, entries = robot.joints, Plan(0.15, 1.2, 20), []
+    joints, plan, entries = robot.joints, SweepPlan(0.15, 1.2, 20), []
     at, targets = joints.names.index("eyebrow"), Targets(robot.position, joints.kp, joints.kd)
     targets = replace(targets, kp=np.where(np.arange(len(joints)) == at, 1, 2) * joints.kp[None])
 

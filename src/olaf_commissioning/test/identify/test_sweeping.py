@@ -9,7 +9,7 @@ import pytest
 from olaf_commissioning.identify import findings
 from olaf_commissioning.identify.fit import Estimate
 from olaf_commissioning.identify.link import link_inertia
-from olaf_commissioning.identify.live import Request
+from olaf_commissioning.identify.live import SweepRequest
 from olaf_commissioning.identify.plant import Plant, Truth
 from olaf_commissioning.identify.rehearsal import draw_truth, rehearse
 from olaf_core.character import load_character
@@ -53,7 +53,7 @@ def assert_found(values, truth):
 def test_a_joint_that_rattles_in_its_play_is_warned_of(folder):
     character, joint = load_character(folder), "left_arm_swing"
     wiring, before = rewired(character, joint, "dynamixel"), character.file.actuator_of(joint)
-    request = Request(joint, None, None, link_inertia(character, joint))
+    request = SweepRequest(joint, None, None, link_inertia(character, joint))
     truth = draw_truth(character, wiring, request, 0.0, 115)
     assert truth.actuator.backlash[0] > 0.015
     sweep, link = rehearse(character, wiring, request, truth), Estimate(request.link, 0.0)
@@ -69,7 +69,7 @@ def test_hidden_delay_gain_and_friction_are_found(folder, seed):
         file.write_text(file.read_text().replace(old, new))
     character = load_character(folder)
     wiring, before = rewired(character, joint, protocol), character.file.actuator_of(joint)
-    request = Request(joint, None, None, link_inertia(character, joint))
+    request = SweepRequest(joint, None, None, link_inertia(character, joint))
     truth = draw_truth(character, wiring, request, load, seed)
     sweep, link = rehearse(character, wiring, request, truth), Estimate(request.link, 0.0)
     blind = protocol == "feetech"

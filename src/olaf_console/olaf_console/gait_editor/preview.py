@@ -14,7 +14,7 @@ from olaf_motion.blending import blend, sample_weights
 from olaf_motion.demands import walking_demands
 from olaf_motion.ground_reaction import ground_reaction
 from olaf_motion.phase import DOUBLE_SUPPORT, TOUCH_DOWN, in_contact, to_seconds
-from olaf_motion.style import Sample, Style
+from olaf_motion.style import GaitSample, Style
 
 POINTS = 121  # of a drawn curve
 
@@ -52,7 +52,7 @@ def described(findings: list[Finding]) -> list[dict[str, Any]]:
     return [asdict(each) | {"limit": each.is_limit} for each in findings]
 
 
-def curves(character: Character, sample: Sample) -> dict[str, list[float]]:
+def curves(character: Character, sample: GaitSample) -> dict[str, list[float]]:
     """The splines through a sample's knots: over the cycle, or for the foot over its swing."""
     alone = Style(format=1, samples={"only": sample.model_copy(update={"velocity": (0, 0, 0)})})
     swing = np.linspace(DOUBLE_SUPPORT, TOUCH_DOWN[0], POINTS)

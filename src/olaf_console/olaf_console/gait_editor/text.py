@@ -4,7 +4,7 @@ from itertools import takewhile
 from typing import Any
 
 from olaf_core.editing import anchored, inherit, inline, yaml_text
-from olaf_motion.style import Sample, Style
+from olaf_motion.style import GaitSample, Style
 
 
 def heading_of(text: str) -> str:
@@ -16,7 +16,7 @@ def heading_of(text: str) -> str:
 def style_text(style: Style, heading: str = "") -> str:
     """The sample in place comes first, and each other one says only how it differs from that."""
     samples = sorted(style.samples.items(), key=lambda item: any(item[1].velocity))
-    defaults = Sample.model_construct().model_dump(mode="json")
+    defaults = GaitSample.model_construct().model_dump(mode="json")
     base = samples[0][1].model_dump(mode="json")
     anchor = anchored(_differences(samples[0][1], defaults), "base")
     entries = {samples[0][0]: anchor}
@@ -24,6 +24,6 @@ def style_text(style: Style, heading: str = "") -> str:
     return heading + yaml_text({"format": style.format, "samples": entries})
 
 
-def _differences(sample: Sample, usual: dict[str, Any]) -> dict[str, Any]:
+def _differences(sample: GaitSample, usual: dict[str, Any]) -> dict[str, Any]:
     fields = sample.model_dump(mode="json")
     return {field: inline(value) for field, value in fields.items() if value != usual.get(field)}

@@ -64,11 +64,11 @@ def run(options: Options) -> int:
 
 def _pace(session: Session, seconds: float) -> Figures:
     print(f"timing {seconds:g} s of ticks", file=sys.stderr)
-    session.stroll(SETTLE)
+    session.walk_about(SETTLE)
     before, first, started = session.usage(), session.stamp, time.monotonic()
-    session.stroll(seconds)
+    session.walk_about(seconds)
     last, elapsed, after = session.stamp, time.monotonic() - started, session.usage()
-    session.stroll(10 * TICK)  # for the last answers
+    session.walk_about(10 * TICK)  # for the last answers
     timings, probes = session.timings, session.probes
     ticks = timings.ticks(first, last)
     ours, bare = (timings.percentile(topic, ticks, 50) for topic in (TARGETS, relay.TOPIC))
@@ -102,7 +102,7 @@ def _flood(session: Session, seconds: float) -> Figures:
     print(f"flooding joy and cmd_vel for {seconds:g} s", file=sys.stderr)
     first, known = session.stamp, len(session.statuses)
     rate, last = session.flood(seconds), session.stamp
-    session.stroll(SETTLE)  # a fall that has begun takes a moment
+    session.walk_about(SETTLE)  # a fall that has begun takes a moment
     ticks = session.timings.ticks(first, last)
     return {
         "rate_hz": round(rate),
@@ -115,10 +115,10 @@ def _flood(session: Session, seconds: float) -> Figures:
 def _soak(character: Path, seconds: float) -> Figures:
     print(f"watching memory for {WARM_UP:g} + {seconds:g} simulated seconds", file=sys.stderr)
     with simulation(character, timed=False) as (session, _):
-        session.stroll(WARM_UP)
+        session.walk_about(WARM_UP)
         before, start, totals = session.usage(), session.stamp, []
         for part in range(1, READINGS + 1):
-            session.stroll(seconds * part / READINGS - (session.stamp - start) / SECOND)
+            session.walk_about(seconds * part / READINGS - (session.stamp - start) / SECOND)
             growth = {
                 name: round(each.anonymous - before[name].anonymous, 2)
                 for name, each in session.usage().items()

@@ -30,7 +30,7 @@ from olaf_ros.inputs import never
 from olaf_ros.internals import take
 from olaf_ros.stamps import SECOND, stamp_of
 
-PATIENCE = 180.0  # s with no tick; a first start on a small computer is slow
+TIMEOUT = 180.0  # s with no tick; a first start on a small computer is slow
 _LOOK_EVERY = 0.107  # s; not a multiple of the tick, so that no one part of it is disturbed
 _DEPTH = 1000
 _KINDS = {TARGETS: JointTargets, "show/targets": JointTargets, "permit": Permit}
@@ -69,7 +69,7 @@ class Session:
         except (OSError, KeyError):
             raise OlafError("a node died during the benchmark; the log above names it") from None
 
-    def stroll(self, seconds: float) -> None:
+    def walk_about(self, seconds: float) -> None:
         """Walk, turn and stand, for so many simulated seconds."""
         end, twist = self.stamp + seconds * SECOND, Twist()
         while self.stamp < end:
@@ -120,9 +120,9 @@ class Session:
         subscription, read = self._status
         for data, info in take(subscription):
             self.statuses.append(read(data))
-            if self.statuses[-1].mode == RobotStatus.STANDING and not self._stood:
+            if self.statuses[-1].upright and not self._stood:
                 self._stood = info["source_timestamp"] / SECOND
-        if self._robot.poll() is not None or time.monotonic() - self._heard > PATIENCE:
+        if self._robot.poll() is not None or time.monotonic() - self._heard > TIMEOUT:
             raise OlafError("the simulation stopped during the benchmark; the log above says why")
 
 
@@ -149,7 +149,7 @@ def simulation(character: Path, timed: bool) -> Iterator[tuple[Session, float]]:
 
         if timed:  # first, so that its start is not in the robot's start-up time
             start(relay.__name__, "--ros-args", "-r", f"__ns:={namespace}")
-            if not client.until(partial(client.node.count_publishers, relay.TOPIC), PATIENCE):
+            if not client.until(partial(client.node.count_publishers, relay.TOPIC), TIMEOUT):
                 raise OlafError("the relay did not start; the log above says why")
         options = ["--headless", "--namespace", namespace, "--character", str(character)]
         started = time.time()

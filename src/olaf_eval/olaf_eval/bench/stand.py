@@ -8,7 +8,7 @@ from pathlib import Path
 
 from olaf_core import TICK
 from olaf_core.errors import OlafError
-from olaf_hardware.bus_messages import Axis, BusSpec, Report
+from olaf_hardware.bus_messages import Axis, BusReport, BusSpec
 from olaf_hardware.bus_process import BusProcess
 from olaf_hardware.emulation.device import Shaft
 from olaf_hardware.emulation.mechanics import HeldShafts
@@ -49,7 +49,7 @@ def send_targets(bus: BusProcess) -> None:
     bus.command(swing, [KP] * len(LEG), [KD] * len(LEG))
 
 
-def drive(buses: Sequence[BusProcess], seconds: float) -> list[Report]:
+def drive(buses: Sequence[BusProcess], seconds: float) -> list[BusReport]:
     """Send moving targets each tick. The reports at the end, when all must still have torque."""
     for _ in range(math.ceil(seconds / TICK)):
         for bus in buses:
@@ -63,7 +63,7 @@ def drive(buses: Sequence[BusProcess], seconds: float) -> list[Report]:
     return reports
 
 
-def power_up(buses: Sequence[BusProcess]) -> list[Report]:
+def power_up(buses: Sequence[BusProcess]) -> list[BusReport]:
     for bus in buses:
         bus.wait_until_ready()
     return drive(buses, 0.1)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from olaf_core.errors import OlafError
 from olaf_eval.bench.retries import retry
 from olaf_eval.bench.stand import LEG, drive, leg_spec, make_rig, power_up
-from olaf_hardware.bus_messages import Report
+from olaf_hardware.bus_messages import BusReport
 from olaf_hardware.bus_process import BusProcess
 from olaf_hardware.clock import SECOND
 from olaf_hardware.emulation.rig_process import RigProcess
@@ -39,7 +39,7 @@ def _measure(ports: list[str], seconds: float) -> list[Rate]:
     return list(map(rate_between, starts, ends, spent))
 
 
-def rate_between(start: Report, end: Report, cpu_time: int) -> Rate:
+def rate_between(start: BusReport, end: BusReport, cpu_time: int) -> Rate:
     """The rate between two reports, with `cpu_time` in ns. Zero is an error, and no result."""
     cycles = end.cycles - start.cycles
     lost = sum(a.errors for a in end.actuators) - sum(a.errors for a in start.actuators)

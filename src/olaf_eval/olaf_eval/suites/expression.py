@@ -97,7 +97,7 @@ def gaze_errors(series: Series, seconds: float = 8.0) -> tuple[Array, int]:
     """
     rehearsal = series.rehearsal(len(WALKS))
     trial, performers = rehearsal.loop, rehearsal.performers
-    eyes, ranges = performers[0].engine.rig.eyes, trial.character.commands.velocity
+    eyes, ranges = performers[0].engine.face.eyes, trial.character.commands.velocity
     sight = Sight(trial.character, eyes.joints if eyes else ())
     shares, targets = np.array(WALKS).swapaxes(0, 1)
     velocities = shares * np.where(shares < 0, -ranges[:, 0], ranges[:, 1])

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from olaf_animation.face import FaceRoles
 from olaf_animation.library import Library
-from olaf_animation.rig import Rig
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
 from olaf_eval.suites import linkages
@@ -41,12 +41,17 @@ def measure_show(
     loaded, library = load_policies(character, policies), Library(character)
     if library.broken:  # or "every clip" would pass without it
         raise OlafError("; ".join(library.broken.values()))
-    series, rig = Series(Motions(character), policies, seed), Rig(character, library.channels)
+    series, face = (
+        Series(Motions(character), policies, seed),
+        FaceRoles(character, library.channels),
+    )
     print("Moving the linkages...", file=sys.stderr)
     figures: dict[str, Any] = dict(linkages.measure_linkages(character, seed))
-    if rig.jaw and rig.channels.index(rig.jaw.joint) < rig.channels.topics.start:  # it has a joint
+    if (
+        face.jaw and face.channels.index(face.jaw.joint) < face.channels.topics.start
+    ):  # it has a joint
         print("Speaking...", file=sys.stderr)
-        figures |= _lip_sync(character, series, rig.jaw.joint)
+        figures |= _lip_sync(character, series, face.jaw.joint)
     gaze_falls = 0
     if character.file.gaze:
         print("Walking with his eyes on a target...", file=sys.stderr)

@@ -8,7 +8,7 @@ In pytest:
 """
 
 from olaf_core.errors import OlafError, unknown_name
-from olaf_hardware.conformance import endings, following, starting, troubles
+from olaf_hardware.conformance import endings, faults, following, starting
 from olaf_hardware.conformance.witness import Breach, Check
 from olaf_hardware.protocol import load_protocol
 
@@ -16,7 +16,7 @@ __all__ = ["CHECKS", "Breach", "check"]
 
 CHECKS: dict[str, Check] = {
     each.__name__: each
-    for module in (starting, following, troubles, endings)
+    for module in (starting, following, faults, endings)
     for each in module.CHECKS
 }
 

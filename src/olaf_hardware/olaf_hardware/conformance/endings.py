@@ -9,9 +9,9 @@ from pathlib import Path
 
 from olaf_core.deadlines import DAMP_WITHIN
 from olaf_hardware.bus_messages import STEP
-from olaf_hardware.bus_process import START_PATIENCE, BusProcess
+from olaf_hardware.bus_process import START_TIMEOUT, BusProcess
 from olaf_hardware.conformance.trial import Trial
-from olaf_hardware.conformance.witness import KD, KP, MS, REACTION, Witness, require
+from olaf_hardware.conformance.witness import KD, KP, MS, REACTION, BusMonitor, require
 from olaf_hardware.emulation.rig import Rig
 from olaf_hardware.emulation.stepped_clock import SteppedClock
 from olaf_hardware.protocol import Protocol, SetPoint
@@ -70,9 +70,9 @@ def _end(
 ) -> None:
     """On a pseudo-terminal, and on a clock that waits, so that the computer's load is unseen."""
     Trial(protocol).arm()  # a driver that spins, or an emulator that raises, would stop that clock
-    wire = Witness(protocol)
+    wire = BusMonitor(protocol)
     with ExitStack() as stack:
-        rig = stack.enter_context(Rig({"bus": wire}, fast=True, patience=START_PATIENCE))
+        rig = stack.enter_context(Rig({"bus": wire}, fast=True, patience=START_TIMEOUT))
         clock = SteppedClock(rig.address)
         stack.enter_context(rig.running())
         stack.callback(clock.release)
@@ -81,7 +81,7 @@ def _end(
         _await(lambda: _state(bus.pid) == "S")  # it has asked to join the clock
         report = bus.wait_until_ready(10)
         require(not report.unready, f"it is not ready: {'; '.join(report.unready)}")
-        deadline = time.monotonic() + START_PATIENCE
+        deadline = time.monotonic() + START_TIMEOUT
         while rig.server and rig.server.clients < 3 and time.monotonic() < deadline:
             bus.wait(0.02)  # until its guardian has joined too
 
@@ -111,7 +111,7 @@ def _state(pid: int) -> str:
 
 
 def _await(condition: Callable[[], bool]) -> None:
-    deadline = time.monotonic() + START_PATIENCE
+    deadline = time.monotonic() + START_TIMEOUT
     while not condition():
         require(time.monotonic() < deadline, "its process neither waits nor ends")
         time.sleep(0.002)

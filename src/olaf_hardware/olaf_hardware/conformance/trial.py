@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from olaf_core.deadlines import LATE_AFTER
 from olaf_hardware.bus_loop import BusLoop
-from olaf_hardware.bus_messages import STEP, Follow, Report
+from olaf_hardware.bus_messages import STEP, BusReport, Follow
 from olaf_hardware.clock import SECOND
-from olaf_hardware.conformance.witness import KD, KP, MAX_TORQUE, MS, Witness, law, require
+from olaf_hardware.conformance.witness import KD, KP, MAX_TORQUE, MS, BusMonitor, law, require
 from olaf_hardware.emulation.device import EmulatedBus
 from olaf_hardware.guardian import Brake
 from olaf_hardware.port import Port
@@ -72,7 +72,7 @@ class Trial:
     """
 
     def __init__(self, protocol: Protocol, body: bool = True, max_torque: float = MAX_TORQUE):
-        self.wire = wire = Witness(protocol)
+        self.wire = wire = BusMonitor(protocol)
         self.port = MemoryPort(wire, protocol.baud, self._feel)
         self.spec = wire.spec(self.port.path, body, max_torque)
         self.at = len(wire.ids) // 2
@@ -89,7 +89,7 @@ class Trial:
         return self.port.now()
 
     @property
-    def report(self) -> Report:
+    def report(self) -> BusReport:
         return self.loop.report(self.now)
 
     def calibrate(self, angle: float) -> None:
@@ -114,14 +114,14 @@ class Trial:
         )
         self.port.wait(start + round(SECOND / self.spec.rate))
 
-    def run(self, seconds: float, target: float | None = None) -> Report:
+    def run(self, seconds: float, target: float | None = None) -> BusReport:
         """Repeat `cycle` for so long, and return the last report."""
         until = self.now + round(seconds * SECOND)
         while self.now < until:
             self.cycle(target)
         return self.report
 
-    def ready(self) -> Report:
+    def ready(self) -> BusReport:
         """Cycle with no targets until the bus may be armed."""
         deadline = self.now + 10 * SECOND
         while self.report.unready and self.now < deadline:

@@ -51,7 +51,7 @@ def law(shaft: Shaft, now: int) -> ControlLaw:
     return ControlLaw(now, driven, torque, shaft.kp, lead)
 
 
-class Witness(EmulatedBus):
+class BusMonitor(EmulatedBus):
     """The drives that answer the host, and healthy twins that only listen to the same bytes.
 
     Checks judge by the twins, so a drive that has gone deaf or shut down hides nothing.

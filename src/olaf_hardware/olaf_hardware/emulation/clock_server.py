@@ -19,7 +19,7 @@ from olaf_hardware.emulation.stepped_clock import (
 )
 
 START = SECOND  # ns; not zero, which a stamp that nobody has set reads
-PATIENCE = 5.0  # s of real time
+TIMEOUT = 5.0  # s of real time
 MAX_BACKLOG = SECOND // 4  # ns of lost time that is made up
 MAX_LEAD = SECOND // 1000  # ns ahead of real time; shorter sleeps would cost more than they last
 _LOOK_AFTER = 0.05  # s of real time, between looks at a client that is slow to come back
@@ -57,7 +57,7 @@ class ClockServer:
     after `patience` seconds of real time, is left behind until it does.
     """
 
-    def __init__(self, address: str, patience: float = PATIENCE, fast: bool = False) -> None:
+    def __init__(self, address: str, patience: float = TIMEOUT, fast: bool = False) -> None:
         self.address = address
         self.fast = fast  # do not keep to real time, once there is a client
         self.left_behind = 0  # times that a client was

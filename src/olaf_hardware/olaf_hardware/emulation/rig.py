@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 from olaf_core.errors import OlafError, unknown_name
 from olaf_hardware.clock import SECOND, Clock, SteadyClock
 from olaf_hardware.emulation.cable import Cable
-from olaf_hardware.emulation.clock_server import PATIENCE, ClockServer
+from olaf_hardware.emulation.clock_server import TIMEOUT, ClockServer
 from olaf_hardware.emulation.device import EmulatedBus
 from olaf_hardware.emulation.mechanics import HeldShafts, Mechanics
 from olaf_hardware.emulation.spinning import spin_until
@@ -44,7 +44,7 @@ class Rig:
         stepped: bool = True,
         address: str = "",
         fast: bool = False,
-        patience: float = PATIENCE,
+        patience: float = TIMEOUT,
         record: bool = False,
         spin: float = 0.0,
         seed: int = 0,

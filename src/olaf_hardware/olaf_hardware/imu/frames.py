@@ -42,7 +42,7 @@ def frame(kind: int, values: Vector) -> bytes:
     return body + bytes([sum(body) & 0xFF])
 
 
-class Decoder:
+class FrameDecoder:
     """Bytes in any pieces become samples. One that has lost a frame is dropped whole."""
 
     def __init__(self) -> None:

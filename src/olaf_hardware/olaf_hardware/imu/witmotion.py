@@ -6,7 +6,7 @@ from olaf_core import TICK
 from olaf_core.errors import OlafError
 from olaf_hardware.clock import SECOND, Clock
 from olaf_hardware.imu import frames
-from olaf_hardware.imu.frames import BAUD_CODES, FACTORY_BAUD, Decoder, command
+from olaf_hardware.imu.frames import BAUD_CODES, FACTORY_BAUD, FrameDecoder, command
 from olaf_hardware.imu.sample import Sample
 from olaf_hardware.port import Port
 
@@ -43,7 +43,7 @@ class WitMotion:
         self.trouble = ""  # why there may be no samples
         self.ready = False  # it has been heard sending what we need, often enough
         self.needs_set_up = False  # it has been heard, but not sending that
-        self.decoder = Decoder()
+        self.decoder = FrameDecoder()
         self._read_only = read_only
         self._port = Port(path, baud, clock)
         self._read_at = clock.now()

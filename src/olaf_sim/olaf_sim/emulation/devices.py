@@ -16,7 +16,7 @@ from olaf_hardware.imu.emulator import WitMotionEmulator
 from olaf_hardware.imu.sample import Sample
 from olaf_hardware.reference import reference_pose
 from olaf_hardware.wiring import Wiring
-from olaf_sim.emulation import CLOCK_FILE, PATIENCE
+from olaf_sim.emulation import CLOCK_FILE, TIMEOUT
 from olaf_sim.emulation.pauses import COMPUTER, Pauses
 from olaf_sim.emulation.robot import TIMESTEP, ShaftDrivenRobot
 
@@ -60,7 +60,7 @@ class Devices:
         self._mounting = from_euler(np.array(wiring.imu.rotation))
         self._sense()
         buses = self.bench.power_up() | {IMU: self._imu}
-        self.rig = Rig(buses, self, address=str(folder / CLOCK_FILE), patience=PATIENCE, seed=seed)
+        self.rig = Rig(buses, self, address=str(folder / CLOCK_FILE), patience=TIMEOUT, seed=seed)
         self.pauses = Pauses(self.rig, namespace)
         self.bench.write(folder, self.rig.ports, max_rate)
 

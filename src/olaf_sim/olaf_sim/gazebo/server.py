@@ -15,7 +15,7 @@ from olaf_core import Array
 from olaf_core.errors import OlafError
 from olaf_sim.gazebo.installation import Installation
 
-PATIENCE = 110.0  # s for an answer; a first start from a slow disk takes a good part of it
+TIMEOUT = 110.0  # s for an answer; a first start from a slow disk takes a good part of it
 
 _STEPPER = Path(__file__).with_name("stepper.py")
 _LOG_TAIL = 2000  # bytes
@@ -28,7 +28,7 @@ class Server:
         width = 6 + 7 * len(layout["links"]) + 2 * len(layout["joints"])
         self._shape = len(layout["robots"]), width
         self._line, far = socket.socketpair()
-        self._line.settimeout(PATIENCE)
+        self._line.settimeout(TIMEOUT)
         self._log = tempfile.TemporaryFile()  # noqa: SIM115, since `close` closes it
         # Gazebo needs files only to start, so a kill at any later time leaves none behind.
         with tempfile.TemporaryDirectory(prefix="olaf-gazebo-") as folder:
@@ -62,7 +62,7 @@ class Server:
                     raise ConnectionResetError
                 answer += part
         except TimeoutError:
-            raise self._failure(f"gave no answer within {PATIENCE:g} s") from None
+            raise self._failure(f"gave no answer within {TIMEOUT:g} s") from None
         except ConnectionError:
             raise self._failure(f"ended with status {self.process.wait()}") from None
         return answer

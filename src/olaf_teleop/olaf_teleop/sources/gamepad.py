@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from olaf_core import Array
-from olaf_teleop.arbiter import BodyInput, Objection, SourceInput
+from olaf_teleop.arbiter import BodyInput, Complaint, SourceInput
 from olaf_teleop.gamepad_map import GamepadMap
 from olaf_teleop.layout import BUTTONS
 from olaf_teleop.sources.controls import Controls, flaw
@@ -40,11 +40,11 @@ class Gamepad:
         """Whether the pad has the body. One that lies idle, or only turns the head, does not."""
         return time - self._steered < HAND_BACK
 
-    def offer(self, axes: Sequence[float], buttons: Sequence[int], time: float) -> Objection | None:
+    def offer(self, axes: Sequence[float], buttons: Sequence[int], time: float) -> Complaint | None:
         """Take one message. One that is dropped counts as silence."""
         self.offer_estop(buttons)
         if reason := flaw(axes, buttons):
-            return Objection("dropped", reason)
+            return Complaint("dropped", reason)
         self._notice_silence(time)
         self._heard = time
         for button in self._controls.read(axes, buttons):
@@ -53,7 +53,7 @@ class Gamepad:
                 self._clips.append(self._map.clips.get(button, ""))
         self._follow_holds(time)
         if ignored := self._controls.ignored:
-            return Objection("ignored", f"{', '.join(ignored)}, until let go")
+            return Complaint("ignored", f"{', '.join(ignored)}, until let go")
         return None
 
     def offer_estop(self, buttons: Sequence[int]) -> None:

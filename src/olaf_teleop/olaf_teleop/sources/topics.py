@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from olaf_core import Array
-from olaf_teleop.arbiter import BodyInput, Objection, SourceInput
+from olaf_teleop.arbiter import BodyInput, Complaint, SourceInput
 
 SILENCE = 0.75  # s; longer than a keyboard's usual delay before a held key repeats
 
@@ -23,11 +23,11 @@ class VelocityInput:
         self._velocity = np.zeros(3)
         self._since: float | None = None
 
-    def offer(self, velocity: tuple[float, float, float]) -> Objection | None:
+    def offer(self, velocity: tuple[float, float, float]) -> Complaint | None:
         """Take forward, left and turn, as far as they are usable."""
         for (axis, _), value in zip(self.AXES, velocity, strict=True):
             if not math.isfinite(value):
-                return Objection("dropped", f"{axis} is {value}")
+                return Complaint("dropped", f"{axis} is {value}")
         self._velocity = np.clip(velocity, self._ranges[:, 0], self._ranges[:, 1])
         self._since = None  # the next tick latches it
         changes = [
@@ -35,7 +35,7 @@ class VelocityInput:
             for (axis, unit), asked, kept in zip(self.AXES, velocity, self._velocity, strict=True)
             if not math.isclose(asked, kept, abs_tol=1e-6)  # a sender may have used 32 bits
         ]
-        return Objection("clamped", ", ".join(changes)) if changes else None
+        return Complaint("clamped", ", ".join(changes)) if changes else None
 
     def at(self, time: float) -> Array:
         """The velocity for the tick at `time`, in seconds."""

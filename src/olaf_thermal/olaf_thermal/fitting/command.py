@@ -12,7 +12,7 @@ from olaf_core.character import CHARACTER_FILE
 from olaf_core.errors import OlafError
 from olaf_core.files import kept_in, refuse_installed
 from olaf_recording.records import is_mcap
-from olaf_thermal.fitting.fit import Fit, fit_model
+from olaf_thermal.fitting.fit import ThermalFit, fit_model
 from olaf_thermal.fitting.log import Log, read_log
 from olaf_thermal.fitting.recorded import read_recorded_log
 from olaf_thermal.fitting.trace import Trace, make_trace
@@ -140,7 +140,7 @@ def _check(options: Options) -> None:
         refuse_installed(options.character / CHARACTER_FILE)
 
 
-def _figures(model: str, log: Log, trace: Trace, fit: Fit) -> dict[str, Any]:
+def _figures(model: str, log: Log, trace: Trace, fit: ThermalFit) -> dict[str, Any]:
     names = [name for name in _UNITS if name in fit.errors]
     return {
         "model": model,

@@ -27,7 +27,7 @@ Bounds = dict[str, tuple[float, float]]
 
 
 @dataclass(frozen=True)
-class Fit:
+class ThermalFit:
     parameters: Parameters
     errors: dict[str, float]  # standard errors, of the ambient and the fitted parameters
     simulated: Array  # °C, at each reading
@@ -38,7 +38,7 @@ class Fit:
 
 def fit_model(
     trace: Trace, ambient: float | None = None, housing: bool = False, doubt: float = GUESS_ERROR
-) -> Fit:
+) -> ThermalFit:
     """Fit on the first two thirds of the readings, or say which parameter they leave open.
 
     A given `ambient` is held fixed, and the errors include that it may be `doubt` °C off.
@@ -75,7 +75,9 @@ def fit_model(
         errors = _with_doubt(seen, best, errors, bounds, doubt)
     simulated = simulate(best, trace)
     miss = np.abs(simulated - trace.temperature)
-    return Fit(best, errors, simulated, held_out, miss[:held_out].mean(), miss[held_out:].mean())
+    return ThermalFit(
+        best, errors, simulated, held_out, miss[:held_out].mean(), miss[held_out:].mean()
+    )
 
 
 def _errors(trace: Trace, fitted: Parameters, jacobian: Array, bounds: Bounds) -> dict[str, float]:

@@ -9,14 +9,14 @@ from matplotlib.figure import Figure
 
 from olaf_core import Array
 from olaf_core.files import write_atomic
-from olaf_thermal.fitting.fit import Fit
+from olaf_thermal.fitting.fit import ThermalFit
 from olaf_thermal.fitting.trace import Trace
 
 _POINTS = 4000  # more than a page has pixels across
 _GAPS = 50  # more marks than this would hide the curves
 
 
-def plot_fit(path: Path, trace: Trace, fit: Fit, title: str, load_name: str) -> None:
+def plot_fit(path: Path, trace: Trace, fit: ThermalFit, title: str, load_name: str) -> None:
     shown = slice(None, None, math.ceil(len(trace.time) / _POINTS))
     minutes = trace.time / 60
     figure = Figure(figsize=(9, 6), layout="constrained")

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from olaf_animation.authoring.director import Show
-from olaf_animation.authoring.script import LONGEST, Script, Step
+from olaf_animation.authoring.script import LONGEST, Script, ShowCue
 from olaf_animation.library import Library
 from olaf_core import TICK, Array
 from olaf_core.character import Character
@@ -65,7 +65,7 @@ def _check_length(path: Path, script: Script, ends: list[float]) -> None:
 
 
 @contextmanager
-def _blaming(path: Path, cue: Step) -> Iterator[None]:
+def _blaming(path: Path, cue: ShowCue) -> Iterator[None]:
     try:
         yield
     except OlafError as error:
@@ -78,7 +78,7 @@ def _check_walk(character: Character, speeds: dict[str, float]) -> None:
             raise OlafError(f"{axis} {speed:g} is beyond his range [{low:g}, {high:g}]")
 
 
-def _sound(character: Character, show: Path, cue: Step) -> Array:
+def _sound(character: Character, show: Path, cue: ShowCue) -> Array:
     """A file, relative to the show, or else one of the character's sounds."""
     name = str(cue.sound).replace("\\", "/")  # as a show written on Windows has it
     try:

@@ -33,7 +33,7 @@ class Unfinished(Document):
     joints: dict[str, Held]
 
 
-class Ledger:
+class CalibrationDraft:
     """A joint keeps its old calibration until its new one is whole.
 
     The file as it was before the first change is kept as a backup.

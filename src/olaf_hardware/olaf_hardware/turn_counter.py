@@ -15,7 +15,7 @@ _MAX_COAST = 0.1  # s for which a speed says anything of the position
 _NOTHING = Reading(math.nan, math.nan, math.nan, math.nan, math.nan, "")
 
 
-class Tracker:
+class TurnCounter:
     """A drive knows its angle at power-up only modulo a `sector`, and counts turns from there."""
 
     def __init__(self, axis: Axis, sector: float) -> None:

@@ -14,7 +14,7 @@ from olaf_core.documents import Document, Section, read_document
 from olaf_core.errors import OlafError, unknown_name
 from olaf_core.schema import Range
 
-RIG_FILE = "animation.yaml"
+FACE_FILE = "animation.yaml"
 
 _SHORTEST_PAUSE = 0.2  # s
 
@@ -40,16 +40,16 @@ class Lids(_Recurring):
     every: Range = (2.0, 6.0)
 
 
-class Jaw(Section):
+class JawRole(Section):
     joint: str
     open: float  # rad, at the loudest; it is shut at its home
     lead: Annotated[float, Field(ge=0, le=0.5)] | None = None  # s; by default its drive's delay
 
 
-class RigFile(Document):
+class FaceFile(Document):
     eyes: Eyes | None = None
     lids: Lids | None = None
-    jaw: Jaw | None = None
+    jaw: JawRole | None = None
     background: Motion | None = None  # it loops
     # For each role, the show functions that play it, and how far each goes for one unit of it.
     roles: dict[str, dict[str, Annotated[float, Field(ge=-1e6, le=1e6)]]] = Field(
@@ -67,12 +67,12 @@ class RigFile(Document):
         return {r.lower(): {to: 1} if isinstance(to, str) else to for r, to in roles.items()}
 
 
-class Rig:
+class FaceRoles:
     """The roles, checked against the character. Without the file he has none."""
 
     def __init__(self, character: Character, channels: Channels) -> None:
-        self._path = path = character.folder / RIG_FILE
-        file = read_document(path, RigFile) if path.exists() else RigFile(format=1)
+        self._path = path = character.folder / FACE_FILE
+        file = read_document(path, FaceFile) if path.exists() else FaceFile(format=1)
         self.channels, self.eyes, self.lids, self.jaw = channels, file.eyes, file.lids, file.jaw
         for name in file.eyes.joints if file.eyes else ():
             self._check("eyes.joints", name, among=channels.show)  # the model must give its axis
