@@ -7,7 +7,6 @@ import numpy as np
 from olaf_training.recipe import Stage
 from olaf_training.settings import Settings
 
-FIRST_PUSH = 0.1  # m/s
 _PUSH_GROWTH = 0.5e-6  # m/s a step, while no robot falls
 _WEIGHT_GROWTH = 1e-6  # of a weight's logarithm, a step, while its figure is twice its target
 _MEMORY = 150_000  # steps, over which a target's figure is averaged
@@ -21,7 +20,7 @@ class Curriculum:
         self._schedule = stage.schedule or (Settings(),)
         self._means: dict[str, float] = {}
         self.weights = dict(weights)
-        self.push = min(push, self._scheduled().max_push)
+        self.push = _within(push, self._scheduled())
 
     @property
     def settings(self) -> Settings:
@@ -40,9 +39,7 @@ class Curriculum:
         self._steps += steps
         scheduled = self._scheduled()
         ease = max(1 - figures["tracking/falls_per_minute"] / scheduled.push_falls, -1)
-        self.push = min(
-            max(self.push + _PUSH_GROWTH * steps * ease, FIRST_PUSH), scheduled.max_push
-        )
+        self.push = _within(self.push + _PUSH_GROWTH * steps * ease, scheduled)
         for name, target in self._stage.targets.items():
             value = figures[f"tracking/{name}"]
             mean = self._means.get(name, value)
@@ -59,3 +56,7 @@ class Curriculum:
             for name in Settings.model_fields
         }
         return Settings.model_construct(None, **values)
+
+
+def _within(push: float, settings: Settings) -> float:
+    return min(max(push, settings.min_push), settings.max_push)

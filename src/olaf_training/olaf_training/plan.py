@@ -8,7 +8,6 @@ from olaf_core.character import Character
 from olaf_core.documents import Document, Section, validate
 from olaf_core.errors import OlafError, unknown_name
 from olaf_policy.contract import Contract, Metadata, Provenance, Verdict, contract_for, mismatch
-from olaf_training.curriculum import FIRST_PUSH
 from olaf_training.options import Train
 from olaf_training.presets import preset_stage, released_stage, stage_from_commands
 from olaf_training.recipe import Stage
@@ -31,7 +30,7 @@ class Training(Section):
     stages: tuple[Stage, ...]  # that led to the policy; the last is the current one
     stage_start: int = 0  # the policy's steps when that began
     weights: dict[str, float]  # of the rewards, as adapted
-    push: float = FIRST_PUSH  # m/s
+    push: float = 0.0  # m/s
 
     @property
     def stage(self) -> Stage:
@@ -58,7 +57,7 @@ class Run(Document, Training):
             stage = stage_from_commands(data["contract"]["kind"], made["commands"])
             quiet, push = data.pop("quiet", False), data.pop("hardest_push", None)
             data["stages"] = [released_stage(stage.skill, data["weights"], quiet, stage.robots)]
-            data["push"] = push or FIRST_PUSH
+            data["push"] = push or 0.0
         return data
 
     @property
@@ -138,7 +137,7 @@ def _training(options: Train, before: Training | None, steps: int) -> Training:
         stages=(*earlier, stage),
         stage_start=start,
         weights=stage.first_weights(own.weights if own else {}),
-        push=before.push if before else FIRST_PUSH,
+        push=before.push if before else 0.0,
     )
 
 

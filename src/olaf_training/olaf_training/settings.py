@@ -14,8 +14,9 @@ class Settings(Section):
     """One point of a schedule. Between two points each value changes linearly."""
 
     at: float = Field(0, ge=0)  # steps into the stage
-    max_push: float = Field(0.35, ge=0, le=5)  # m/s, for a robot of Olaf's size
-    # Pushes grow towards `max_push` while robots fall less often than this in a minute.
+    min_push: float = Field(0.1, ge=0, le=5)  # m/s, for a robot of Olaf's size
+    max_push: float = Field(0.35, ge=0, le=5)
+    # The hardest push grows between those while robots fall less often than this in a minute.
     push_falls: float = Field(6.0, gt=0)
     push_rate: float = Field(1.0, ge=0, le=10)  # times the usual number of pushes
     unpushed_share: Share = 0.05  # of the robots

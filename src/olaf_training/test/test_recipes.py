@@ -10,7 +10,7 @@ import pytest
 from olaf_core.errors import OlafError
 from olaf_training import commands
 from olaf_training.checkpoint import load_checkpoint
-from olaf_training.curriculum import FIRST_PUSH, Curriculum
+from olaf_training.curriculum import Curriculum
 from olaf_training.recipe import SHIPPED, Stage, load_recipe
 from olaf_training.tasks import installed_tasks
 
@@ -91,7 +91,7 @@ def test_a_weight_adapts_until_its_figure_meets_the_target_and_stays_in_bounds()
     stage = Stage(name="a", skill="walk", targets={"landing_energy": target})
 
     def settles_at(energy_of):
-        curriculum = Curriculum(stage, 0, stage.first_weights({}), FIRST_PUSH)
+        curriculum = Curriculum(stage, 0, stage.first_weights({}), 0)
         for _ in range(1000):
             energy = energy_of(curriculum.weights["touch_down"])
             figures = {"tracking/landing_energy": energy, "tracking/falls_per_minute": 0}
@@ -104,7 +104,7 @@ def test_a_weight_adapts_until_its_figure_meets_the_target_and_stays_in_bounds()
 
 def test_pushes_grow_while_he_stays_up_and_a_schedule_carries_its_values_over():
     points = [{"max_push": 2, "max_noise": 0.3}, {"at": 1.2e6, "max_noise": 0.1}]
-    curriculum = Curriculum(Stage(name="a", skill="walk", schedule=points), 0, {}, FIRST_PUSH)
+    curriculum = Curriculum(Stage(name="a", skill="walk", schedule=points), 0, {}, 0)
     seen = []
     for falls in (0, 0, 30, 30, 30):
         curriculum.observe({"tracking/falls_per_minute": falls}, 300_000)

@@ -82,7 +82,7 @@ stages:
     robots: 1024
     optimiser: soap
     schedule:
-      - {max_push: 1.8, push_falls: 12, unpushed_share: 0, push_rate: 1.3, rough_share: 0.25,
+      - {min_push: 0.7, max_push: 1.8, push_falls: 12, unpushed_share: 0, push_rate: 1.3, rough_share: 0.25,
          obstacle_share: 0.15, epochs: 3, discount: 0.98, max_noise: 0.45, min_leg_noise: 0.4}
       - {at: 15e6, max_noise: 0.45, min_leg_noise: 0.4}
       - {at: 20e6, max_noise: 0.25, min_leg_noise: 0}

@@ -25,5 +25,5 @@ stages:
     test_every: 5e5
     test_from_push: 0.7
     schedule:
-      - {max_push: 1.7, push_falls: 10, unpushed_share: 0, discount: 0.98}
+      - {min_push: 0.6, max_push: 1.7, push_falls: 10, unpushed_share: 0, discount: 0.98}
       - {at: 1e6, push_falls: 15, min_leg_noise: 0.4, rough_share: 0.3}

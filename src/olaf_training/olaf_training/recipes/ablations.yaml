@@ -1,0 +1,36 @@
+# Olaf's other policies: what `olaf eval` compares his own with, and those of his other gaits.
+# Each ablation branches from a stage of the full recipe, and ends with as many steps.
+format: 1
+extends: full
+stages:
+  - name: no-impact
+    like: walk-quiet
+    folder: no_impact
+    weights: {sole_tilt: 0}
+    targets: {landing_energy: null}
+  - name: no-impact-cool
+    like: walk-cool
+    starts_from: no-impact
+    folder: no_impact
+    weights: {sole_tilt: 0}
+    targets: {landing_energy: null}
+
+  - {name: no-thermal-walk, like: walk-cool, folder: no_thermal, targets: {excess_heating: null}}
+  - {name: no-thermal-stand, like: stand-cool, folder: no_thermal, targets: {excess_heating: null}}
+
+  - {name: flat-feet, like: walk-cool, folder: flat_feet, gait: flat_feet}
+
+  # These are to show their style, so they are not held to the quiet walk's landings.
+  - name: sneaky
+    like: walk-cool
+    starts_from: walk
+    steps: 4e6
+    folder: sneaky
+    gait: sneaky
+    weights: {sole_tilt: 0, touch_down: 500}
+    targets: {landing_energy: null}
+    schedule:
+      - {max_push: 0.4, unpushed_share: 0.5, probe_share: 0.06, rough_share: 0.25, epochs: 3,
+         strain_share: 0.7, min_neck_noise: 0.3, max_noise: 0.2, kl_scale: 1.5}
+      - {at: 3e6, min_neck_noise: 0, max_noise: 0.1}
+  - {name: bouncy, like: sneaky, folder: bouncy, gait: bouncy}
