@@ -39,6 +39,18 @@ def test_up_in_order_and_down_in_reverse_even_past_a_failure(manage):
     )
 
 
+def test_a_node_whose_name_another_robot_shares_is_not_told_to_shut_down(manage, probe):
+    manager, asked = manage(["a", "b"])
+    manager.bring_up(no_obstacle)
+    nodes = [Node(name, context=probe.context) for name in ("a", "b", "b")]
+    probe.until(lambda: probe.node.get_node_names().count("b") == 2)
+    asked.clear()
+    manager.take_down(no_obstacle)
+    for node in nodes:
+        node.destroy_node()
+    assert asked == ["shutdown a"]
+
+
 def test_a_refusal_names_the_node_and_activates_nothing(manage):
     manager, asked = manage(["a", "b", "c"], refuses="configure b")
     with pytest.raises(TransitionFailed, match="b failed to configure"):

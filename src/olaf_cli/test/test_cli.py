@@ -50,7 +50,7 @@ def test_help_lists_the_commands(capsys):
         ("sim --port 70000", "port must be from 0 to 65535"),
         ("sim --namespace my-robot", "namespace 'my-robot'"),
         ("sim --character absent", "absent: no such folder"),
-        ("sim --policies absent", "absent: found neither stand.onnx nor walk.onnx"),
+        ("sim --policies absent", "absent: found no stand.onnx, walk.onnx or other policy"),
         ("sim --video film.avi", "film.avi"),
     ],
 )

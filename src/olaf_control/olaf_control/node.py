@@ -13,6 +13,7 @@ from olaf_control.follower import CommandFollower
 from olaf_hardware.wiring import load_wiring
 from olaf_msgs.msg import DriverStatus, JointTargets, Permit, PolicyState, ShowPose
 from olaf_policy.estimator import Estimator
+from olaf_policy.fitness import objections
 from olaf_policy.power.stance import PoseCheck
 from olaf_ros import qos
 from olaf_ros.joints import BadMessage
@@ -43,6 +44,7 @@ class BridgeNode(TickNode):
         self._wired = set(wired_joints(self.character, wiring))
         self._follower = CommandFollower(self.character)
         self._estimator, self._check = Estimator(self.character), PoseCheck(self.character)
+        self._unfit = "; ".join(objections(self.character, {}))
         self._motions: dict[str, tuple[int, float, float, float]] = {}  # each with its stamp
         self._stamp, self._heard = 0, -math.inf  # ns: the last tick, and that of the last command
         self._fault, self._resets = "", 0
@@ -78,6 +80,7 @@ class BridgeNode(TickNode):
         self._targets.publish(pack_targets(tick.stamp, targets, character.body.names))
         progress = PolicyState(header=header, armed=follower.armed, rested=follower.rested)
         progress.unready = "" if drive else self._objection(tick)
+        progress.unfit = self._unfit
         self._progress.publish(progress)
 
     def _objection(self, tick: Tick) -> str:

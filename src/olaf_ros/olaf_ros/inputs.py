@@ -117,7 +117,7 @@ class Input:
                 self._node.ignore(self.topic, f"a message, because {error}")
                 continue
             claim = self._claim(twist) if self._claim else WHOLE
-            if not self._judge(TwistStamped, info, stamp, claim) and self._callback:
+            if not self._judge(TwistStamped, data, info, stamp, claim) and self._callback:
                 self._callback(twist)
 
     def close(self) -> None:
@@ -158,7 +158,7 @@ class Input:
             except Malformed as error:
                 self._node.ignore(self.topic, f"a message, because {error}")
                 continue
-            refusal = self._judge(self.topic, info, stamp, claim, epoch)
+            refusal = self._judge(self.topic, data, info, stamp, claim, epoch)
             if refusal is None:
                 live.append((data, info))
             elif refusal is Refusal.SECOND_SENDER:
@@ -166,14 +166,20 @@ class Input:
         return live[-self._depth :]
 
     def _judge(
-        self, channel: Any, info: Info, stamp: int, claim: frozenset[str], epoch: int | None = None
+        self,
+        channel: Any,
+        data: bytes,
+        info: Info,
+        stamp: int,
+        claim: frozenset[str],
+        epoch: int | None = None,
     ) -> Refusal | None:
         tick = self._node.tick_stamp
         # A command lasts for a span of the robot's time, which in a simulation is not the wall's.
         now = tick if self.topic in PUBLIC else None
         seconds = (info["received_timestamp"] or time.time_ns() if now is None else now) / SECOND
         count, sent = info["publication_sequence_number"], info["source_timestamp"]
-        arrival = Arrival(channel, count, sent, stamp, seconds, claim, tick, epoch)
+        arrival = Arrival(channel, count, sent, stamp, seconds, claim, tick, epoch, data)
         refusal = self._senders.judge(arrival, self._publishers)
         if refusal and self._latched and len(self._publishers.names()) == 1:
             # A node that was killed stays in discovery for a while, beside its successor.

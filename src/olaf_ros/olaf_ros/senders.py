@@ -49,6 +49,7 @@ class Arrival(NamedTuple):
     claim: frozenset[str] = WHOLE  # the names that it speaks for; empty if it asks for nothing
     tick: int | None = None  # ns, the robot's time as it came, in a node that follows it
     epoch: int | None = None  # of the driver, in its states
+    data: bytes = b""  # the message itself; a held command is sent again unchanged
 
     @property
     def out_of_time(self) -> bool:
@@ -150,6 +151,7 @@ class Senders:
                     gap,
                     arrival.epoch != last.epoch,
                     arrival.stamp != last.stamp + gap * sender.step,
+                    arrival.data != last.data,
                     abs(elapsed - sender.period),
                 )
         return min(misfits, key=misfits.__getitem__, default=None)

@@ -22,12 +22,12 @@ class Topic:
     def has_player(self):
         return self.player
 
-    def send(self, name, seconds, stamp=None, claim=WHOLE, tick=None, lost=0, epoch=None):
+    def send(self, name, seconds, stamp=None, claim=WHOLE, tick=None, lost=0, epoch=None, data=b""):
         self.counts[name] = self.counts.get(name, 0) + 1 + lost
         count, at = self.counts[name] if self.counted else None, round(seconds * SECOND)
         stamp = at if stamp is None else stamp
         return self.senders.judge(
-            Arrival("", count, NOW + at, stamp, seconds, claim, tick, epoch), self
+            Arrival("", count, NOW + at, stamp, seconds, claim, tick, epoch, data), self
         )
 
     def stream(self, name, start, end):
@@ -66,6 +66,15 @@ def test_a_recording_overtakes_a_slow_and_uneven_simulation(seed, lead, epoch):
     events += [(2 + n / 50, "bag", (n + lead) * STEP, epoch) for n in range(300)]
     for seconds, name, stamp, epoch in sorted(events):
         assert (topic.send(name, seconds, stamp, epoch=epoch) is None) == (name == "live")
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_two_held_commands_that_count_in_step_are_told_apart_however_they_jitter(seed):
+    dice, topic, seconds = random.Random(seed), Topic(COMMAND), 0.0
+    for name in ["forward", "back"] * 50:
+        seconds += dice.uniform(0.001, 0.1)
+        refusal = topic.send(name, seconds, stamp=0, data=name.encode())
+        assert refusal == (None if name == "forward" else Refusal.SECOND_SENDER)
 
 
 def test_the_live_sender_keeps_its_place_among_any_number_of_others():

@@ -1,0 +1,57 @@
+# Olaf's heel-to-toe walk, with a waddle. Every value is ours.
+# A cycle begins as the right foot lands, and the left foot swings first.
+format: 1
+samples:
+  in_place: &in_place
+    velocity: [0, 0, 0]
+    events: {left_off: 0.06, left_on: 0.30, right_off: 0.36, right_on: 0.60}
+    stance_width: 0.17
+    toe_off: 0.06
+    heel_strike: 0.04
+    swing_height: [0.02, 0.03, 0.016]
+    pelvis_height: [-0.002, 0.002, -0.002, 0.002]
+    pelvis_roll: [0, 0.025, 0, -0.025]
+    neck: {neck_roll: [0, -0.025, 0, 0.025]}
+  slow_forward: &forward
+    <<: *in_place
+    velocity: [0.2, 0, 0]
+    events: {left_off: 0.06, left_on: 0.295, right_off: 0.355, right_on: 0.59}
+    toe_off: 0.24
+    heel_strike: 0.2
+    swing_height: [0.02, 0.032, 0.016]
+    pelvis_height: [-0.003, 0.002, -0.003, 0.002]
+    pelvis_pitch: [0.015]
+  fast_forward:
+    <<: *forward
+    velocity: [0.4, 0, 0]
+    events: {left_off: 0.055, left_on: 0.28, right_off: 0.335, right_on: 0.56}
+    toe_off: 0.32
+    heel_strike: 0.26
+    pelvis_height: [-0.008, -0.001, -0.008, -0.001]
+    pelvis_pitch: [0.03]
+  slow_back: &back
+    <<: *in_place
+    velocity: [-0.1, 0, 0]
+    toe_off: -0.03
+    heel_strike: -0.06
+  fast_back:
+    <<: *back
+    velocity: [-0.2, 0, 0]
+    toe_off: -0.08
+    heel_strike: -0.12
+  strafe_left: &strafe
+    <<: *in_place
+    velocity: [0, 0.15, 0]
+    events: {left_off: 0.06, left_on: 0.29, right_off: 0.35, right_on: 0.58}
+    stance_width: 0.18
+    pelvis_height: [-0.005, -0.001, -0.005, -0.001]
+  strafe_right:
+    <<: *strafe
+    velocity: [0, -0.15, 0]
+  turn_left: &turn
+    <<: *in_place
+    velocity: [0, 0, 0.8]
+    splay: 0.03
+  turn_right:
+    <<: *turn
+    velocity: [0, 0, -0.8]
