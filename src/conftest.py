@@ -148,6 +148,15 @@ def _signal_handlers():
         signal.signal(number, handler)
 
 
+@pytest.fixture(autouse=True)
+def _ros_environment():
+    """A robot that is started in this process sets variables that take probes off loopback."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("ROS_")]:
+            patch.setenv(name, os.environ[name])
+        yield
+
+
 @pytest.fixture
 def real_time_priority():
     """For a test on the wall clock, where permitted. Later threads and processes inherit it."""

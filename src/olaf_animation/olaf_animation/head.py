@@ -32,7 +32,6 @@ class Head:
         frame = self._rotation @ self._to_face
         self.ahead = bearing(frame[:, 0])  # where he looks with no turn
         self.neck = Neck(character, frame[:, 0])
-        self.to_neck = self.neck.shares
         self.lower, self.upper = self.neck.lower, self.neck.upper  # rad, of the head's turn
 
         self.eyes = [channels.index(name) for name in face.eyes.joints] if face.eyes else []

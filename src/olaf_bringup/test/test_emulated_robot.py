@@ -8,6 +8,7 @@ import sys
 from itertools import pairwise
 from pathlib import Path
 
+import pytest
 from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.action import ActionClient
 from rclpy.parameter import Parameter
@@ -135,6 +136,7 @@ def wave(robot):
     player.destroy()
 
 
+@pytest.mark.slow
 def test_he_stands_up_walks_is_lifted_waves_and_sits_down(simulate, operate):
     with simulate("--emulate", "--lockstep", *OPTIONS, command="robot") as run:
         robot = operate(run)

@@ -6,6 +6,7 @@ from geometry_msgs.msg import Vector3
 from olaf_cli.main import main
 
 
+@pytest.mark.slow
 def test_he_walks_in_gazebo_takes_a_push_and_is_reset(gazebo, simulate, operate):
     with simulate("--lockstep", "--sim", "gazebo") as simulation:
         robot = operate(simulation)

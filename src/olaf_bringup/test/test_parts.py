@@ -70,6 +70,7 @@ def test_a_bad_part_or_priority_is_named(options, message):
         HardwareOptions(**options).check()
 
 
+@pytest.mark.slow
 def test_a_second_robot_in_two_runs_stands_when_one_ends_and_leaves_no_process(simulate, operate):
     options = ("--lockstep", "--namespace", "second", "--part")
     with ExitStack() as stack:

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 
+import pytest
 from lifecycle_msgs.srv import GetState
 from sensor_msgs.msg import JointState
 
@@ -34,6 +35,7 @@ def test_what_is_imported_before_the_fork_starts_no_thread():
     assert subprocess.check_output([sys.executable, "-c", code]) == b"1\n"
 
 
+@pytest.mark.slow
 def test_two_lockstep_robots_side_by_side_do_exactly_the_same(simulate, probe):
     heard = [probe.listen(JointState, f"/{name}/joint_states") for name in ("one", "two")]
     options = ("--lockstep", "--duration", "3", "--namespace")

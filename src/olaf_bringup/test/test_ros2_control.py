@@ -140,6 +140,7 @@ class Plugin:
         return all(abs(self.state[name] - goal) < 0.05 for name, goal in goals.items())
 
 
+@pytest.mark.slow
 def test_a_controller_moves_the_emulated_robot_alone_and_only_while_it_lives(simulate, operate):
     options = "--emulate", "--lockstep", "--bus-rate", "50", "--namespace", "one"
     with simulate("--ros2-control", *options, command="robot") as run:

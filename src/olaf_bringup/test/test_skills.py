@@ -20,6 +20,7 @@ def python(*arguments):
     subprocess.run([sys.executable, "-m", *arguments], check=True)
 
 
+@pytest.mark.slow
 def test_a_skill_from_one_new_folder_is_trained_and_takes_charge(
     simulate, operate, tmp_path, monkeypatch
 ):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from olaf_cli.main import main
-from olaf_training.trials import following, steps, tracking, trial
+from olaf_training.trials import following, mishaps, steps, tracking
 
 pytestmark = pytest.mark.long
 
@@ -20,9 +20,10 @@ TINY = {
 }
 
 
+@pytest.mark.slow
 def test_a_newcomer_gets_from_a_model_to_a_simulated_robot(tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
-    for module in (following, steps, tracking, trial):
+    for module in (following, mishaps, steps, tracking):
         monkeypatch.setattr(module, "ticks", lambda seconds: range(3))
     said = {}
     for line in "".join(re.findall(r"```sh\n(.*?)```", PAGE.read_text(), re.S)).splitlines():
@@ -38,10 +39,11 @@ def test_a_newcomer_gets_from_a_model_to_a_simulated_robot(tmp_path, monkeypatch
         # An untrained policy misses its bars.
         assert status == (words[0] in ("train", "eval")), f"{line}\n{text}"
     assert {"import", "check", "train", "sim", "eval"} <= said.keys()
-    assert "The time is up" in said["train"]
+    assert "Not every policy passes" in said["train"]
     assert "walk misses foot_lift_m" in said["train"]
     assert "olaf sim --character mine\n" in said["train"]
     assert {path.name for path in Path("mine/policies").glob("*.onnx")} == {
+        "recover.onnx",
         "stand.onnx",
         "walk.onnx",
     }

@@ -15,7 +15,7 @@ from olaf_bringup.options import HardwareOptions, SimOptions
 SOURCES = Path(__file__).parents[2]
 PACKAGES = sorted(setup.parent.name for setup in SOURCES.glob("*/setup.py"))
 LAYERS = """
-    msgs core description ros recording motion import thermal show hardware safety policy voice
+    msgs core description ros recording motion thermal show hardware safety policy import voice
     animation teleop unitree dynamixel feetech sim training console rqt
     control bringup commissioning eval cli
 """
@@ -59,7 +59,10 @@ def test_a_package_imports_only_those_before_it_and_declares_them(package):
 def test_only_nodes_import_ros():
     plain = [package for package in PACKAGES if package not in USE_ROS]
     files = [file for package in plain for file in files_of(package) if file.name != "node.py"]
-    assert [file for file in files if any(map(is_ros, imports(file)))] == []
+    for file in files:
+        # A recording holds messages, and is read with the nodes' own codec.
+        codec = {"olaf_ros", "olaf_msgs"} if "olaf_recording" in file.parts else set()
+        assert not any(map(is_ros, imports(file) - codec)), file
 
 
 def test_the_distribution_ships_every_package():
@@ -76,5 +79,5 @@ def test_colcon_installs_an_executable_for_every_node_of_the_graph():
 
 def test_the_robot_s_nodes_load_neither_pytorch_nor_a_gui():
     modules = ", ".join(node.module for node in every_node(headless=True))
-    code = f"import sys, {modules}; print(sorted({{'torch', 'viser'}} & set(sys.modules)))"
+    code = f"import sys, {modules}; print(sorted({{'torch', 'aiohttp'}} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"

@@ -87,13 +87,18 @@ def commented(mapping: Mapping[str, Any], above: Mapping[str, str]) -> Any:
 def _edited(text: str, changes: Changes) -> str:
     root = _editor().load(text)
     first = root.get(_spelling(root, next(iter(changes))[0]))
-    indent = first.lc.col if isinstance(first, CommentedMap) and not first.fa.flow_style() else 2
-    before = _TOP_LEVEL_KEY.split(yaml_text(root, indent))
+    is_block = first and isinstance(first, CommentedMap) and not first.fa.flow_style()
+    indent = first.lc.col if is_block else 2
+
+    def sections() -> list[str]:
+        # A value that has grown leaves its comment one space away.
+        lines = yaml_text(root, indent).splitlines(keepends=True)
+        spaced = (x if x in text else re.sub(r"(?<=[\d\]}]) #", "  #", x, count=1) for x in lines)
+        return _TOP_LEVEL_KEY.split("".join(spaced))
+
+    before = sections()
     _apply({keys: inline(value) for keys, value in changes.items()}, root)
-    # A value that has grown leaves its comment one space away.
-    lines = yaml_text(root, indent).splitlines(keepends=True)
-    spaced = (x if x in text else re.sub(r"(?<=[\d\]}]) #", "  #", x, count=1) for x in lines)
-    after = _TOP_LEVEL_KEY.split("".join(spaced))
+    after = sections()
     # ruamel.yaml lays every line out anew, so the sections that did not change are put back.
     written, end = _TOP_LEVEL_KEY.split(text), []
     if written[-1].startswith("..."):

@@ -14,7 +14,7 @@ class _Spell:
 
     def __init__(self, limit: float, seconds: float) -> None:
         self.limit, self._seconds = limit, seconds
-        self.lasting = False
+        self.lasting = False  # no mutation: until a first reading, silence decides
         self._count, self._since = 0, math.nan
 
     def read(self, volts: float, time: float) -> None:

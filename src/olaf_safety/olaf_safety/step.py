@@ -1,13 +1,12 @@
 """One tick of the supervisor node, with no ROS: from what was heard to the permit."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from olaf_core import rotations
 from olaf_core.character import Character
 from olaf_core.signals import Permit
+from olaf_hardware.imu.quaternions import angle_between, upward
 from olaf_hardware.wiring import BatteryWiring
 from olaf_motion.sitting import reaches_seat, sitting_path
 from olaf_safety.battery import BatteryWatch
@@ -74,7 +73,7 @@ class SupervisorStep:
         self._heat = HeatWatch(character.joints)
         self._body, self._show = Thermometer(character.body), Thermometer(character.show)
         mounting = character.model.site(character.file.imu).quat
-        self._torso_up = rotations.from_quaternion(mounting)[2].tolist()  # in the IMU's frame
+        self._torso_up = upward(tuple(mounting.tolist()))  # in the IMU's frame
         self._standing_height = character.standing_height
 
     @property
@@ -98,10 +97,11 @@ class SupervisorStep:
 
     def _signs(self, heard: Heard) -> Signs:
         policy, battery, heat, time = heard.policy, self.battery, self._heat, heard.time
+        orientation = tuple(heard.orientation or ())
         vital = {Source.IMU: heard.orientation, Source.POLICY: policy}
         return Signs(
             silent=heard.silent | {source for source, said in vital.items() if said is None},
-            tilt=self._tilt(heard.orientation) if heard.orientation else 0.0,
+            tilt=angle_between(upward(orientation), self._torso_up) if orientation else 0.0,
             height=1.0 if heard.height is None else heard.height / self._standing_height,
             time=time,
             asked_to_walk=heard.asked_to_walk,
@@ -120,10 +120,3 @@ class SupervisorStep:
             cautions=tuple(filter(None, [heat.caution, battery.caution(time) if battery else ""])),
             imu_trouble=heard.imu_trouble,
         )
-
-    def _tilt(self, orientation: Sequence[float]) -> float:
-        """rad, of the torso from upright. Plain floats, at a tenth of the cost of arrays."""
-        w, x, y, z = orientation
-        up = (2 * (x * z - w * y), 2 * (y * z + w * x), w * w - x * x - y * y + z * z)
-        along = sum(a * b for a, b in zip(up, self._torso_up, strict=True))
-        return math.acos(min(max(along / (w * w + x * x + y * y + z * z), -1), 1))

@@ -92,11 +92,16 @@ class Supervisor:
 
     @property
     def skill(self) -> str:
-        return self._signs.skill if self.upright and self._signs else ""
+        return self._in_charge.skill
 
     @property
     def blocked(self) -> bool:
-        return bool(self.upright and self._signs and self._signs.blocked)
+        return self._in_charge.blocked
+
+    @property
+    def _in_charge(self) -> Signs:
+        """What the policy last said, which counts only while he is upright."""
+        return (self.upright and self._signs) or Signs()
 
     @property
     def alarm(self) -> bool:

@@ -15,6 +15,13 @@ def drained_at(readings, period):
     return None
 
 
+def test_a_first_voltage_that_is_not_finite_leaves_the_battery_unwatched():
+    watch = BatteryWatch(low=21, critical=19.8)
+    watch.read(math.nan, 0)
+    assert watch.drained(0) == "the battery's voltage is not being reported"
+    assert watch.critical(0)
+
+
 def test_a_lasting_low_rests_him_and_a_critical_one_sooner():
     assert drained_at([20.9] * 99, 0.125) == (5, "the battery is low: 20.9 V, below 21 V")
     assert drained_at([19] * 99, 0.125) == (0.5, "the battery is critical: 19.0 V, below 19.8 V")

@@ -165,6 +165,18 @@ def test_one_who_cannot_sit_does_not_finish_a_stand_up_that_he_would_be_stuck_in
         supervisor.observe(Signs(rested=True))
 
 
+def test_an_imu_that_was_never_sound_gets_no_benefit_of_the_doubt():
+    supervisor = Supervisor(starts_standing=True)
+    supervisor.observe(Signs(imu_trouble="frozen"))
+    assert (supervisor.mode, supervisor.reason) == (Mode.RESTING, "frozen")
+
+
+def test_the_imu_s_trouble_is_timed_from_its_last_sound_tick(standing):
+    standing.observe(Signs(time=100))
+    standing.observe(Signs(time=100.3, imu_trouble="frozen"))
+    assert standing.mode == Mode.STANDING
+
+
 def test_an_imu_that_stays_in_trouble_rests_him_and_forbids_arming(standing):
     for time, trouble in ((-9, ""), (-8.7, "frozen"), (0, ""), (0.39, "frozen")):
         standing.observe(Signs(time=time, imu_trouble=trouble))

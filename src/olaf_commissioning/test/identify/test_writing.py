@@ -55,6 +55,7 @@ def test_one_joint_s_values_are_added_and_every_line_is_kept(tmp_path, text):
 def test_older_values_are_replaced_in_any_style_and_the_others_stay(tmp_path, old):
     file, after, _ = written(tmp_path, TEXT + old)
     assert after.startswith(TEXT) and "  # mine" in after
+    assert "\n" + " " * 7 not in after.removeprefix(TEXT)  # three levels, of two spaces each
     assert file.actuator_of("left_knee").gain == (0.9 if "gain" in old else 1)
 
 
