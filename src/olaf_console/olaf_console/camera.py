@@ -9,7 +9,7 @@ from olaf_console.stage import FLOOR, LINES, SKY, TILE, Follower, Puppet
 from olaf_core import Array, rotations
 from olaf_core.character import Character
 from olaf_core.mjcf import TORSO
-from olaf_sim.scenes.schema import Shape
+from olaf_sim.scenes.schema import DrawnBox
 
 BEARING = 62.0  # degrees to his left: enough of a side view to show the feet roll
 ELEVATION = 6.0  # degrees
@@ -22,7 +22,7 @@ class Camera:
     """Needs a current OpenGL context from its creation until `close`."""
 
     def __init__(
-        self, character: Character, width: int, height: int, shapes: Sequence[Shape] = ()
+        self, character: Character, width: int, height: int, shapes: Sequence[DrawnBox] = ()
     ) -> None:
         self._model = _film_set(character, width, height, shapes)
         self._tall = [
@@ -88,7 +88,7 @@ class Camera:
 
 
 def _film_set(
-    character: Character, width: int, height: int, shapes: Sequence[Shape]
+    character: Character, width: int, height: int, shapes: Sequence[DrawnBox]
 ) -> mujoco.MjModel:
     spec = character.spec()
     for shape in shapes:

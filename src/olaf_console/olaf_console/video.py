@@ -23,7 +23,7 @@ from olaf_policy.controller import Controller
 from olaf_sim.closed_loop import ClosedLoop
 from olaf_sim.robot import SimulatedRobot
 from olaf_sim.scenes import BARE
-from olaf_sim.scenes.schema import Scene, Shape
+from olaf_sim.scenes.schema import DrawnBox, Scene
 
 FALLEN = 0.5  # the height of the torso's unit z axis, here a tilt of 60°
 
@@ -68,7 +68,7 @@ def film(
     duration: float,
     bearing: float = math.radians(BEARING),
     rate: int = 0,
-    shapes: Sequence[Shape] = (),
+    shapes: Sequence[DrawnBox] = (),
 ) -> None:
     """Write a GIF or MP4, seen from `bearing` rad to his left. `rate` is the sound's, in Hz."""
     kind, sound = format_of(path, duration), Soundtrack(rate)

@@ -67,7 +67,6 @@ def test_a_leg_runs_at_the_wire_s_rate_and_can_be_armed_behind_an_adapter_that_t
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ("buss", "did you mean 'bus'"),
         ("bus --seconds nan", "seconds must be from 0.1"),
         ("bus --trials -1", "trials must be from 0"),
     ],
@@ -75,6 +74,12 @@ def test_a_leg_runs_at_the_wire_s_rate_and_can_be_armed_behind_an_adapter_that_t
 def test_a_mistake_is_named(capsys, arguments, words):
     assert main(["bench", *arguments.split()]) == 2
     assert words in capsys.readouterr().err
+
+
+def test_an_unknown_benchmark_is_refused_with_the_valid_ones(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["bench", "buss"])
+    assert "bus, gait, loop, train" in capsys.readouterr().err
 
 
 def test_every_figure_is_measured(real_time_priority, capsys, monkeypatch):

@@ -54,6 +54,7 @@ def test_a_soak_tells_a_leak_from_memory_that_settles(monkeypatch, capsys):
     assert "3600 s: +62.00 MB in all, +60.00 MB in leaks" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_short_run_reports_on_every_process():
     command = [sys.executable, "-m", "olaf_cli", "bench", "loop", "--json"]
     figures = json.loads(subprocess.check_output([*command, "--seconds", "1", "--flood", "0.3"]))

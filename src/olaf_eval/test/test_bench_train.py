@@ -1,5 +1,8 @@
 import json
 
+import pytest
+
+from olaf_cli.main import main
 from olaf_eval.bench import train
 
 
@@ -14,8 +17,9 @@ def test_a_run_that_never_walks_counts_as_endless():
     assert train.summarise(runs(1, 1, 0))["minutes_to_walk"] is None
 
 
+@pytest.mark.slow
 def test_too_little_time_is_reported_as_a_miss(capfd):
-    assert train.main(["--seeds", "1", "--minutes", "0.01", "--json"]) == 1
+    assert main(["bench", "train", "--seeds", "1", "--minutes", "0.01", "--json"]) == 1
     figures = json.loads(capfd.readouterr().out)
     assert figures["minutes_to_walk"] is None
     assert figures["runs"][0]["missed"]

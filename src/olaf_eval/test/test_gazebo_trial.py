@@ -1,5 +1,7 @@
 """The evaluation's trials, on Gazebo."""
 
+import pytest
+
 from olaf_core.character import load_character
 from olaf_description import OLAF
 from olaf_policy.reference import Motions
@@ -7,6 +9,7 @@ from olaf_training.trials.steps import find_steps, record_strides
 from olaf_training.trials.trial import Series
 
 
+@pytest.mark.slow
 def test_his_steps_in_gazebo_are_like_those_in_mujoco_without_being_them(gazebo):
     motions = Motions(load_character(OLAF))
     ours, theirs = (

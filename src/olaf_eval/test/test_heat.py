@@ -49,6 +49,7 @@ def test_each_ablation_trained_as_long_as_the_shipped_policies(name):
         assert others[kind].metadata.provenance.steps == policy.metadata.provenance.steps
 
 
+@pytest.mark.slow
 def test_the_report_is_one_page_with_three_figures_and_every_recipe(tmp_path):
     write_report(CHARACTER, None, 0, tmp_path / "report.html", seconds=2)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -365,6 +365,7 @@ def test_an_imu_that_repeats_is_no_alarm_and_one_that_fails_is_a_fault(robot, fa
 
 
 @pytest.mark.parametrize("name", ["policy", "supervisor"])
+@pytest.mark.slow
 def test_a_killed_node_brings_damping_within_300_ms_and_nothing_re_arms(robot, processes, name):
     robot.arm()
     at = robot.signal(name, signal.SIGKILL, processes)
@@ -490,6 +491,7 @@ def test_sigterm_leaves_damping(robot, processes):
     assert status == 0
 
 
+@pytest.mark.slow
 def test_a_bug_in_the_show_s_driver_rests_him_and_ctrl_c_leaves_damping(robot, processes):
     robot.arm()
     at, status = end(robot, processes, "show_driver", signal.SIGUSR1)

@@ -9,8 +9,8 @@ from olaf_core.character import Character, JointGroup
 from olaf_core.signals import Measurement
 from olaf_show.mechanisms import Mechanisms, load_mechanisms
 from olaf_show.transmission import Transmission
-from olaf_sim.engine import Engine
-from olaf_sim.fabric import Fabric
+from olaf_sim.engine import PhysicsEngine
+from olaf_sim.fabric import FabricSpring
 
 # rad that a joint moves along the tangent before its linkage is solved again. That strays by about
 # 1e-4 rad, less than an encoder's noise; solving at every physics step doubles the cost of a tick.
@@ -20,7 +20,7 @@ SOLVE_EVERY = 0.015
 class DirectDrive:
     """Every joint sits on its actuator's shaft."""
 
-    def __init__(self, joints: JointGroup, physics: Engine) -> None:
+    def __init__(self, joints: JointGroup, physics: PhysicsEngine) -> None:
         self.actuators = joints  # with the ranges that the gate enforces
         self._physics = physics
 
@@ -43,7 +43,9 @@ class LinkedDrive(DirectDrive):
     Speeds pass through the linkages' Jacobian, and torques back through its transpose.
     """
 
-    def __init__(self, character: Character, mechanisms: Mechanisms, physics: Engine) -> None:
+    def __init__(
+        self, character: Character, mechanisms: Mechanisms, physics: PhysicsEngine
+    ) -> None:
         self._transmission = Transmission(mechanisms)
         super().__init__(self._transmission.actuator_side(character.joints), physics)
         self._show = show = slice(len(character.body), None)
@@ -53,7 +55,7 @@ class LinkedDrive(DirectDrive):
         self._jacobian = np.tile(np.eye(len(character.joints)), (len(self._rotors), 1, 1))
         self._solve(physics.position)
         jaw = mechanisms.file.jaw
-        self._fabric = Fabric(jaw, character.joints) if jaw and jaw.fabric else None
+        self._fabric = FabricSpring(jaw, character.joints) if jaw and jaw.fabric else None
 
     def read(self) -> tuple[Array, Array]:
         self._joints, velocity = super().read()
@@ -91,7 +93,7 @@ class LinkedDrive(DirectDrive):
         return (torque[:, None] @ self._jacobian)[:, 0]
 
 
-def drivetrain(character: Character, joints: JointGroup, physics: Engine) -> DirectDrive:
+def drivetrain(character: Character, joints: JointGroup, physics: PhysicsEngine) -> DirectDrive:
     """For `joints`, which are all of the character's or only its body's."""
     if len(joints) > len(character.body):
         mechanisms = load_mechanisms(character)

@@ -74,7 +74,7 @@ class Build:
             field("tendon_lengthspring")[:, pieces] *= self.costume_fit[..., None]
 
 
-class Engine(ABC):
+class PhysicsEngine(ABC):
     """Torques in, motion out, for a batch of robots."""
 
     surroundings: Surroundings  # from `vary` on; change it with `surround`

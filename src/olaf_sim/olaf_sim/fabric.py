@@ -9,7 +9,7 @@ from olaf_show.schema import Jaw
 _POINTS = 400  # along the jaw's range
 
 
-class Fabric:
+class FabricSpring:
     def __init__(self, jaw: Jaw, joints: JointGroup) -> None:
         self.joint = at = joints.names.index(jaw.joint)
         self._angles = angles = np.linspace(joints.lower[at], joints.upper[at], _POINTS)

@@ -9,15 +9,15 @@ from olaf_core import Array
 from olaf_core.character import Character, JointGroup
 from olaf_core.rotations import from_euler, to_quaternion
 from olaf_core.signals import Pose
-from olaf_sim.engine import BOTTOM_CORNERS, Build, Engine
-from olaf_sim.surroundings import Block, Surroundings
+from olaf_sim.engine import BOTTOM_CORNERS, Build, PhysicsEngine
+from olaf_sim.surroundings import FixedBox, Surroundings
 from olaf_sim.variation import Variation
 from olaf_sim.world import BOX, FLOOR, LOAD, box_geoms, build_world
 
 _LEVEL_ENOUGH = 0.5  # upward part of a contact's normal, above which a sole stands on it
 
 
-class Physics(Engine):
+class Physics(PhysicsEngine):
     """Contacts and sole heights describe the start of the last step."""
 
     def __init__(
@@ -27,7 +27,7 @@ class Physics(Engine):
         count: int,
         timestep: float,
         threads: int,
-        blocks: Sequence[Block] = (),
+        blocks: Sequence[FixedBox] = (),
     ) -> None:
         self._character, self._joints, self._timestep = character, joints, timestep
         reduced = len(joints) < len(character.joints)

@@ -15,7 +15,7 @@ from olaf_sim import Simulator
 from olaf_sim.actuators import Actuators
 from olaf_sim.delay import DelayLine, DriveDelay
 from olaf_sim.drivetrain import drivetrain
-from olaf_sim.engine import Engine
+from olaf_sim.engine import PhysicsEngine
 from olaf_sim.gazebo.physics import GazeboPhysics
 from olaf_sim.imu import Imu
 from olaf_sim.physics import Physics
@@ -54,7 +54,7 @@ class SimulatedRobot:
         self.joints = joints = character.body if body_only else character.joints
         self._variation = variation = variation or Variation()
         self._random = random = np.random.default_rng(seed)
-        self.engine: Engine
+        self.engine: PhysicsEngine
         blocks = scene.blocks() if scene else []
         if sim == "mujoco":
             # `physics` is for those who need more of MuJoCo than any engine offers.
@@ -108,7 +108,7 @@ class SimulatedRobot:
     def reset(self, pose: Pose, ids: Array | None = None, velocity: Array | None = None) -> None:
         """Put robots (all, or the sorted `ids`) in a pose, with fresh drives and sensors.
 
-        Joints that the pose leaves out go to their home. For `velocity`, see `Engine.place`.
+        Joints that the pose leaves out go to their home. For `velocity`, see `PhysicsEngine.place`.
         Its height counts from the top of any box or rug that the scene has at the origin.
         With `hazards`, these robots get their usual floors back, and hazards are drawn on top.
         """

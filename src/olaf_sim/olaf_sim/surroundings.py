@@ -17,7 +17,7 @@ WIDTH = 4.0  # m, of a sill or a wall: more than a robot drifts sideways on its 
 _SUNK = 0.005  # m by which a corner may press into a box's top, and still count as on it
 
 
-class Block(NamedTuple):
+class FixedBox(NamedTuple):
     """A fixed box of a scene, which is the same for every robot."""
 
     box: tuple[float, float, float, float, float, float]  # as a row of `Surroundings.box`

@@ -12,7 +12,7 @@ from olaf_core.character import Character
 from olaf_core.mjcf import TORSO, joints_to
 from olaf_core.rotations import to_quaternion
 from olaf_sim.costume import add_costume
-from olaf_sim.surroundings import Block
+from olaf_sim.surroundings import FixedBox
 
 FLOOR = "floor"
 BOX = "movable box"  # a geom, which each robot of a batch may have in a place of its own
@@ -24,7 +24,7 @@ _STRONGEST_NORMAL = [1 << mujoco.mjtConDataField.mjCONDATA_NORMAL.value, 2, 1]
 
 
 def build_world(
-    character: Character, timestep: float, reduced: bool, blocks: Sequence[Block] = ()
+    character: Character, timestep: float, reduced: bool, blocks: Sequence[FixedBox] = ()
 ) -> mujoco.MjModel:
     """A `reduced` world is for training: show functions welded, and only soles meet the floor.
 

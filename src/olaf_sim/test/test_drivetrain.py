@@ -12,7 +12,7 @@ from olaf_show.controller import ShowController
 from olaf_show.jaw import fit_feedforward
 from olaf_show.mechanisms import load_mechanisms
 from olaf_show.transmission import Transmission
-from olaf_sim.fabric import Fabric
+from olaf_sim.fabric import FabricSpring
 from olaf_sim.robot import SimulatedRobot
 from olaf_sim.variation import Variation
 
@@ -97,7 +97,7 @@ def test_a_character_needs_no_linkages(tmp_path, face):
 
 def test_the_fabric_is_not_of_the_feedforward_s_form():
     angles = np.linspace(SHOW.lower[JAW], SHOW.upper[JAW], 100)
-    holding = -Fabric(MECHANISMS.file.jaw, CHARACTER.joints).torque(angles)
+    holding = -FabricSpring(MECHANISMS.file.jaw, CHARACTER.joints).torque(angles)
     assert fit_feedforward("jaw", angles, holding, 0 * angles)[2] > 0.05 * holding.mean()
 
 

@@ -79,12 +79,12 @@ class Sized(Evaluate):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Limits(Sized):
+class FindLimits(Sized):
     """Find how much delay, slope, load and the like he copes with."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Report(Evaluate):
+class DrawReport(Evaluate):
     """Draw the paper's figures on a page."""
 
     out: Annotated[Path, tyro.conf.arg(metavar="FILE")] = Path("report.html")
@@ -93,8 +93,12 @@ class Report(Evaluate):
 
 def main(argv: list[str]) -> int:
     suites: list[Evaluate] = [Tracking(suite="tracking"), Sized(suite="robustness")]
-    suites += Limits(suite="limits"), Sized(suite="quiet"), *(Evaluate(suite=n) for n in _SUITES)
-    defaults = {each.suite: each for each in (*suites, Report(suite="report"))}
+    suites += (
+        FindLimits(suite="limits"),
+        Sized(suite="quiet"),
+        *(Evaluate(suite=n) for n in _SUITES),
+    )
+    defaults = {each.suite: each for each in (*suites, DrawReport(suite="report"))}
     options = parse_sub_command("olaf eval", defaults, argv)
     options.check()
     if isinstance(options, Tracking) and options.sim == "gazebo":
@@ -103,7 +107,7 @@ def main(argv: list[str]) -> int:
         load_character(options.character), options.gait or "", options.policies
     )
     warn(character, policies)
-    if isinstance(options, Report):
+    if isinstance(options, DrawReport):
         from olaf_eval.suites.report import write_report
 
         write_report(character, policies, options.seed, options.out)
@@ -118,7 +122,7 @@ def main(argv: list[str]) -> int:
     else:
         measure, bars = _SUITES[options.suite]
     figures = measure(character, policies, options.seed)
-    if isinstance(options, Limits) and not options.json:
+    if isinstance(options, FindLimits) and not options.json:
         rich.print(limits.table_of(figures))
         return 0
     if options.suite == "show":  # a character with no face has no figures for one

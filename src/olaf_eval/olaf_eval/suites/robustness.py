@@ -44,7 +44,7 @@ _SWITCH_TIME = 10.0  # s, of standing or of walking
 
 
 @dataclass(frozen=True)
-class Length:
+class RobotCounts:
     """Numbers of robots. All but `calm` are multiples of 4, which share out among the sides."""
 
     gentlest_kick: int  # at each pace; its bar is the nearest to 1
@@ -53,12 +53,12 @@ class Length:
     calm: int  # for a minute each, at random commands and again with a gamepad and clips
 
 
-FULL = Length(gentlest_kick=256, other_kicks=128, floors=128, calm=15)
-SHORT = Length(gentlest_kick=16, other_kicks=16, floors=16, calm=2)
+FULL = RobotCounts(gentlest_kick=256, other_kicks=128, floors=128, calm=15)
+SHORT = RobotCounts(gentlest_kick=16, other_kicks=16, floors=16, calm=2)
 
 
 def measure_robustness(
-    character: Character, policies: Path | None, seed: int, length: Length = FULL
+    character: Character, policies: Path | None, seed: int, length: RobotCounts = FULL
 ) -> dict[str, Any]:
     loaded = load_policies(character, policies)
     jobs: dict[Any, Job] = {

@@ -9,7 +9,7 @@ from olaf_hardware.emulation.bench import Bench, Mount
 from olaf_hardware.emulation.device import Shaft
 from olaf_hardware.reference import needs_stand
 from olaf_sim.emulation.hand import Hand
-from olaf_sim.emulation.stand import Stand
+from olaf_sim.emulation.stand import SupportStand
 from olaf_sim.imu import Imu
 from olaf_sim.robot import SimulatedRobot
 
@@ -49,7 +49,9 @@ class ShaftDrivenRobot(SimulatedRobot):
         pose.position[0, 2] = -self.physics.corner_heights.min()
         self.reset(pose)
         self._fit_rotors(bench)
-        self.stand = Stand(self.physics, pose.position[0, 2]) if needs_stand(character) else None
+        self.stand = (
+            SupportStand(self.physics, pose.position[0, 2]) if needs_stand(character) else None
+        )
         self._on_stand = bool(self.stand)
         self._write_shafts()
         for _ in range(round(_LONGEST_SETTLING / TIMESTEP)):

@@ -11,7 +11,7 @@ _FREQUENCY = 60.0  # rad/s, of the robot's mass on it
 _FIRM = 0.25  # share of his weight on it, from which it also keeps him upright and in place
 
 
-class Stand:
+class SupportStand:
     """It never pulls, and steadies him only while it carries him, so he must rise by himself."""
 
     def __init__(self, physics: Physics, height: float) -> None:

@@ -13,12 +13,12 @@ from olaf_core.rotations import from_euler, from_quaternion, to_quaternion
 from olaf_core.sdf import SOLES, link_of, sdf_model
 from olaf_core.signals import Pose
 from olaf_core.urdf import ROOT
-from olaf_sim.engine import BOTTOM_CORNERS, Build, Engine
+from olaf_sim.engine import BOTTOM_CORNERS, Build, PhysicsEngine
 from olaf_sim.gazebo.installation import find_gazebo
 from olaf_sim.gazebo.rotors import Rotors
 from olaf_sim.gazebo.server import Server
 from olaf_sim.gazebo.world import origins, own_model, robot_name, write_world
-from olaf_sim.surroundings import Block, Surroundings
+from olaf_sim.surroundings import FixedBox, Surroundings
 from olaf_sim.variation import Variation
 from olaf_sim.world import LOAD, build_world
 
@@ -27,7 +27,7 @@ TOUCHING = 1e-4  # m; Gazebo's Python cannot read contacts, so a sole this low c
 _DOWN = np.array([0, 0, -GRAVITY])
 
 
-class GazeboPhysics(Engine):
+class GazeboPhysics(PhysicsEngine):
     """Robots are placed all at once and at rest, which starts Gazebo anew. Floors are hard.
 
     MuJoCo only says where the joints' axes point, and what forces a push, a slope and the costume
@@ -35,7 +35,7 @@ class GazeboPhysics(Engine):
     """
 
     def __init__(
-        self, character: Character, count: int, timestep: float, blocks: Sequence[Block] = ()
+        self, character: Character, count: int, timestep: float, blocks: Sequence[FixedBox] = ()
     ) -> None:
         self._gazebo, self._model = find_gazebo(), sdf_model(character)
         self._character, self._count, self._timestep = character, count, timestep

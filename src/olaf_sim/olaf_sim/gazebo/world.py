@@ -15,7 +15,7 @@ from olaf_core.mjcf import TORSO
 from olaf_core.sdf import VERSION, add
 from olaf_core.signals import Pose
 from olaf_core.urdf import ROOT
-from olaf_sim.surroundings import Block, Surroundings
+from olaf_sim.surroundings import FixedBox, Surroundings
 from olaf_sim.world import LOAD, box_geoms
 
 _SIDE = 1600.0  # m of floor that robots are spread over; DART's plane is a box of 2100 m
@@ -63,7 +63,7 @@ def write_world(
     timestep: float,
     pose: Pose,
     around: Surroundings,
-    blocks: Sequence[Block],
+    blocks: Sequence[FixedBox],
 ) -> str:
     """Each of `robots` at its row of `pose`, among its own box and its own copy of `blocks`."""
     sdf = Element("sdf", version=VERSION)
@@ -84,13 +84,13 @@ def write_world(
         robot.set("name", robot_name(index))
         add(robot, "pose", _text([*pose.position[index] + origin, *pose.attitude[index]]))
         world.append(robot)
-        own = Block(tuple(around.box[index]), around.friction[index], 0.0)
+        own = FixedBox(tuple(around.box[index]), around.friction[index], 0.0)
         for number, block in enumerate(each for each in (own, *blocks) if each.box[5] > 0):
             _add_block(world, f"block_{index}_{number}", block, origin)
     return tostring(sdf, encoding="unicode")
 
 
-def _add_block(world: Element, name: str, block: Block, origin: Array) -> None:
+def _add_block(world: Element, name: str, block: FixedBox, origin: Array) -> None:
     position, _, size = box_geoms(np.array(block.box))
     model = SubElement(world, "model", name=name)
     add(model, "static", "true")

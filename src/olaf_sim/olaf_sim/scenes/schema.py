@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from olaf_core.character import Character
 from olaf_core.documents import Document, Section
-from olaf_sim.surroundings import Block
+from olaf_sim.surroundings import FixedBox
 
 MAX_EACH = 32  # boxes, sills, rugs or walls; each one slows the physics a little
 HARD = 0.012  # s, the time constant of a contact with anything but a rug
@@ -33,7 +33,7 @@ Colour = tuple[Share, Share, Share]  # red, green, blue
 Offset = Annotated[float, Field(ge=-1, le=1)]
 
 
-class Shape(NamedTuple):
+class DrawnBox(NamedTuple):
     """A box to draw."""
 
     name: str  # its place in the file, such as `walls.0`
@@ -63,8 +63,8 @@ class Box(Section):
     friction: Friction = 0.8
     colour: Colour = (0.72, 0.55, 0.36)
 
-    def block(self) -> Block:
-        return Block((*self.at, math.radians(self.yaw_deg), *self.size), self.friction, HARD)
+    def block(self) -> FixedBox:
+        return FixedBox((*self.at, math.radians(self.yaw_deg), *self.size), self.friction, HARD)
 
 
 class Rug(Section):
@@ -76,9 +76,9 @@ class Rug(Section):
     softness: Softness = 0.03  # s
     colour: Colour = (0.62, 0.2, 0.22)
 
-    def block(self) -> Block:
+    def block(self) -> FixedBox:
         box = (*self.at, math.radians(self.yaw_deg), *self.size, self.height)
-        return Block(box, self.friction, self.softness)
+        return FixedBox(box, self.friction, self.softness)
 
 
 class Wall(Section):
@@ -95,11 +95,11 @@ class Wall(Section):
             raise ValueError(f"start and end must be 0.01 m apart or more, found {list(self.end)}")
         return self
 
-    def block(self) -> Block:
+    def block(self) -> FixedBox:
         (x0, y0), (x1, y1) = self.start, self.end
         place = (x0 + x1) / 2, (y0 + y1) / 2, math.atan2(y1 - y0, x1 - x0)
         size = math.dist(self.start, self.end), self.thickness, self.height
-        return Block((*place, *size), self.friction, HARD)
+        return FixedBox((*place, *size), self.friction, HARD)
 
 
 class Sill(Wall):
@@ -116,20 +116,20 @@ class Scene(Document):
     rugs: Items[Rug] = ()
     walls: Items[Wall] = ()
 
-    def blocks(self) -> list[Block]:
+    def blocks(self) -> list[FixedBox]:
         return [thing.block() for _, thing in self._things()]
 
-    def shapes(self) -> list[Shape]:
+    def shapes(self) -> list[DrawnBox]:
         """All that is to be drawn but the floor, which is the plane z = 0 even if it slopes."""
         shapes = []
         for name, thing in self._things():
             x, y, yaw, length, width, height = thing.block().box
             size = length, width, height
-            shapes.append(Shape(name, "world", (x, y, height / 2), yaw, size, thing.colour))
+            shapes.append(DrawnBox(name, "world", (x, y, height / 2), yaw, size, thing.colour))
         if self.load.mass:
             side = (self.load.mass / _LOAD_DENSITY) ** (1 / 3)
             cube = side, side, side
-            shapes.append(Shape("load", "base_link", self.load.at, 0.0, cube, (0.8, 0.15, 0.15)))
+            shapes.append(DrawnBox("load", "base_link", self.load.at, 0.0, cube, (0.8, 0.15, 0.15)))
         return shapes
 
     def start_height(self, character: Character) -> float:
