@@ -13,6 +13,7 @@ from olaf_animation.library import Library
 from olaf_core import TICK
 from olaf_core.character import Character, load_character
 from olaf_core.errors import OlafError
+from olaf_core.schema import Costume
 from olaf_description import OLAF
 
 CHARACTER = load_character(OLAF)
@@ -253,7 +254,9 @@ def test_a_character_with_no_face_neck_or_clips_still_walks(tmp_path):
         "joints": {name: file.joints[name] for name in CHARACTER.legs.names},
         "commands": file.commands.model_copy(update={"neck": {}}),
     }
-    him = Puppeteer(Character(tmp_path, file.model_copy(update=bare), spec))
+    him = Puppeteer(
+        Character(tmp_path, file.model_copy(update=bare | {"costume": Costume()}), spec)
+    )
     him.engine.speak(0, np.ones(9))
     him.engine.look_at([1, 0.1, 0.3])
     assert him.run(3)["torso_yaw"][-1] == pytest.approx(0.1, abs=0.01)

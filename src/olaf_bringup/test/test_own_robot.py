@@ -84,6 +84,7 @@ class Stage:
                 )
 
 
+@pytest.mark.slow
 def test_he_stands_up_from_his_stand_and_rests_on_it(tmp_path, capsys):
     folder = Biped(leg=0.2, ankle=("pitch",)).character(tmp_path / "biped")
     character = load_character(folder)

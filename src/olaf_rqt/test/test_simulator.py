@@ -15,6 +15,7 @@ from olaf_rqt.qt import QtCore
 pytestmark = [pytest.mark.long, pytest.mark.usefixtures("cached_gait")]
 
 
+@pytest.mark.slow
 def test_the_dashboard_watches_stops_and_outlives_a_simulated_robot(make_probe, open_dashboard):
     probe = make_probe("/watched")
     window = open_dashboard(probe)
