@@ -2,7 +2,7 @@
 <package format="3">
   <name>olaf_console</name>
   <version>0.1.0</version>
-  <description>The browser view, and films of the simulation.</description>
+  <description>The console and the gait editor in the browser, and films of the simulation.</description>
   <maintainer email="maintainers@example.org">The Olaf project</maintainer>
   <license>Apache-2.0</license>
 
@@ -17,19 +17,22 @@
   <exec_depend>olaf_msgs</exec_depend>
   <exec_depend>olaf_policy</exec_depend>
   <exec_depend>olaf_ros</exec_depend>
+  <exec_depend>olaf_safety</exec_depend>
   <exec_depend>olaf_show</exec_depend>
   <exec_depend>olaf_sim</exec_depend>
+  <exec_depend>olaf_teleop</exec_depend>
   <exec_depend>olaf_thermal</exec_depend>
   <exec_depend>olaf_voice</exec_depend>
+  <exec_depend>python3-aiohttp</exec_depend>
   <exec_depend>python3-mujoco-pip</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-rich</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
-  <exec_depend>python3-trimesh-pip</exec_depend>
-  <exec_depend>python3-websockets</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
 
   <export>

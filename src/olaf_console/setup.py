@@ -10,6 +10,6 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
     ],
-    package_data={NAME: ["gait_editor/page/*"]},
+    package_data={NAME: ["page/*.*", "page/*/*"]},
     entry_points={"console_scripts": ["console = olaf_console.node:main"]},
 )

@@ -7,7 +7,7 @@ from typing import Any
 from geometry_msgs.msg import PointStamped
 from nav_msgs.msg import Odometry
 from rclpy.qos import QoSProfile
-from std_msgs.msg import String
+from std_msgs.msg import Float32, String
 
 from olaf_animation.clip import Cue
 from olaf_animation.clip_file import MAX_CUES
@@ -31,6 +31,7 @@ from olaf_ros.tick_node import TickNode
 from olaf_ros.ticks import Tick
 
 LOOK_PERIOD = SECOND // 2  # between two looks at the clips' folder
+PROGRESS_PERIOD = SECOND // 10  # between two `animation_progress` while a clip plays
 SWITCH_INTERVAL = 0.0005  # s that the thread which reads clips may keep a tick waiting at a time
 
 
@@ -69,13 +70,14 @@ class AnimationNode(TickNode):
         self._engine = JournalledEngine(self.character, self._seed)
         self._requests = Requests(self._engine)
         self._configured.callback(self._requests.close)
-        self._stamp, self._looked = 0, 0
+        self._stamp = self._looked = self._progressed = 0
         self._presses = Presses(self._engine)
         self._announced: tuple[list[str], str] | None = None
         self._command = self.publisher(msg.PolicyCommand, "policy_command")
         self._pose = self.publisher(msg.ShowPose, "show_pose")
         self._cues = self.publisher(msg.SoundCue, "sound_cues", QoSProfile(depth=MAX_CUES + 1))
         self._state = self.publisher(msg.AnimationState, "animation_state", qos.LATCHED)
+        self._progress = self.publisher(Float32, "animation_progress")
         self._calls = self.publisher(String, "animation_calls")
         self._puppet = self.inbox(msg.PuppetInput, "puppet")
         self._odom = self.inbox(Odometry, "odom")
@@ -165,6 +167,10 @@ class AnimationNode(TickNode):
             self.get_logger().info(self._requests.notices.pop(0))
         playing = self._engine.playing
         clips, name = state = self._engine.library.names, playing.name if playing else ""
+        due = abs(self._stamp - self._progressed) >= PROGRESS_PERIOD or state != self._announced
+        if playing and due:
+            self._progressed = self._stamp
+            self._progress.publish(Float32(data=playing.progress))
         if state != self._announced:
             self._announced, header = state, header_at(self._stamp)
             self._state.publish(msg.AnimationState(header=header, clips=clips, playing=name))

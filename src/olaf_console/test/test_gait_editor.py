@@ -1,43 +1,41 @@
-"""The gait editor behind its page: history, previews, limits and files."""
+"""The gait editor behind its page: history, previews, limits, drafts and files."""
 
 import json
+import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
+from olaf_console.gait_editor import drafts
 from olaf_console.gait_editor import editor as module
-from olaf_console.gait_editor import gait_file
 from olaf_console.gait_editor.editor import Editor
-from olaf_console.gait_editor.figure import figure
 from olaf_console.gait_editor.findings import sweep
-from olaf_console.gait_editor.text import style_text
 from olaf_core.character import load_character
-from olaf_core.documents import read_document
 from olaf_core.errors import OlafError
-from olaf_core.mjcf import TORSO
 from olaf_description import OLAF
 from olaf_import.bipeds import Biped
 from olaf_motion.gait import Gait
-from olaf_motion.style import Style, load_style
+from olaf_motion.style import load_style
+from olaf_policy.gaits import fits
 from olaf_policy.policy import load_policies
 
 
 class Page:
-    """Asks as the page does, on the last answer."""
+    """Asks as the page does, on the last answer. With no `editor`, it starts one."""
 
-    def __init__(self, folder, gait=None):
-        character = load_character(folder)
-        character = character.with_gait(gait) if gait else character
-        self.editor, self.state = Editor(character, folder.parent / "drafts"), {"revision": ""}
+    def __init__(self, folder, gait="", editor=None, drafts=None):
+        self.folder, self.state = folder, {"gait": gait, "run": "", "revision": ""}
+        self.editor = editor or Editor(load_character(folder), drafts or folder.parent / "drafts")
         self.ask("view")
 
     def ask(self, action, **body):
-        reply = self.editor.answer(action, {"revision": self.state["revision"], **body})
-        self.state = json.loads(json.dumps(reply, allow_nan=False))
+        basis = {key: self.state[key] for key in ("gait", "run", "revision")}
+        self.state = json.loads(
+            json.dumps(self.editor.answer(action, basis | body), allow_nan=False)
+        )
         return self.state
 
     def edit(self, gesture="", name="in_place", **values):
@@ -47,15 +45,30 @@ class Page:
         return self.ask("edit", samples=samples, gesture=gesture)
 
     def save(self, name):
-        return self.ask("save", name=name, accepted=self.ask("save", name=name)["concerns"])
+        return self.ask("save", name=name, accepted=list(self.ask("save", name=name)["concerns"]))
 
     def value(self, key):
         return dict(self.state["samples"])["in_place"][key]
 
+    def commands(self):
+        return [shlex.split(step["command"]) for step in self.ask("train")["steps"]["steps"]]
+
+    def restarted(self):
+        self.editor.close()
+        return Page(self.folder, self.state["gait"])
+
+
+def stored(folder, gait):
+    return load_style(load_character(folder).with_gait(gait)).samples["in_place"]
+
+
+def change_on_disk(path):
+    path.write_text(path.read_text().replace("stance_width: 0.16", "stance_width: 0.165"))
+
 
 @pytest.fixture
 def folder(tmp_path):
-    others = shutil.ignore_patterns("no_*", "sneaky", "bouncy", "sounds", "clips")
+    others = shutil.ignore_patterns("no_*", "sneaky", "bouncy", "sounds", "clips", "recover.*")
     return Path(shutil.copytree(OLAF, tmp_path / "olaf", ignore=others))
 
 
@@ -66,28 +79,50 @@ def page(folder, monkeypatch):
     return Page(folder)
 
 
-@pytest.fixture(scope="module")
-def olaf():
-    return load_character(OLAF)
-
-
-def test_the_preview_is_the_walk_that_a_policy_imitates(page, olaf):
-    velocity = [0.3, -0.05, 0.4]
+def test_the_preview_is_the_walk_that_a_policy_imitates_and_the_ghost_the_saved_one(page):
+    olaf, velocity = load_character(OLAF), [0.3, -0.05, 0.4]
     preview = page.ask("view", velocity=velocity)["preview"]
     cycles = Gait(olaf, load_style(olaf)).at(np.tile(velocity, (60, 1)))
     pose = cycles.pose(np.arange(60) / 60, np.zeros(3))
-    np.testing.assert_allclose(np.array(preview["bodies"])[:, TORSO, :3], pose.position, atol=1e-3)
+    np.testing.assert_allclose(np.array(preview["poses"])[:, :3], pose.position, atol=1e-3)
     assert preview["cycle"] == pytest.approx(cycles.durations[0].sum(), abs=1e-3)
     assert page.ask("view", velocity=[9, 0, -9])["preview"]["velocity"] == [0.4, 0, -0.8]
+    assert page.state["ghost"] is None
+    page.edit(name="slow_forward", pelvis_pitch=[0.2])
+    state = page.ask("view", velocity=velocity)
+    assert state["ghost"] == preview["poses"] != state["preview"]["poses"]
 
 
-def test_an_edit_shows_in_its_answer_and_curves_pass_through_their_knots(page):
-    state = page.edit(pelvis_height=[-0.02, -0.01], swing_height=[0.04], neck={"neck_yaw": [0.2]})
-    heights = np.array(state["preview"]["bodies"])[:, TORSO, 2]
-    assert heights[[0, 30]] == pytest.approx([0.275, 0.285])
+def test_an_edit_shows_in_its_answer_and_curves_pass_through_their_keys_wherever_they_lie(page):
+    edits = {"pelvis_height": [-0.02, -0.01], "swing_height": [0.04], "neck": {"neck_yaw": [0.2]}}
+    state = page.edit(**edits)
+    assert np.array(state["preview"]["poses"])[[0, 30], 2] == pytest.approx([0.275, 0.285])
     assert state["curves"]["pelvis_height"][::60] == [-0.02, -0.01, -0.02]
     assert state["curves"]["swing_height"][::60] == [0, 0.04, 0]
     assert set(state["curves"]["neck.neck_yaw"]) == {0.2}
+    state = page.edit(phases={"pelvis_height": [0.1, 0.7], "swing_height": [0.25]})
+    assert np.array(state["preview"]["poses"])[[6, 42], 2] == pytest.approx([0.275, 0.285])
+    assert state["curves"]["swing_height"][30] == 0.04
+
+
+def test_a_bad_edit_is_refused_in_the_page_s_own_terms_and_changes_nothing(page):
+    before = page.state["samples"]
+    for values, message in [
+        ({"toe_off": 2}, "Toe off of in_place must be at most 45.8°"),
+        ({"swing_height": [-1]}, "Swing height of in_place must be at least 0 cm"),
+        ({"velocity": [0.1, 0, 0]}, "one must walk in place"),
+        ({"neck": {"tail": [0]}}, "unknown neck joint 'tail'"),
+        ({"pelvis_height": [1e300]}, "Pelvis height of in_place must be within ±10000 cm"),
+        ({"events": page.value("events") | {"left_on": 0}}, "its four events in order"),
+        ({"phases": {"pelvis_roll": [0, 0.5, 0.4, 0.7]}}, "In in_place: must rise from 0 to 1"),
+        ({"phases": {"pelvis_roll": [0]}}, "1 phases for 4 knots"),
+        ({"stance_width": None}, "Stance width of in_place"),
+    ]:
+        error = page.edit(**values)["error"]
+        assert message in error and "samples." not in error
+    twins = [*before[:2], [before[1][0].upper(), before[2][1]]]
+    assert "same name" in page.ask("edit", samples=twins)["error"]
+    assert page.state["samples"] == before and not page.state["canUndo"]
 
 
 def test_a_drag_is_one_step_to_undo_and_a_new_edit_ends_redo(page):
@@ -100,25 +135,10 @@ def test_a_drag_is_one_step_to_undo_and_a_new_edit_ends_redo(page):
     assert page.ask("undo")["unsaved"] and page.value("splay") == 0.2
 
 
-def test_a_bad_or_outdated_edit_is_named_and_changes_nothing(page):
-    before = page.state["samples"]
-    for values, message in [
-        ({"toe_off": 2}, "in_place.toe_off: Input should be less than or equal to 0.8"),
-        ({"velocity": [0.2, 0, 0]}, "one must walk in place"),
-        ({"neck": {"tail": [0]}}, "unknown neck joint 'tail'"),
-        ({"pelvis_height": [1e300]}, "pelvis_height: beyond ±100"),
-        ({"stance_width": None}, "stance_width: is empty"),
-    ]:
-        assert message in page.edit(**values)["error"]
-    twins = [*before[:2], [before[1][0].upper(), before[2][1]]]
-    assert "same name" in page.ask("edit", samples=twins)["error"]
-    assert "another tab" in page.ask("edit", samples=before[:1], revision="old")["error"]
-    assert page.state["samples"] == before and not page.state["canUndo"]
-
-
 def test_each_limit_is_found_and_the_wildest_edit_still_has_a_preview(page):
     for values, expected in [
         ({"pelvis_height": [0.06]}, ("reach", "", True)),
+        ({"pelvis_height": [0.06]}, ("range", "left_knee", True)),
         ({"splay": 0.8}, ("range", "left_hip_yaw", True)),
         ({"neck": {"neck_yaw": [0.7, -0.7] * 2}}, ("speed", "neck_yaw", True)),
         ({"neck": {"neck_pitch": [0.3, -0.3] * 4}}, ("torque", "neck_pitch", True)),
@@ -135,111 +155,161 @@ def test_each_limit_is_found_and_the_wildest_edit_still_has_a_preview(page):
 def test_a_limit_at_another_velocity_is_found_and_stops_a_save(folder):
     page = Page(folder, "sneaky")
     assert page.edit(name="fast_forward", pelvis_height=[0.03])["preview"]["findings"] == []
-    worst = page.editor.answer("sweep", {})["findings"][0]
-    assert (worst["kind"], worst["velocity"][0]) == ("reach", 0.4)
-    (concern,) = page.ask("save", name="sneaky")["concerns"]
-    assert "out of reach" in concern
-    assert sweep(load_character(folder), page.editor.style, lambda: False) is None
+    found = page.editor.answer("sweep", {"gait": "sneaky"})["findings"]
+    assert ("reach", 0.4) in [(each["kind"], each["velocity"][0]) for each in found]
+    assert list(page.ask("save", name="sneaky")["concerns"]) == ["limit"]
+    character = load_character(folder)
+    assert sweep(character, load_style(character), lambda: False) is None
 
 
 def test_saving_over_a_learnt_gait_asks_first_and_keeps_the_old_file(page, folder):
     path = folder / "gaits/heel_toe.yaml"
     original = path.read_bytes()
-    assert "policies/walk.onnx has learnt" in page.ask("save", name="heel_toe")["saved"]
+    assert "policies/walk.onnx has learnt" in page.ask("train")["steps"]["text"]
     page.edit(splay=0.1)
-    (concern,) = page.ask("save", name="heel_toe")["concerns"]
-    assert "makes policies/walk.onnx stale" in concern and path.read_bytes() == original
-
-    state = page.ask("save", name="heel_toe", accepted=[concern])
-    train = (
-        f"olaf train walk --character {folder} --gait heel_toe --from {folder}/policies/walk.onnx"
+    assert (
+        "makes policies/walk.onnx stale" in page.ask("save", name="heel_toe")["concerns"]["stale"]
     )
-    assert state["commands"][0].startswith(train) and not state["unsaved"]
-    assert load_style(load_character(folder)) == page.editor.style
-    assert path.read_text().startswith("# Olaf's heel-to-toe walk")
+    assert path.read_bytes() == original
+    assert not page.ask("save", name="heel_toe", accepted=["stale"])["unsaved"]
+    assert stored(folder, "heel_toe").splay == 0.1
     assert (folder / "gaits/backups/heel_toe.1.yaml").read_bytes() == original
     with pytest.raises(OlafError, match="gait_hash"):
         load_policies(load_character(folder))
+    train, _, install, robot = page.commands()
+    assert train[train.index("--from") + 1] == f"{folder}/policies/walk.onnx"
+    assert f"{folder}/policies" in install and "--gait" not in robot
 
-    assert page.ask("undo")["unsaved"]
-    assert page.ask("save", name="heel_toe")["commands"] == []
-    assert load_policies(load_character(folder))
+    assert page.ask("undo")["unsaved"] and not page.state["behind"]
+    assert "saved" in page.ask("save", name="heel_toe") and load_policies(load_character(folder))
 
 
 def test_save_as_leaves_the_first_file_and_starts_from_its_policy(page, folder):
-    page.ask("open", name="flat_feet")
+    page.ask("view", gait="flat_feet")
     page.edit(splay=0.1)
-    page.editor.keep_draft()
+    page.editor.keep_drafts()
     for name in ("../up", "", "a b", "x" * 41):
         assert "cannot name a gait" in page.ask("save", name=name)["error"]
-    assert "already a gait named sneaky" in page.ask("save", name="sneaky")["concerns"][0]
     state = page.ask("save", name="mine.yaml")
-    assert state["gait"] == "mine" and "mine" in state["gaits"]
-    assert f"--gait mine --from {folder}/policies/flat_feet/walk.onnx" in state["commands"][0]
-    assert load_style(load_character(folder).with_gait("mine")).samples["in_place"].splay == 0.1
-    assert not page.ask("open", name="flat_feet")["unsaved"] and page.value("splay") == 0
+    assert state["gait"] == "mine" and "mine" in state["gaits"] and state["canUndo"]
+    assert f"{folder}/policies/flat_feet/walk.onnx" in page.commands()[0]
+    assert stored(folder, "mine").splay == 0.1
+    assert not page.restarted().ask("view", gait="flat_feet")["unsaved"]
+    assert fits(folder / "policies/flat_feet/walk.onnx", load_character(folder), "flat_feet")
 
 
-def test_another_program_s_change_is_not_lost(page, folder):
-    page.ask("open", name="sneaky")
-    (folder / "gaits/sneaky.yaml").write_text("half an idea")
-    assert "has changed sneaky.yaml" in page.ask("save", name="sneaky")["concerns"][0]
+@pytest.mark.parametrize("restart", [False, True])
+def test_save_as_over_a_gait_sets_its_draft_aside(page, folder, restart):
+    page.ask("view", gait="sneaky")
+    page.edit(splay=0.2)
+    page.ask("view", gait="heel_toe")
+    page = page.restarted() if restart else page
+    page.edit(splay=0.1)
+    page.save("sneaky")
+    page = page.restarted()
+    assert page.value("splay") == 0.1 and not page.state["unsaved"]
+    ((name, _),) = page.state["drafts"]
+    assert page.ask("restore", name=name)["behind"] and page.value("splay") == 0.2
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_a_change_on_disk_is_never_overwritten_unasked(page, folder, restart):
+    page.ask("view", gait="sneaky")
+    page.edit(splay=0.1)
+    page.editor.keep_drafts()
+    if restart:
+        page.editor.close()
+    change_on_disk(folder / "gaits/sneaky.yaml")
+    page = Page(folder, "sneaky") if restart else page
+    assert "has changed sneaky.yaml" in str(page.ask("save", name="sneaky")["concerns"])
+    assert not page.ask("revert")["behind"] and page.value("stance_width") == 0.165
+    assert page.ask("undo")["behind"] and page.value("splay") == 0.1
     assert "sneaky.1.yaml" in page.save("sneaky")["saved"]
-    assert (folder / "gaits/backups/sneaky.1.yaml").read_text() == "half an idea"
+    assert "0.165" in (folder / "gaits/backups/sneaky.1.yaml").read_text()
 
 
-def test_a_save_that_fails_keeps_the_edits(page, folder, monkeypatch):
+def test_with_no_edits_it_follows_the_file_and_names_a_broken_one(page, folder):
+    page.ask("view", gait="sneaky")
+    change_on_disk(path := folder / "gaits/sneaky.yaml")
+    assert "changed on disk" in page.edit(splay=0.1)["error"]
+    assert page.value("stance_width") == 0.165 and not page.state["unsaved"]
+    path.write_text("half an idea")
+    assert "expected the keys" in page.ask("view")["unreadable"]
+    assert str(folder) not in json.dumps(page.ask("revert"))
+    page.save("sneaky")
+    assert stored(folder, "sneaky").stance_width == 0.165
+
+
+def test_two_editors_each_keep_their_own_edits(page, folder):
+    other = Page(folder)
+    for each, splay in (page, 0.1), (other, 0.2):
+        each.edit(splay=splay)
+        each.editor.keep_drafts()
+    meanwhile = Page(folder)
+    assert not meanwhile.state["unsaved"] and not meanwhile.state["drafts"]
+    other.editor.close()
+    later = page.restarted()
+    first = later.value("splay")
+    later.ask("restore", name=later.state["drafts"][0][0])
+    assert {first, later.value("splay")} == {0.1, 0.2}
+    assert later.ask("discard", name=later.state["drafts"][0][0])["drafts"] == []
+
+
+def test_each_tab_keeps_to_its_gait_and_one_that_is_behind_is_told_why(page, folder):
+    second = Page(folder, "sneaky", page.editor)
+    assert page.edit(splay=0.1)["gait"] == "heel_toe" and not second.ask("view")["unsaved"]
+    third = Page(folder, "heel_toe", page.editor)
+    third.edit(splay=0.2)
+    assert "another tab" in page.edit(splay=0.3)["error"] and page.value("splay") == 0.2
+    page.editor = page.restarted().editor
+    assert "error" not in page.edit(splay=0.3)
+    page.editor = Editor(load_character(folder), folder.parent / "elsewhere")
+    assert "restarted" in page.edit(splay=0.4)["error"]
+
+
+def test_a_save_that_fails_keeps_the_edits(page, monkeypatch):
     def full(path, _):
         raise OlafError(f"{path}: cannot write it: No space left on device")
 
     page.edit(splay=0.1)
-    monkeypatch.setattr(gait_file, "write_atomic", full)
+    monkeypatch.setattr(drafts, "write_atomic", full)
     monkeypatch.setattr("olaf_core.files.write_atomic", full)
-    assert "No space" in page.ask("save", name="mine")["error"]
-    assert not page.editor.keep_draft()
-    assert "No space" in page.ask("open", name="sneaky")["error"]
+    assert page.ask("save", name="mine")["error"].startswith("gaits/mine.yaml: cannot write it")
+    assert not page.editor.keep_drafts() and "only in memory" in page.ask("view")["draftProblem"]
     assert page.state["unsaved"] and page.value("splay") == 0.1
 
 
-def test_unsaved_edits_come_back_until_they_are_undone(page, folder):
+def test_a_draft_of_release_0_1_comes_back_and_a_broken_one_is_named(page, folder):
     page.edit(splay=0.1)
-    assert page.ask("open", name="sneaky")["notice"] == ""
+    page.editor.close()
+    (draft,) = (folder.parent / "drafts").iterdir()
+    old = draft.with_name(f"{draft.name.partition('.')[0]}.yaml")
+    old.write_text("[")
+    draft.unlink()
+    assert "could not be read" in Page(folder).state["notice"]
+    shutil.copy(OLAF / "gaits/sneaky.yaml", old)
     later = Page(folder)
-    assert later.value("splay") == 0.1 and "are back" in later.state["notice"]
-    later.ask("undo")
-    later.editor.keep_draft()
-    assert not page.ask("open", name="heel_toe")["unsaved"]
-    page.editor.file.draft_path.write_text("[")
-    assert "could not be read" in page.ask("open", name="heel_toe")["notice"]
+    assert later.value("stance_width") == 0.16 and later.state["behind"]
+    later.ask("revert")
+    assert not later.restarted().state["unsaved"] and not any(old.parent.iterdir())
 
 
-NUMBERS = st.floats(-100, 100) | st.sampled_from([0, 1e-7])
-NAMES = st.sampled_from(["no", "007", "1e3", "<<", "a: b", "#", "null"]) | st.text(
-    st.characters().filter(str.isprintable), min_size=1, max_size=60
-)
-
-
-@settings(max_examples=25, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
-@given(name=NAMES, knots=st.lists(NUMBERS, min_size=1, max_size=32), neck=st.booleans())
-def test_a_written_gait_reads_back_the_same(tmp_path, name, knots, neck):
-    samples = read_document(OLAF / "gaits/bouncy.yaml", Style).model_dump()["samples"]
-    moving = samples["back"] | {
-        "pelvis_yaw": knots,
-        "splay": 0,
-        "neck": {name: knots} if neck else {},
-    }
-    style = Style(format=1, samples={name: moving, "in place": samples["in_place"]})
-    (tmp_path / "a.yaml").write_text(style_text(style), encoding="utf-8")
-    assert read_document(tmp_path / "a.yaml", Style) == style
+def test_the_installed_olaf_gives_commands_that_carry_the_edits_to_a_copy(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "my_olaf").mkdir()
+    page = Page(OLAF, drafts=tmp_path / "my drafts")
+    page.edit(splay=0.1)
+    *copying, editing = page.ask("save", name="mine")["steps"]["steps"]
+    for step in copying:
+        subprocess.run(step["command"], shell=True, check=True, cwd="/")
+    assert editing["command"].endswith(f"gait edit --character {tmp_path}/my_olaf-2 --gait mine")
+    assert stored(tmp_path / "my_olaf-2", "mine").splay == 0.1
 
 
 def test_an_imported_biped_with_five_joints_a_leg_and_no_neck_or_policy(tmp_path):
-    folder = Biped(leg=0.2, ankle=("pitch",), neck=()).character(tmp_path / "biped")
-    page = Page(folder)
+    page = Page(Biped(leg=0.2, ankle=("pitch",), neck=()).character(tmp_path / "biped"))
     state = page.edit(name=page.state["sample"], swing_height=[0.015])
     assert max(state["curves"]["swing_height"]) == 0.015 and len(state["curves"]) == 5
     assert not any(each["limit"] for each in state["preview"]["findings"])
-    description, meshes = figure(load_character(folder))
-    assert len(meshes) == 12 * sum(p["vertices"] + p["triangles"] for p in description["parts"]) > 0
-    train, _ = page.ask("save", name="mine")["commands"]
-    assert "--character" in train and "--from" not in train
+    page.ask("save", name="mine")
+    assert "all" in page.commands()[0] and "--from" not in page.commands()[0]

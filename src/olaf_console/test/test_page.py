@@ -1,234 +1,368 @@
-"""The page in Chromium, against the console's real process."""
+"""The console in Chromium, against its real process and a stand-in for the robot."""
 
-import io
 import math
 
-import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from geometry_msgs.msg import Vector3
+from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
-from PIL import Image
 from sensor_msgs.msg import JointState
+from std_msgs.msg import String
 
-from olaf_msgs.action import PlayAnimation
-from olaf_msgs.msg import AnimationState
+from olaf_msgs.msg import PuppetInput
 from olaf_ros import qos
-from olaf_ros.actions import action_server
+from olaf_sim.scenes.schema import Scene
 
 pytestmark = pytest.mark.long
+slow = pytest.mark.slow
 
 STILL = (0, 0, 0)
+STROLL = (0.2, 0, 0)
+GAMEPAD = """() => {
+    window.pad = {connected: true, mapping: "standard", axes: [0, 0, 0, 0],
+                  buttons: Array.from({length: 17}, () => ({value: 0}))};
+    navigator.getGamepads = () => [null, window.pad];
+}"""
 
 
 @pytest.fixture(scope="module")
-def tab(robot, browser):
-    page = browser.new_page(viewport={"width": 1100, "height": 560})
-    page.set_default_timeout(150_000)
-    requests = []
-    page.on("request", lambda request: requests.append(request.url))
-    home = robot.figures["url"]
-    page.goto(home)
-    page.locator("#mode").wait_for()
-    yield page
-    own = (home, f"blob:{home.rpartition('/')[0]}", "data:")
-    assert [url for url in requests if not url.startswith(own)] == []
+def shared_tab(robot, open_tab):
+    return open_tab(robot.figures["url"], robot.until, has_touch=True)
 
 
 @pytest.fixture
-def page(robot, tab):
+def tab(robot, shared_tab):
+    shared_tab.resize("laptop")
     robot.status("standing")
-    shows(robot, tab, "#mode", "standing")
+    shared_tab.shows("#mode", "Standing")
+    shared_tab.until(lambda: shared_tab.button("nap").is_enabled())
+    shared_tab.shows("#driver", "Nobody is driving")
+    for heard in (robot.twists, robot.gazes, robot.calls, robot.goals):
+        heard.clear()
+    return shared_tab
+
+
+@pytest.fixture
+def publish(robot):
+    """For topics that exist only during one test."""
+    publishers = {}
+
+    def send(topic, message, profile=1):
+        if topic not in publishers:
+            publishers[topic] = robot.node.create_publisher(type(message), topic, profile)
+        publishers[topic].publish(message)
+
+    yield send
+    for publisher in publishers.values():
+        robot.node.destroy_publisher(publisher)
+
+
+def newest(heard, wanted):
+    return lambda: bool(heard) and heard[-1] == pytest.approx(wanted, abs=1e-3)
+
+
+def walked(robot):
+    return any(map(any, robot.twists))
+
+
+def pose(yaw=0.0, pitch=0.0, x=0.0):
+    odometry = Odometry()
+    place, turn = odometry.pose.pose.position, odometry.pose.pose.orientation
+    place.x, place.z = x, 0.16 if pitch else 0.295
+    turn.w, turn.y, turn.z = math.cos((yaw + pitch) / 2), math.sin(pitch / 2), math.sin(yaw / 2)
+    return odometry
+
+
+def is_in_sight(tab, selector):
+    return tab.page.locator(selector).evaluate("""element => {
+        const {left, right, top, bottom} = element.getBoundingClientRect();
+        return [[left + 8, top + 8], [right - 8, bottom - 8]].every(
+            (corner) => element.contains(document.elementFromPoint(...corner)));
+    }""")
+
+
+def test_the_bar_and_the_sticks_never_scroll_away_and_escape_stops_him(robot, tab, size):
+    tab.resize(size)
+    robot.status("standing", reason="<b>tilt</b> & heat " * 40)
+    tab.shows("#detail", "<b>tilt</b> & heat")
+    tab.page.evaluate("document.querySelectorAll('*').forEach((each) => each.scrollTop = 9999)")
+    assert all(is_in_sight(tab, part) for part in ("#estop", "#mode", "#walk", "#gaze"))
+    assert tab.unreadable() == []
+    tab.click("Emergency stop")
+    tab.until(lambda: robot.calls == ["estop"])
+    tab.page.locator("#line").focus()
+    tab.page.keyboard.press("Escape")
+    tab.page.locator("#line").blur()
+    tab.until(lambda: robot.calls == ["estop", "estop"])
+    tab.page.evaluate("document.querySelectorAll('*').forEach((each) => each.scrollTop = 0)")
+
+
+def test_a_stick_springs_back_from_anywhere_and_does_nothing_near_its_centre(robot, tab, size):
+    tab.resize(size)
+    mouse, (x, y) = tab.page.mouse, tab.middle("#walk .stick")
+
+    def drag(right, down):
+        mouse.move(x, y)
+        mouse.down()
+        mouse.move(x + right, y + down)
+
+    tab.hold(lambda: drag(95, 0), mouse.up, newest(robot.twists, (0, 0, -0.8)))
+    mouse.move(x + 2, y)
+    tab.until(newest(robot.twists, STILL))
+    mouse.up()
+    tab.hold(lambda: drag(0, -300), mouse.up, newest(robot.twists, (0.4, 0, 0)))
+    mouse.up()
+    tab.until(newest(robot.twists, STILL))
+
+
+def test_keys_steer_look_and_play_at_once_and_a_stop_outlasts_a_held_key(robot, tab):
+    keys = ["w", "z", "ArrowLeft", "."]
+    walks, looks = newest(robot.twists, (0.2, 0.075, 0)), newest(robot.gazes, (1, 0, 1))
+    tab.hold_keys(keys, lambda: walks() and looks())
+    tab.do(lambda: tab.page.keyboard.press("3"), lambda: robot.goals)
+    assert robot.goals[0].request.name == "<b>hop"
+    tab.page.keyboard.press("Space")
+    tab.until(lambda: robot.calls == ["stop"] and robot.twists[-1] == STILL)
+    tab.shows("#walk", "Let go first")
     robot.twists.clear()
-    robot.calls.clear()
-    return tab
-
-
-def shows(robot, page, selector, text):
-    robot.until(lambda: page.locator(selector).inner_text() == text)
-
-
-def click(page, label):
-    # A real click first waits for two frames, which is slow where the CPU draws them.
-    page.get_by_role("button", name=label, exact=True).dispatch_event("click")
-
-
-def field(page, label):
-    """The box of a slider or a text."""
-    row = page.get_by_text(label, exact=True).locator("xpath=ancestor::div[.//input][1]")
-    return row.get_by_role("textbox")
-
-
-def commands(robot, velocity):
-    robot.until(lambda: robot.twists and robot.twists[-1] == pytest.approx(velocity))
-
-
-def test_status_shows_as_plain_text(robot, page):
-    reason = "<b>tilt</b> & **heat** {1 + 1}"
-    robot.status("fault", reason)
-    shows(robot, page, "#reason", reason)
-    assert page.locator("#mode").inner_text() == "fault"
-    robot.status("standing", "he cannot sit", alarm=True)
-    shows(robot, page, "#mode", "ALARM: take hold of him")
-
-
-def test_sliders_publish_only_while_in_use(robot, page):
     robot.next_report()
-    assert robot.twists == []
-    page.get_by_role("slider").nth(3).press("End")
-    field(page, "Sideways").fill("0.1")
-    page.get_by_role("slider").nth(5).press("Home")
-    commands(robot, (0.4, -0.1, 0.8))
-    click(page, "Stop")
-    commands(robot, STILL)
-    robot.until(lambda: robot.calls)
-    shows(robot, page, "#answer", "stop: done, <i>as asked</i>")
+    assert not walked(robot) and "as asked" not in tab.text("#bar")
+    tab.lift(keys)
+    tab.until(newest(robot.gazes, STILL))
+
+
+def test_a_page_that_hangs_stops_him_and_its_key_does_not_start_him_again(robot, tab):
+    tab.hold_keys("w", newest(robot.twists, STROLL))
+    tab.page.evaluate("""() => void setTimeout(() => {
+        for (const end = performance.now() + 3000; performance.now() < end; );
+    })""")
+    robot.until(newest(robot.twists, STILL))  # with no word to the page, which could not answer
+    robot.twists.clear()
+    tab.shows("#walk", "Let go first")
     robot.next_report()
-    assert robot.calls == ["stop"] and robot.twists.count(STILL) == 1
+    assert not walked(robot)
+    tab.lift("w")
 
 
-def test_fault_releases_the_sliders(robot, page):
-    click(page, "Walk")
-    commands(robot, (0.3, 0, 0))
-    robot.status("fault", "fell")
-    commands(robot, STILL)
-    robot.until(lambda: page.get_by_role("textbox").nth(4).input_value() == "0")
-    click(page, "Walk")
-    shows(robot, page, "#answer", "sliders: failed, the mode is fault")
-    assert robot.twists[-1] == STILL
+@slow
+@pytest.mark.parametrize("directions", [("up", "down"), ("up",), ("down",)])
+def test_a_stalled_link_shows_and_what_was_asked_meanwhile_is_dropped(
+    robot, tab, wire, open_tab, directions
+):
+    far = open_tab(wire.url, robot.until)
+    robot.status("walking")
+    far.hold_keys("w", newest(robot.twists, STROLL))
+    for direction in directions:
+        getattr(wire, direction).clear()
+    if "up" in directions:  # before the page can know
+        far.page.keyboard.press("2")
+    far.shows("#mode", "Link lost")
+    assert far.page.get_attribute("#bar", "data-tone") == "danger"
+    assert far.button("Rest").is_disabled()
+    far.until(newest(robot.twists, STILL))
+    far.lift("w")
+    far.page.keyboard.down("s")
+    far.button("Rest").click(force=True)
+    far.page.keyboard.press("Escape")
+    robot.next_report()
+    robot.next_report()
+    robot.twists.clear()
+    wire.flow()
+    far.shows("#mode", "Walking")
+    far.until(lambda: robot.calls)
+    robot.next_report()
+    assert (walked(robot), robot.goals, robot.calls) == (False, [], ["estop"])
+    far.page.close()
 
 
-def test_emergency_stop_and_reset_call_their_services(robot, page):
-    click(page, "Emergency stop")
-    robot.until(lambda: robot.calls)  # at once: the console waits only so long for an answer
-    shows(robot, page, "#answer", "estop: done, <i>as asked</i>")
-    click(page, "Reset")
-    robot.until(lambda: len(robot.calls) == 2)
-    shows(robot, page, "#answer", "reset: failed, <i>as asked</i>")
-    assert robot.calls == ["estop", "reset"]
+@slow
+def test_two_fingers_steer_and_look_while_a_third_plays_a_clip(robot, tab):
+    tab.resize("phone")
+    (x, y), (u, v) = tab.middle("#walk .stick"), tab.middle("#gaze .stick")
+    clip = dict(zip("xy", tab.middle("[data-words=nap]"), strict=True), id=2)
+    devices = tab.page.context.new_cdp_session(tab.page)
+
+    def touch(kind, *points):
+        devices.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    thumbs = {"x": x, "y": y - 52, "id": 0}, {"x": u + 52, "y": v, "id": 1}
+    walks, looks = newest(robot.twists, (0.4, 0, 0)), newest(robot.gazes, (-1, 0, 0))
+    tab.hold(
+        lambda: touch("touchStart", *thumbs), lambda: touch("touchEnd"), lambda: walks() and looks()
+    )
+    tab.do(
+        lambda: (touch("touchStart", *thumbs, clip), touch("touchEnd", clip)), lambda: robot.goals
+    )
+    touch("touchEnd")
+    tab.until(lambda: robot.twists[-1] == robot.gazes[-1] == STILL)
+    assert [goal.request.name for goal in robot.goals] == ["nap"]
 
 
-def test_a_real_robot_is_confirmed_armed_and_rested(robot, page):
-    confirm = page.get_by_role("button", name="Confirm pose")
-    assert not confirm.is_visible()
-    robot.status("off")
-    robot.until(confirm.is_visible)
-    for label, service in (("Confirm pose", "confirm_pose"), ("Arm", "arm"), ("Rest", "rest")):
-        click(page, label)
-        shows(robot, page, "#answer", f"{service}: done, <i>as asked</i>")
-    assert robot.calls == ["confirm_pose", "arm", "rest"]
-    robot.status("arming")
-    shows(robot, page, "#mode", "arming")
-    robot.until(confirm.is_hidden)
-    click(page, "Walk")
-    shows(robot, page, "#answer", "sliders: failed, the mode is arming")
-    assert robot.twists == []
+@slow
+def test_a_gamepad_follows_the_character_s_map_and_lets_go_when_it_is_unplugged(robot, tab):
+    def pad(script):
+        return lambda: (tab.page.evaluate(f"() => {{ {script} }}"), tab.page.wait_for_timeout(200))
+
+    tab.page.evaluate(GAMEPAD)
+    tab.shows("#pad", "RB is full speed")
+    walks, looks = newest(robot.twists, (0.4, 0.15, 0)), newest(robot.gazes, (0, -1, 0))
+    push = pad("pad.axes = [0, -1, 0, 1]; pad.buttons[5].value = pad.buttons[6].value = 1")
+    tab.hold(push, pad("pad.axes.fill(0); pad.buttons[6].value = 0"), lambda: walks() and looks())
+    tab.do(lambda: [pad(f"pad.buttons[0].value = {v}")() for v in (0, 1)], lambda: robot.goals)
+    pad("pad.buttons[8].value = 1")()
+    tab.until(lambda: robot.calls == ["estop"])
+    pad("pad.connected = false")()
+    tab.until(newest(robot.gazes, STILL))
+    assert robot.goals[0].request.name == "yes" and robot.twists[-1] == STILL
 
 
-def test_clip_buttons_follow_the_engine_and_play_and_cancel(robot, page):
-    goals = []
-    server = action_server(robot.node, PlayAnimation, "play_animation", goals.append)
-    state = robot.node.create_publisher(AnimationState, "animation_state", qos.LATCHED)
-    state.publish(AnimationState(clips=["nap", "<b>hop"], playing="nap"))
-    shows(robot, page, "#playing", "playing nap")
-    click(page, "<b>hop")
-    robot.until(lambda: goals)
-    shows(robot, page, "#answer", "<b>hop …")
-    click(page, "Cancel clip")
-    shows(robot, page, "#answer", "cancel clip: done, <i>as asked</i>")
-    assert (goals[0].request.name, robot.calls) == ("<b>hop", ["cancel_animation"])
-    goals[0].end("cancelled")
-    shows(robot, page, "#answer", "<b>hop: cancelled")
-    server.destroy()
+@slow
+def test_each_page_is_told_who_is_driving(robot, tab, open_tab, publish):
+    other = open_tab(robot.figures["url"], robot.until)
+    other.shows("#driver", "Nobody is driving")
+    other.hold_keys("w", lambda: "Driven by browser" in tab.text("#driver"))
+    other.hold_keys("w", lambda: other.text("#driver") == "You are driving")
+    other.page.close()
+    tab.until(newest(robot.twists, STILL))
+    publish("cmd_vel", Twist())
+
+    def obeys_another():
+        publish("puppet", PuppetInput(velocity=[0.1, 0.0, 0.0]))
+        return tab.text("#driver") == "Driven by robot on cmd_vel"
+
+    tab.until(obeys_another)
 
 
-def test_a_typed_line_is_said_and_its_refusal_shown(robot, page):
-    field(page, "Line").fill("<i>Grüß</i> you")
-    field(page, "Line").press("Enter", no_wait_after=True)
-    robot.until(lambda: robot.calls)
-    shows(robot, page, "#answer", "say: failed, too hoarse for <i>Grüß</i> you")
+def test_a_real_robot_is_led_from_a_fault_to_his_feet_and_answers_expire(robot, tab):
+    robot.status("standing", alarm=True)
+    tab.shows("#mode", "Alarm")
+    assert tab.page.get_attribute("#bar", "data-tone") == "danger"
+    for service, label, status in [
+        ("reset", "Reset", {"mode": "fault"}),
+        ("confirm_pose", "Confirm pose", {"mode": "off", "awaits_confirmation": True}),
+        ("arm", "Arm", {"mode": "off"}),
+    ]:
+        robot.status(**status)
+        tab.shows("#next", label)
+        tab.until(lambda on=service == "arm": tab.button("Arm").last.is_enabled() == on)
+        tab.shows("#walk", "not on his feet")
+        assert "as asked" not in tab.text("#bar")
+        tab.do(
+            lambda: tab.page.click("#next"),
+            lambda service=service: service in robot.calls,
+        )
+        if service == "reset":
+            tab.shows("#detail", "Reset: <i>as asked</i>")
+            assert tab.unreadable() == []
+    assert robot.calls == ["reset", "confirm_pose", "arm"] and not walked(robot)
 
 
-def test_clamps_and_temperatures_come_from_diagnostics(robot, page):
-    heat = [KeyValue(key="temperature", value="61.2"), KeyValue(key="hold_below", value="80")]
+@slow
+def test_a_refusal_is_text_and_goes_by_itself(robot, tab):
+    tab.do(lambda: tab.enter("Line", "<i>Grüß</i> wasd 123"), lambda: robot.goals)
+    assert robot.goals[0].request.text == "<i>Grüß</i> wasd 123" and not walked(robot)
+    robot.goals[0].end("too <b>hoarse")
+    tab.shows("#detail", "“<i>Grüß</i> wasd 123”: too <b>hoarse")
+    tab.until(lambda: tab.text("#detail") == "")
+
+
+def test_heat_is_coloured_by_nearness_to_the_limit(tab, publish):
+    def entry(joint, degrees, level):
+        values = {"temperature": degrees, "hold_below": "80"}
+        values = [KeyValue(key=key, value=value) for key, value in values.items()]
+        return DiagnosticStatus(name=f"thermal_monitor: {joint}", level=level, values=values)
+
     entries = [
+        entry("left_knee", "55", DiagnosticStatus.WARN),
+        entry("neck_pitch", "79", DiagnosticStatus.OK),
         DiagnosticStatus(name="teleop: node", level=DiagnosticStatus.WARN, message="<b>clamped"),
-        DiagnosticStatus(name="thermal_monitor: neck_pitch", values=heat),
     ]
-    reports = robot.node.create_publisher(DiagnosticArray, "diagnostics", 1)
+    rows = []
 
-    def reads(selector):
-        reports.publish(DiagnosticArray(status=entries))
-        return " ".join(page.locator(selector).inner_text().split())
+    def shown():
+        publish("diagnostics", DiagnosticArray(status=entries))
+        rows[:] = tab.page.locator("#hottest li").evaluate_all(
+            "rows => rows.map((row) => [row.textContent, row.dataset.tone])"
+        )
+        hot = "neck pitch motor is hot" in tab.text("#detail")
+        return hot and "°C" in rows[0][0] and tab.text("#notices") == "teleop: <b>clamped"
 
-    robot.until(lambda: reads("#notices") == "teleop: <b>clamped")
-    robot.until(lambda: reads("#hottest") == "neck_pitch 61 of 80 °C")
-
-
-def test_picture_follows_odom_and_joint_states(robot, page):
-    def carrot():
-        """Pixels of his nose that can be seen."""
-        red, _, blue = np.asarray(Image.open(io.BytesIO(page.screenshot(clip=clip))), int).T[:3]
-        return (red - blue > 100).sum()
-
-    def sees_nose(publisher, message):
-        publisher.publish(message)
-        return carrot() > 30
-
-    clip = {"x": 350, "y": 0, "width": 350, "height": 300}
-    page.get_by_role("alert").evaluate_all("alerts => alerts.forEach(alert => alert.remove())")
-    odom = robot.node.create_publisher(Odometry, "odom", 1)
-    joints = robot.node.create_publisher(JointState, "joint_states", 1)
-    picture = page.get_by_role("checkbox").last
-    assert carrot() == 0
-    picture.dispatch_event("click")
-    robot.until(lambda: carrot() > 30)
-    away = Odometry()
-    pose = away.pose.pose
-    pose.position.x, pose.position.z = 50.0, 0.295
-    pose.orientation.w, pose.orientation.z = math.cos(1.3), math.sin(1.3)
-    robot.until(lambda: not sees_nose(odom, away))
-    glance = JointState(name=["tail", "neck_pitch", "neck_yaw"], position=[1.0, math.nan, -2.6])
-    robot.until(lambda: sees_nose(joints, glance))
-    picture.dispatch_event("click")
-    robot.until(lambda: carrot() == 0)
+    tab.until(shown)
+    assert rows[:2] == [
+        ["neck pitchhot, 79 of 80 °C", "danger"],
+        ["left kneecool, 55 of 80 °C", "good"],
+    ]
 
 
-def test_simulation_controls_appear_with_a_simulator(robot, page):
-    restart = page.get_by_role("button", name="Back to start")
-    push = page.get_by_role("button", name="Left", exact=True)
-    assert not push.is_visible() and not restart.is_visible()
-    truth = robot.node.create_publisher(Odometry, "sim/ground_truth", 1)
-    robot.until(push.is_visible)
-    assert not restart.is_visible()  # as with emulated hardware
-    robot.offer("sim/reset")
-    robot.until(restart.is_visible)
-    facing_y = Odometry()
-    facing_y.pose.pose.orientation.z = 1.0
+@pytest.fixture
+def pictured(tab):
+    tab.page.check("#shown")
+    yield tab
+    tab.resize("laptop")
+    tab.page.uncheck("#follow")
+    tab.page.uncheck("#shown")
+
+
+@slow
+def test_he_is_framed_whole_on_his_feet_and_on_the_floor(pictured, publish, size):
+    tab = pictured
+    tab.resize(size)
+
+    def framed(torso, view):
+        publish("odom", torso)
+        tab.page.locator(f"[data-view={view}]").dispatch_event("click")
+        width, height = tab.extent()
+        return (width > height) == (view == "side") and tab.is_whole()
+
+    tab.until(lambda: framed(pose(pitch=math.pi / 2, x=-3.0), "side"))
+    tab.until(lambda: framed(pose(x=50.0), "front"))
+    assert is_in_sight(tab, "#picture")
+
+
+@slow
+def test_the_camera_can_follow_his_heading_and_the_scene_is_drawn(pictured, publish):
+    tab = pictured
+
+    def sees(colour, topic, message):
+        publish(topic, message)
+        red, green, blue = tab.picture()
+        return (red - blue > 100 if colour == "carrot" else green - blue > 100).sum() > 30
+
+    tab.until(lambda: sees("carrot", "odom", pose()) or tab.click("Front"))
+    tab.until(lambda: not sees("carrot", "odom", pose(yaw=3.0)))
+    tab.page.check("#follow")
+    tab.until(lambda: sees("carrot", "odom", pose(yaw=3.0)))
+    glance = JointState(name=["tail", "neck_pitch", "neck_yaw"], position=[1.0, math.nan, 3.0])
+    tab.until(lambda: not sees("carrot", "joint_states", glance))
+    publish("joint_states", JointState(name=["neck_yaw"], position=[0.0]))
+
+    walls = [{"start": [x, -3], "end": [x, 3], "height": 2.5, "colour": [0, 1, 0]} for x in (-1, 1)]
+    publish("sim/scene", String(data=Scene(format=1, walls=walls).model_dump_json()), qos.LATCHED)
+    tab.until(lambda: sees("green", "sim/ground_truth", pose()))
+    tab.until(lambda: sees("carrot", "sim/ground_truth", pose()))  # through the nearer wall
+
+
+@slow
+def test_a_push_is_as_he_faces(robot, tab, publish):
+    tab.until(tab.button("Push left").is_hidden)
 
     def pushed_to_his_left():
-        truth.publish(facing_y)
-        click(page, "Left")
-        return robot.pushes and (robot.pushes[-1].x, robot.pushes[-1].y) == pytest.approx((-0.3, 0))
+        publish("sim/ground_truth", pose(yaw=math.pi))
+        if tab.button("Push left").is_visible():
+            tab.click("Push left")
+        return robot.pushes and (robot.pushes[-1].x, robot.pushes[-1].y) == pytest.approx((0, -0.3))
 
-    robot.until(pushed_to_his_left)
-    click(page, "Back to start")
-    robot.until(lambda: robot.calls == ["sim/reset"])
+    tab.until(pushed_to_his_left)
+    assert tab.button("Back to start").is_hidden()  # as with emulated hardware
 
 
-def test_he_stops_when_his_driver_leaves_and_the_console_idles_when_all_have(robot, page, browser):
-    click(page, "Walk")
-    commands(robot, (0.3, 0, 0))
-    field(page, "Look right").fill("0.5")
-    robot.until(lambda: robot.gazes and robot.gazes[-1] == Vector3(x=-0.5))
-    with browser.new_page(viewport={"width": 100, "height": 100}) as onlooker:
-        onlooker.goto(robot.figures["url"])
-        robot.until(lambda: robot.figures["browsers"] == "2")
-        page.goto("about:blank")
-        commands(robot, STILL)
-        robot.until(lambda: robot.gazes[-1] == Vector3())
+def test_he_stops_when_his_driver_leaves_and_the_console_idles_when_all_have(robot, tab):
+    assert tab.page.title().endswith("Olaf's console")
+    tab.hold_keys("w", newest(robot.twists, STROLL))
+    tab.page.close()
+    robot.until(newest(robot.twists, STILL))
     topic = robot.node.resolve_topic_name("joint_states")
     robot.until(lambda: robot.node.count_subscribers(topic) == 0)
     robot.change("deactivate", "cleanup", "configure", "activate")
     robot.next_report()
-    assert robot.figures["browsers"] == "0" and robot.twists.count(STILL) == 1
+    assert robot.figures["browsers"] == "0" and robot.twists[-1] == STILL

@@ -1,4 +1,4 @@
-"""The voice node: `say` and `sound_cues` in, `speech` and the loudspeaker out."""
+"""The voice node: `say` and `sound_cues` in, `speech`, the loudspeaker and `voice_*` out."""
 
 import os
 import time
@@ -11,7 +11,7 @@ from rclpy.qos import QoSProfile
 from olaf_core import TICK, Array
 from olaf_core.errors import OlafError
 from olaf_msgs.action import Say
-from olaf_msgs.msg import ActuatorStates, RobotStatus, SoundCue, Speech
+from olaf_msgs.msg import ActuatorStates, RobotStatus, SoundCue, Speech, VoiceAudio, VoiceState
 from olaf_ros import qos
 from olaf_ros.actions import Goal, action_server
 from olaf_ros.lifecycle import IDLE, OlafNode
@@ -20,12 +20,13 @@ from olaf_ros.stamps import SECOND, header_at, stamp_of
 from olaf_ros.ticks import TickSequence
 from olaf_voice.library import character_sound
 from olaf_voice.playback import Playback
-from olaf_voice.sound import from_samples
+from olaf_voice.sound import RATE, duration, from_samples
 from olaf_voice.speaker import Speaker
 from olaf_voice.synthesis import synthesise
 from olaf_voice.voice import LEAD, MOST_CUES, Utterance, Voice
 
 NICENESS = 5  # of decoding and synthesis, which then yield to the control loop
+STATE_PERIOD = SECOND // 10  # between two `voice_state` while he speaks
 
 
 class VoiceNode(OlafNode):
@@ -43,10 +44,14 @@ class VoiceNode(OlafNode):
         self._voice, self._ticks = Voice(), TickSequence()
         self._lines: dict[Goal, Utterance] = {}
         self._stamp, self._fault = 0, ""
+        self._audible = False
+        self._told: tuple[Utterance | None, int] | None = None
         self._playback, self._device = self._open_speaker()
         # Apart, so that a cue never waits for a long text.
         self._decoder, self._synthesiser = self._worker(), self._worker()
         self._speech = self.publisher(Speech, "speech")
+        self._state = self.publisher(VoiceState, "voice_state", qos.LATCHED)
+        self._audio = self.publisher(VoiceAudio, "voice_audio")
         self.subscribe(RobotStatus, "status", self._on_status, qos.LATCHED)
         self.subscribe(SoundCue, "sound_cues", self._on_cue, QoSProfile(depth=MOST_CUES))
         self.subscribe(ActuatorStates, "body/states", self._on_states, qos.NEWEST)
@@ -63,11 +68,26 @@ class VoiceNode(OlafNode):
         self._answer()
         heard = self._stamp + self._latency
         current = self._voice.sounding(heard)
+        self._tell(current, heard)
         if self._playback and current:
             self._playback.follow(current.making.result(), (heard - current.start) / SECOND, now)
         elif self._playback:
             self._playback.follow(None, 0.0, now)
         return TICK if current else IDLE
+
+    def _tell(self, current: Utterance | None, heard: int) -> None:
+        moment = current, (heard - current.start) // STATE_PERIOD if current else 0
+        if moment == self._told:
+            return
+        self._told, state = moment, VoiceState(loudspeaker=self._audible)
+        if current:
+            state.header, state.position = (
+                header_at(current.start),
+                (heard - current.start) / SECOND,
+            )
+            state.caption, state.spoken = current.caption, current.spoken
+            state.duration = duration(current.making.result())
+        self._state.publish(state)
 
     def _open_speaker(self) -> tuple[Playback | None, str]:
         try:
@@ -76,6 +96,7 @@ class VoiceNode(OlafNode):
             self.get_logger().warning(f"{error}; he will move his mouth in silence")
             return None, str(error)
         self._configured.callback(speaker.close)
+        self._audible = speaker.audible
         return Playback(speaker), "open"
 
     def _worker(self) -> ThreadPoolExecutor:
@@ -94,7 +115,7 @@ class VoiceNode(OlafNode):
             self._voice.withdraw_cues()
         elif not self._fault:
             making = self._decoder.submit(character_sound, self.character.folder, cue.name)
-            self._voice.cue(making, stamp_of(cue.header))
+            self._voice.cue(making, stamp_of(cue.header), cue.name)
 
     def _on_states(self, states: ActuatorStates) -> None:
         if (tick := self._ticks.next(states)) is None:
@@ -106,12 +127,21 @@ class VoiceNode(OlafNode):
             self._speech.publish(
                 Speech(header=header_at(mouth.start), openness=mouth.openness.tolist())
             )
+        while self._voice.upcoming:
+            utterance = self._voice.upcoming.pop(0)
+            if self._audio.get_subscription_count():
+                audio = VoiceAudio(header=header_at(utterance.start), rate=RATE)
+                audio.samples.frombytes(
+                    utterance.making.result().tobytes()
+                )  # with no check of each
+                self._audio.publish(audio)
         while self._voice.problems:
             self.complain("sound_cues", self._voice.problems.pop(0))
 
     def _on_goal(self, goal: Goal) -> None:
+        request = goal.request
         try:
-            self._lines[goal] = self._voice.say(self._make(goal.request))
+            self._lines[goal] = self._voice.say(self._make(request), request.text, request.sound)
         except OlafError as error:
             goal.end(str(error))
 

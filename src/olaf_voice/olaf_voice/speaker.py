@@ -26,6 +26,7 @@ class Speaker:
         except (ImportError, RuntimeError) as error:
             raise OlafError(f"cannot open a sound device ({error})") from None
         self._mixer = mixer
+        self.audible = mixer.get_driver() != "dummy"
         self._sound: Any = None
 
     def play(self, samples: Array) -> None:

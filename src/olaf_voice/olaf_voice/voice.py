@@ -22,6 +22,8 @@ class Utterance:
 
     making: Future[Array]  # its sound, which is decoded or synthesised on another thread
     is_line: bool
+    caption: str = ""  # its text, or the name of its sound
+    spoken: bool = False  # the caption is its text
     start: int = 0  # when it is heard; final once it is announced
     openness: Array = field(default_factory=lambda: np.zeros(0))
     progress: float = 0.0
@@ -44,24 +46,25 @@ class Voice:
 
     def __init__(self) -> None:
         self.problems: list[str] = []  # with cues, which have no caller to tell
+        self.upcoming: list[Utterance] = []  # newly announced, for the owner to take
         self._line: Utterance | None = None  # not yet announced
         self._cues: list[Utterance] = []  # the same
         self._announced: list[Utterance] = []  # in the order of their starts
         self._changed = False
 
-    def say(self, making: Future[Array]) -> Utterance:
+    def say(self, making: Future[Array], text: str = "", sound: str = "") -> Utterance:
         """The line before goes on until this one is ready, and to its end if this one fails."""
         if self._line is not None:
             self.stop(self._line, "interrupted by another line")
-        self._line = Utterance(making, is_line=True)
+        self._line = Utterance(making, is_line=True, caption=text or sound, spoken=bool(text))
         return self._line
 
-    def cue(self, making: Future[Array], start: int) -> None:
+    def cue(self, making: Future[Array], start: int, sound: str = "") -> None:
         if len(self._cues) >= MOST_CUES:
             making.cancel()
             self.problems.append(f"dropped a cue, with {MOST_CUES} already waiting")
             return
-        self._cues.append(Utterance(making, is_line=False, start=start))
+        self._cues.append(Utterance(making, is_line=False, caption=sound, start=start))
 
     def withdraw_cues(self) -> None:
         for cue in self._cues + [each for each in self._announced if not each.is_line]:
@@ -127,6 +130,7 @@ class Voice:
 
     def _announce(self, utterance: Utterance, start: int) -> None:
         utterance.start = start
+        self.upcoming.append(utterance)
         self._announced = sorted([*self._announced, utterance], key=lambda each: each.start)
         self._changed = True
 

@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,11 +10,13 @@ from typing import Annotated
 
 import tyro
 
-from olaf_console.gait_editor.gait_file import default_drafts
+from olaf_console.gait_editor.drafts import default_drafts
 from olaf_console.gait_editor.server import EditorServer
 from olaf_core.character import load_character
 from olaf_core.files import is_installed
 from olaf_description import OLAF
+
+DRAFT_PERIOD = 0.5  # s; not with each edit, since it waits for the disk
 
 
 @dataclass(frozen=True)
@@ -36,17 +39,19 @@ def main(argv: list[str]) -> int:
     options = tyro.extras.subcommand_cli_from_dict(
         {"edit": Options}, prog="olaf gait", args=argv or ["--help"]
     )
-    character = load_character(options.character)
+    character = load_character(options.character.absolute())
     character = character.with_gait(options.gait) if options.gait else character
     with EditorServer(character, options.port, default_drafts()) as server:
         editor = server.editor
-        if is_installed(editor.file.path):
+        if is_installed(editor.first.path):
             print("This is the installed Olaf, so saving needs a copy of him.", file=sys.stderr)
         with suppress(KeyboardInterrupt):
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
                 signal.signal(number, signal.default_int_handler)
-            print(f"Editing {editor.file.path} at {server.url}", flush=True)
-            server.serve_forever()
-        if editor.keep_draft() and editor.unsaved:
-            print(f"Unsaved edits of {editor.file.name} will be back next time.", file=sys.stderr)
+            print(f"Editing {editor.first.path} at {server.url}", flush=True)
+            while True:
+                time.sleep(DRAFT_PERIOD)
+                editor.keep_drafts()
+        if editor.keep_drafts() and (names := ", ".join(editor.unsaved)):
+            print(f"Unsaved edits of {names} will be back next time.", file=sys.stderr)
     return 0

@@ -40,25 +40,25 @@ def joint_findings(character: Character, demands: Demands, velocity: Array) -> l
     )
     for row, command in enumerate(velocity.tolist()):
         miss = demands.miss[row]
-        if miss.max() > MAX_MISS:
+        reached = miss.max() <= MAX_MISS
+        if not reached:
             text = (
-                f"A foot is {miss.max() * 1e3:.0f} mm out of reach."
+                f"A foot is {miss.max() * 100:.1f} cm out of reach."
                 " Lower the pelvis or shorten the cycle"
             )
             found.append(Finding("reach", "", text, miss.max(), command, _where(miss > MAX_MISS)))
-            continue  # a leg that strains for it has no meaningful angle, speed or torque
         for kind, share in shares.items():
+            if not reached and kind != "range":
+                continue  # a leg that strains for its place has no meaningful speed or torque
             over = share[row] > 1 + 1e-9
             for j in _where(over.any(0)):
                 at = (row, int(share[row, :, j].argmax()), j)
                 name, text = body.names[j], _need(character, demands, kind, at)
-                phases = _where(over[:, j])
-                found.append(
-                    Finding(kind, name, f"{name} needs {text}", share[at], command, phases)
-                )
-        for j in _where(rms[row] > lasting):
+                text, phases = f"{_title(name)} needs {text}", _where(over[:, j])
+                found.append(Finding(kind, name, text, share[at], command, phases))
+        for j in _where(reached & (rms[row] > lasting)):
             text = (
-                f"{body.names[j]} would overheat in a long walk:"
+                f"{_title(body.names[j])} would overheat in a long walk:"
                 f" {rms[row, j]:.3g} N·m RMS where it can keep up {lasting[j]:.3g}"
             )
             found.append(Finding("heat", body.names[j], text, rms[row, j], command, []))
@@ -70,8 +70,8 @@ def balance_findings(reaction: GroundReaction, velocity: Array) -> list[Finding]
     if lifted.any():
         text, phases = "He would leave the floor. Bounce less, or more slowly", lifted
     elif outside.any():
-        far = -reaction.margin.min() * 1e3
-        text, phases = f"The centre of pressure leaves the support by {far:.1f} mm", outside
+        far = -reaction.margin.min() * 100
+        text, phases = f"The centre of pressure leaves the support by {far:.2f} cm", outside
     else:
         return []
     return [Finding("balance", "", text, 0.0, velocity.tolist(), _where(phases))]
@@ -94,12 +94,16 @@ def sweep(
 def _need(character: Character, demands: Demands, kind: str, at: tuple[int, int, int]) -> str:
     body, j = character.body, at[2]
     if kind == "range":
-        return (
-            f"{demands.pose.joints[at]:.2f} rad, outside {body.lower[j]:.2f} to {body.upper[j]:.2f}"
-        )
+        angle, lower, upper = np.degrees([demands.pose.joints[at], body.lower[j], body.upper[j]])
+        return f"{angle:.1f}°, outside {lower:.1f}° to {upper:.1f}°"
     if kind == "speed":
-        return f"{abs(demands.speed[at]):.1f} rad/s where it has {speed_limit(body)[j]:.1f}"
+        speed, limit = np.degrees([abs(demands.speed[at]), speed_limit(body)[j]])
+        return f"{speed:.0f}°/s where it has {limit:.0f}"
     return f"{abs(demands.torque[at]):.3g} N·m where it has {demands.available[at]:.3g}"
+
+
+def _title(joint: str) -> str:
+    return joint.replace("_", " ").capitalize()
 
 
 def _where(flags: Array) -> list[int]:

@@ -1,49 +1,58 @@
-"""A gait file on disk, the backups of what it held, and the edits that are not yet in it."""
+"""A gait file on disk, which other programs may change at any time."""
 
 import hashlib
 import re
-import shlex
-from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-from olaf_console.gait_editor.text import heading_of, style_text
+from ruamel.yaml import YAMLError
+
+from olaf_console.gait_editor.text import revised
+from olaf_console.gait_editor.wording import check_style
 from olaf_core.character import Character
-from olaf_core.documents import MAX_BYTES, read_document
+from olaf_core.documents import MAX_BYTES, read_yaml_text
 from olaf_core.errors import OlafError
-from olaf_core.files import (
-    is_installed,
-    read_bytes,
-    read_text,
-    refuse_installed,
-    replace_file,
-    state_folder,
-    write_atomic,
-)
+from olaf_core.files import read_bytes
 from olaf_motion.style import Style, load_style, style_path
 
 NAME = re.compile(r"\w[\w-]{0,39}")
 
 
-def default_drafts() -> Path:
-    return state_folder() / "gait-drafts"
+@dataclass(frozen=True)
+class Version:
+    """What the file held at one moment."""
+
+    digest: str
+    style: Style | None = None  # None if it cannot be used
+    problem: str = ""  # why not
 
 
 class GaitFile:
-    """The one that `character` walks with. Unsaved edits go into the folder `drafts`."""
+    """The one that `character` walks with. It must be a usable gait at first."""
 
-    def __init__(self, character: Character, drafts: Path) -> None:
+    def __init__(self, character: Character) -> None:
         self.character = character
         self.path = style_path(character)
         self.name = self.path.stem
-        self._bytes = read_bytes(self.path, MAX_BYTES)
-        self.style = load_style(character)
-        self._heading = heading_of(read_text(self.path, MAX_BYTES))
-        digest = hashlib.sha256(bytes(self.path.resolve())).hexdigest()[:12]
-        self.draft_path = drafts / f"{self.name}-{digest}.yaml"
+        self.version = Version("")
+        self._text, self._line_end = "", "\n"  # of the last version that could be used
+        self.refresh()
+        if self.version.problem:
+            raise OlafError(f"{self.path}: {self.version.problem}")
 
-    @property
-    def changed_on_disk(self) -> bool:
-        return self.path.exists() and read_bytes(self.path, MAX_BYTES) != self._bytes
+    def refresh(self) -> None:
+        """Look at the file again."""
+        digest = "unreadable"
+        try:
+            data = read_bytes(self.path, MAX_BYTES)
+            if (digest := hashlib.sha256(data).hexdigest()[:16]) == self.version.digest:
+                return
+            style = load_style(self.character)
+            check_style(self.character, style)
+            self._text = read_yaml_text(self.path)
+            self.version, self._line_end = Version(digest, style), "\r\n" if b"\r" in data else "\n"
+        except OlafError as error:
+            self.version = Version(digest, None, str(error).removeprefix(f"{self.path}: "))
 
     def path_for(self, name: str) -> Path:
         """Where a gait of that name goes: beside this one."""
@@ -55,31 +64,11 @@ class GaitFile:
             )
         return self.path.with_name(f"{name}.yaml")
 
-    def require_writable(self, style: Style, name: str) -> None:
-        """Refuse a gait of the installed Olaf, with the way to take `style` to a copy of him."""
-        path = self.path_for(name)
-        if is_installed(path):
-            self.keep_draft(style)
-            source = self.path if style == self.style else self.draft_path
-            target = Path("my_olaf", Path(self.character.file.gait).with_name(path.name))
-            carry = shlex.join(["cp", str(source), str(target)])
-            remedy = f"make your own with `cp -rL {{olaf}} my_olaf; {carry}`"
-            refuse_installed(path, f"{remedy}, and edit on with --character my_olaf --gait {name}")
-
-    def write(self, style: Style, name: str) -> Path | None:
-        """Returns where the file that it replaced is kept."""
-        path = self.path_for(name)
-        heading = self._heading if path == self.path else f"# Made from {self.name}.\n"
-        return replace_file(path, style_text(style, heading).encode())
-
-    def draft(self) -> Style | None:
-        """The edits that an earlier run left unsaved."""
-        return read_document(self.draft_path, Style) if self.draft_path.exists() else None
-
-    def keep_draft(self, style: Style) -> None:
-        if style == self.style:
-            with suppress(OSError):
-                self.draft_path.unlink()
-        else:
-            heading = f"# Unsaved edits of {self.name}, which `olaf gait edit` brings back.\n"
-            write_atomic(self.draft_path, style_text(style, heading).encode())
+    def contents(self, style: Style, name: str) -> bytes:
+        """This file with `style` in it, to be stored under `name`."""
+        heading = "" if name == self.name else f"# Made from {self.name}.\n"
+        try:
+            text = heading + revised(self._text, style)
+        except (OlafError, YAMLError) as error:
+            raise OlafError(f"Not saved, since {self.path.name} is unusual: {error}") from None
+        return text.replace("\n", self._line_end).encode()

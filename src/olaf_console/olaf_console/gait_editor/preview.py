@@ -6,23 +6,24 @@ from typing import Any
 import numpy as np
 
 from olaf_console.gait_editor.findings import Finding, balance_findings, joint_findings
-from olaf_console.stage import Puppet
 from olaf_core import Array, rotations
 from olaf_core.character import Character
 from olaf_core.signals import Pose
 from olaf_motion.blending import blend, sample_weights
 from olaf_motion.demands import walking_demands
+from olaf_motion.generator import plan_cycles
 from olaf_motion.ground_reaction import ground_reaction
 from olaf_motion.phase import DOUBLE_SUPPORT, TOUCH_DOWN, in_contact, to_seconds
 from olaf_motion.style import GaitSample, Style
 
+PHASES = 60  # of a cycle
 POINTS = 121  # of a drawn curve
 
 
-def preview(character: Character, puppet: Puppet, style: Style, velocity: Array) -> dict[str, Any]:
+def preview(character: Character, style: Style, velocity: Array) -> dict[str, Any]:
     """Lists have an entry for each phase, in the path frame."""
     rows = velocity[None]
-    demands = walking_demands(character, style, rows)
+    demands = walking_demands(character, style, rows, PHASES)
     assert demands.plan is not None
     phase, durations = demands.plan.gait.phase, demands.plan.gait.durations[0]
     pose = Pose(demands.pose.position[0], demands.pose.attitude[0], demands.pose.joints[0])
@@ -32,10 +33,11 @@ def preview(character: Character, puppet: Puppet, style: Style, velocity: Array)
     return {
         "velocity": velocity.tolist(),
         "weights": dict(zip(style.samples, _rounded(sample_weights(style, rows)[0]), strict=True)),
+        "durations": durations.tolist(),
         "cycle": float(durations.sum()),
         "time": _rounded(to_seconds(phase, durations)),
         "contact": in_contact(phase).tolist(),
-        "bodies": _rounded(_bodies(character, puppet, pose)),
+        "poses": _rows(demands.pose),
         "soles": _rounded(reaction.corners[:, :, [0, 1, 3, 2]]),
         "support": [_rounded(polygon) for polygon in reaction.support],
         "pressure": _rounded(reaction.pressure),
@@ -46,6 +48,12 @@ def preview(character: Character, puppet: Puppet, style: Style, velocity: Array)
         "use": {kind: _rounded(share[0].max(0)) for kind, share in shares.items()},
         "findings": described(findings),
     }
+
+
+def poses(character: Character, style: Style, velocity: Array) -> list[list[float]]:
+    """The same poses alone."""
+    phase = np.arange(PHASES) / PHASES
+    return _rows(plan_cycles(character, style, velocity[None], phase, limited=False).pose)
 
 
 def described(findings: list[Finding]) -> list[dict[str, Any]]:
@@ -65,14 +73,10 @@ def curves(character: Character, sample: GaitSample) -> dict[str, list[float]]:
     return {"swing_height": lift} | dict(zip(names, _rounded(values.T), strict=True))
 
 
-def _bodies(character: Character, puppet: Puppet, pose: Pose) -> Array:
-    """[phases, bodies, 7]: position and quaternion."""
-    quaternions = rotations.to_quaternion(rotations.from_euler(pose.attitude))
-    frames = []
-    for position, quaternion, joints in zip(pose.position, quaternions, pose.joints, strict=True):
-        data = puppet.pose(position, quaternion, np.append(joints, character.show.home))
-        frames.append(np.hstack([data.xpos, data.xquat]))
-    return np.array(frames)
+def _rows(pose: Pose) -> list[list[float]]:
+    """For each phase: the torso's position and quaternion, then the body's joint angles."""
+    quaternions = rotations.to_quaternion(rotations.from_euler(pose.attitude[0]))
+    return _rounded(np.hstack([pose.position[0], quaternions, pose.joints[0]]))
 
 
 def _rounded(values: Array) -> Any:

@@ -3,7 +3,6 @@
 import json
 import os
 import tempfile
-import threading
 import time
 from contextlib import closing
 from dataclasses import dataclass
@@ -41,13 +40,9 @@ def run(options: Options) -> int:
     with (
         tempfile.TemporaryDirectory() as drafts,
         EditorServer(character, 0, Path(drafts)) as server,
+        closing(HTTPConnection(HOST, server.port)) as connection,
     ):
-        threading.Thread(target=server.serve_forever).start()
-        try:
-            with closing(HTTPConnection(HOST, server.server_port)) as connection:
-                figures = _measure(connection, character, options.edits)
-        finally:
-            server.shutdown()
+        figures = _measure(connection, character, options.edits)
     figures |= {"cores": len(os.sched_getaffinity(0)), "load_before": round(load, 2)}
     print(json.dumps(figures) if options.json else describe(figures))
     return 0

@@ -1,0 +1,31 @@
+from itertools import product
+
+import pytest
+
+from olaf_console.guidance import Circumstances, advise, obstacles
+from olaf_safety.signs import Signs
+from olaf_safety.supervisor import Mode, Supervisor
+
+
+@pytest.mark.parametrize("mode", Mode)
+def test_the_supervisor_takes_just_the_calls_that_the_page_allows(mode):
+    for service in ("confirm_pose", "arm", "stop", "rest", "reset"):
+        supervisor = Supervisor(starts_standing=False, pose_confirmed=True)
+        supervisor.observe(Signs())
+        supervisor.mode = mode
+        allowed = service not in obstacles(Circumstances(mode.value, supervisor.upright))
+        idle = (mode, service) == (Mode.RESTING, "rest")  # which it takes, and does nothing for
+        assert allowed == (getattr(supervisor, service)()[0] and not idle), service
+
+
+def test_what_is_advised_can_be_done_and_he_is_never_armed_lying_down():
+    for mode, lying, simulated, restarts, objections in product(
+        ("off", "fault"), *[(False, True)] * 3, ("", "too hot")
+    ):
+        now = Circumstances(
+            mode, lying=lying, simulated=simulated, restarts=restarts, objections=objections
+        )
+        assert advise(now).action not in obstacles(now)
+        if lying:
+            assert advise(now).action == ("sim/reset" if restarts else "")
+            assert obstacles(now)["arm"] == "He is lying down"
