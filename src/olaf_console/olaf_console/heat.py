@@ -24,7 +24,7 @@ GIVEN_UP = 0.85  # of a pose; a cool neck follows more closely than this
 
 
 @dataclass(frozen=True)
-class Reading:
+class MotorHeat:
     temperature: float  # °C
     limit: float  # °C, to hold below
     time_to_limit: float  # s
@@ -40,7 +40,7 @@ class Temperatures:
     """Times are steady, in seconds."""
 
     def __init__(self, actuators: Sequence[str]) -> None:
-        self._readings: dict[str, Reading | None] = dict.fromkeys(actuators)
+        self._readings: dict[str, MotorHeat | None] = dict.fromkeys(actuators)
         self._poses: dict[str, tuple[float, float]] = {}  # rad, asked and held, averaged
         self._governed = -math.inf  # when the governor last said that it eases the command
 
@@ -56,7 +56,7 @@ class Temperatures:
             return
         if math.isfinite(temperature + limit):
             doubted = values.get("sensor", Sensor.OK.value) != Sensor.OK.value
-            self._readings[actuator] = Reading(temperature, limit, left, doubted, now)
+            self._readings[actuator] = MotorHeat(temperature, limit, left, doubted, now)
 
     def hear_governor(self, acting: bool, now: float) -> None:
         self._governed = now if acting else -math.inf
@@ -114,7 +114,7 @@ def _spoken(joint: str) -> str:
     return joint.replace("_", " ")
 
 
-def _row(joint: str, reading: Reading | None) -> dict[str, Any]:
+def _row(joint: str, reading: MotorHeat | None) -> dict[str, Any]:
     name = _spoken(joint)
     if reading is None:
         return {"name": name, "word": "no reading", "tone": "idle", "share": 0, "figure": ""}

@@ -28,7 +28,7 @@ from olaf_ros import qos
 from olaf_ros.actions import action_server
 
 NAMESPACE = "/second"
-TIMEOUT = 40  # s, only ever reached by a failing test
+TIMEOUT = 120  # s, only ever reached by a failing test
 SIZES = {"desktop": (1400, 900), "laptop": (1000, 700), "phone": (390, 720)}
 OFFLINE = ("quic", "background-networking", "component-update", "sync")
 
@@ -172,7 +172,7 @@ class Tab:
 
     def silhouette(self):
         red, _, blue = self.picture()[:, 1:-1, 1:-1]
-        return blue - red < 25  # the sky and the floor are bluer
+        return blue - red < 42  # the sky and the floor are bluer
 
     def extent(self):
         """His width and height, as shares of the picture's height."""

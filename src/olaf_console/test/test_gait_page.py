@@ -301,7 +301,7 @@ def test_the_picture_shows_a_knee_past_its_limit_the_legs_the_ghost_and_each_vie
         colour = np.array([red, green, blue])[:, None, None]
         return (np.abs(tab.picture() - colour).max(0) < 40).sum()
 
-    alarm, ghost, bone = (240, 16, 16), (255, 111, 216), (110, 125, 145)
+    alarm, ghost = (240, 16, 16), (255, 111, 216)
     tab.until(tab.is_whole)
     assert count(*alarm) == count(*ghost) == 0
     tab.click("Pelvis height")
@@ -310,9 +310,14 @@ def test_the_picture_shows_a_knee_past_its_limit_the_legs_the_ghost_and_each_vie
     tab.until(lambda: count(*alarm) > 20 and count(*ghost) > 50)
     tab.page.uncheck("#ghost")
     tab.until(lambda: count(*ghost) == 0)
-    hidden = count(*bone)
+
+    def amber_joints():
+        red, green, blue = tab.picture()
+        return ((green > 150) & (green - blue > 20) & (red - green < 45)).sum()
+
+    assert amber_joints() < 5
     tab.page.check("#see-through")
-    tab.until(lambda: count(*bone) > hidden + 50)
+    tab.until(lambda: amber_joints() > 20)
 
     tab.click("Side")
     tab.until(lambda: tab.extent()[0] < 0.45)

@@ -7,7 +7,7 @@ from rclpy.action import ActionClient
 
 from olaf_description import OLAF
 from olaf_msgs.action import Say
-from olaf_msgs.msg import ActuatorStates, RobotStatus, SoundCue, Speech
+from olaf_msgs.msg import ActuatorStates, RobotStatus, SoundCue, Speech, VoiceAudio, VoiceState
 from olaf_ros import qos
 from olaf_ros.stamps import header_at, stamp_of
 from olaf_voice.envelope import envelope
@@ -131,3 +131,19 @@ def test_a_line_is_cut_short(start, reason):
     assert (answer.status == GoalStatus.STATUS_CANCELED) == (reason == "cancelled")
     robot.until(lambda: not robot.speech[-1].openness)
     assert robot.say(sound="gasp").reason == (reason if "fault" in reason else "")
+
+
+def test_a_listener_gets_the_sound_and_then_its_caption_and_progress(start, probe):
+    robot = start()
+    sounds, states = (
+        probe.listen(VoiceAudio, "voice_audio"),
+        probe.listen(VoiceState, "voice_state"),
+    )
+    probe.until(robot.node._audio.get_subscription_count)
+    probe.until(robot.node._state.get_subscription_count)
+    assert robot.say(sound="gasp").success
+    robot.until(lambda: sounds and len(states) > 2 and not states[-1].duration)
+    heard = [state for state in states if state.duration]
+    np.testing.assert_array_equal(sounds[0].samples, character_sound(OLAF, "gasp"))
+    assert all(state.header == sounds[0].header and state.caption == "gasp" for state in heard)
+    assert heard[0].position == 0 and heard[-1].duration - heard[-1].position < 0.11

@@ -20,7 +20,7 @@ class Origin:
     version: Version
 
 
-class Step(NamedTuple):
+class Snapshot(NamedTuple):
     style: Style
     origin: Origin  # undo takes it back too, so edits from before a Revert are known to be behind
 
@@ -58,7 +58,7 @@ class OpenGait:
         return self.history.state.origin
 
     def edit(self, style: Style, gesture: str = "") -> None:
-        self.history.change(Step(style, self._origin), gesture)
+        self.history.change(Snapshot(style, self._origin), gesture)
 
     def refresh(self) -> None:
         """Look at the file, and follow a change in it unless that would drop edits."""
@@ -84,7 +84,7 @@ class OpenGait:
     def carry_on_from(self, other: "OpenGait") -> None:
         """Take over the history of the gait that was saved under this one's name."""
         origin = self._origin
-        self.history = other.history.mapped(lambda step: Step(step.style, origin))
+        self.history = other.history.mapped(lambda step: Snapshot(step.style, origin))
         self.source = other.source
 
     def keep_draft(self) -> None:
@@ -110,12 +110,12 @@ class OpenGait:
         self._drafts.take(self.file.path, draft)
         found, self._kept = self.file.version, (style, digest)
         self.history.change(
-            Step(style, Origin(found if found.digest == digest else Version(digest)))
+            Snapshot(style, Origin(found if found.digest == digest else Version(digest)))
         )
         self.notice = "Unsaved edits from last time are back. Revert drops them." * self.unsaved
 
-    def _on_disk(self) -> Step:
+    def _on_disk(self) -> Snapshot:
         version = self.file.version
         if version.style is None:
             raise OlafError(f"{self.file.path.name} cannot be used: {version.problem}")
-        return Step(version.style, Origin(version))
+        return Snapshot(version.style, Origin(version))

@@ -65,7 +65,7 @@ def copying_steps(gait: OpenGait, name: str, folder: Path) -> Steps:
     steps = [
         _step("Copy his folder", "cp", "-rL", character.folder.absolute(), copy),
         _step("Put your gait in it", "cp", edited, copy / target.relative_to(character.folder)),
-        _step("Edit on there", *_olaf(), "gait", "edit", "--character", copy, "--gait", name),
+        _step("Edit on in the copy", *_olaf(), "gait", "edit", "--character", copy, "--gait", name),
     ]
     text = "The installed character is never changed. These commands make a copy that is yours."
     return {"title": "Save into a copy of him", "text": text, "steps": steps}

@@ -10,7 +10,7 @@ import numpy as np
 from aiohttp import web
 
 from olaf_console.gait_editor.editor import Editor
-from olaf_console.gait_editor.wording import DEGREES, FIELDS, Field
+from olaf_console.gait_editor.wording import DEGREES, FIELDS, Quantity
 from olaf_console.web import MAX_REQUEST, WebServer
 from olaf_core import TICK
 from olaf_core.character import Character
@@ -63,7 +63,9 @@ def _settings(character: Character) -> dict[str, Any]:
     mirrors = {"pelvis_height": 1, "pelvis_roll": -1, "pelvis_pitch": 1, "pelvis_yaw": -1}
     # In the mirror image of a step, a nod stays as it is, while a turn or a tilt changes sign.
     mirrors |= {f"neck.{n}": 1 if np.abs(data.joint(n).xaxis).argmax() == 1 else -1 for n in neck}
-    fields = FIELDS | {f"neck.{n}": Field(n.replace("_", " ").capitalize(), *DEGREES) for n in neck}
+    fields = FIELDS | {
+        f"neck.{n}": Quantity(n.replace("_", " ").capitalize(), *DEGREES) for n in neck
+    }
     return {
         "fields": {key: field._asdict() for key, field in fields.items()},
         "mirrors": mirrors,

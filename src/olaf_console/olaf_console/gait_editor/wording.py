@@ -19,7 +19,7 @@ DEGREES, CENTIMETRES = ("°", 180 / math.pi), ("cm", 100.0)
 _BOUNDS = {"le": "at most", "lt": "under", "ge": "at least", "gt": "over"}
 
 
-class Field(NamedTuple):
+class Quantity(NamedTuple):
     label: str
     unit: str = ""
     scale: float = 1.0  # from the file's unit
@@ -29,19 +29,19 @@ class Field(NamedTuple):
 
 
 FIELDS = {
-    "velocity": Field("Velocity"),
-    "events": Field("Timing", "s"),
-    "stance_width": Field("Stance width", *CENTIMETRES),
-    "splay": Field("Splay", *DEGREES),
-    "heel_strike": Field("Heel strike", *DEGREES),
-    "toe_off": Field("Toe off", *DEGREES),
-    "swing_height": Field("Swing height", *CENTIMETRES),
-    "pelvis_height": Field("Pelvis height", *CENTIMETRES),
-    "pelvis_roll": Field("Pelvis roll", *DEGREES),
-    "pelvis_pitch": Field("Pelvis pitch", *DEGREES),
-    "pelvis_yaw": Field("Pelvis yaw", *DEGREES),
-    "neck": Field("A neck curve", *DEGREES),
-    "phases": Field("Key times"),
+    "velocity": Quantity("Velocity"),
+    "events": Quantity("Timing", "s"),
+    "stance_width": Quantity("Stance width", *CENTIMETRES),
+    "splay": Quantity("Splay", *DEGREES),
+    "heel_strike": Quantity("Heel strike", *DEGREES),
+    "toe_off": Quantity("Toe off", *DEGREES),
+    "swing_height": Quantity("Swing height", *CENTIMETRES),
+    "pelvis_height": Quantity("Pelvis height", *CENTIMETRES),
+    "pelvis_roll": Quantity("Pelvis roll", *DEGREES),
+    "pelvis_pitch": Quantity("Pelvis pitch", *DEGREES),
+    "pelvis_yaw": Quantity("Pelvis yaw", *DEGREES),
+    "neck": Quantity("A neck curve", *DEGREES),
+    "phases": Quantity("Key times"),
 }
 
 

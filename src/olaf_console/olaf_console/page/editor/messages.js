@@ -33,6 +33,7 @@ export function showSteps({ title, text, steps }, warning) {
     steps.forEach(({ command, timed }, i) => (codes[i].textContent = timed ? `${command} --minutes ${length}` : command));
   };
   minutes.oninput();
+  minutes.onkeydown = (event) => event.key !== "Enter"; // which would close the dialog
   const items = steps.map((step, i) => {
     const copy = html("button", { type: "button", "aria-label": `Copy: ${step.text}` }, "Copy");
     copy.onclick = () => navigator.clipboard.writeText(codes[i].textContent).then(() => (copy.textContent = "Copied"));
