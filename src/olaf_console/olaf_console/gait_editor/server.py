@@ -1,6 +1,7 @@
 """The editor's part of the web app. Since the page writes files, it serves this computer only."""
 
 import asyncio
+import gc
 import json
 from http import HTTPStatus
 from pathlib import Path
@@ -30,6 +31,7 @@ class EditorServer(WebServer):
         self.editor = Editor(character, drafts)
         routes = [("POST", "/{action}", self._answer)]
         super().__init__(HOST, port, "editor", character, _settings(character), routes)
+        gc.freeze()  # a full collection would stall a preview to look through all that was imported
 
     def stop(self) -> None:
         super().stop()
