@@ -12,7 +12,7 @@ REMARK = "blocked: he is getting nowhere; let go, or steer another way"
 
 _MEMORY = 1.0  # s, over which his sway cancels
 _PROGRESS = 0.4  # share of the commanded speed, below which he is getting nowhere
-_TIMEOUT = 1.5  # s of that, which leaves him a few tries at a sill
+_TIMEOUT = 3.0  # s of that, which leaves him a few tries at a sill
 _SLOWEST = 0.06  # m/s at Olaf's size; any slower, progress is lost in the estimate's error
 _SHOVED = 0.8  # m/s at Olaf's size; losing ground to a shove is not being blocked
 _SAME_WAY = 0.5  # cosine of 60°

@@ -42,7 +42,7 @@ class Estimator:
         self._bias = np.zeros((count, 3))  # m/s², torso frame
         self._corners = np.zeros((count, 8, 3))  # from the IMU, along the world's axes
         self._contact = np.zeros((count, 8))
-        self._joints = (np.zeros((count, len(character.body))),) * 2  # angles and speeds
+        self.joints = (np.zeros((count, len(character.body))),) * 2  # angles and speeds
         self.jacobian = np.zeros((count, 2, self._legs // 2, 6))  # of the soles, in this tick
         self.feet = np.zeros((count, 3))  # planar pose midway between the soles
         # m above the floor: [n, this tick and the last, foot, toe and heel]
@@ -62,7 +62,7 @@ class Estimator:
     def update(self, measured: Measurement) -> TorsoState:
         """Take one tick's measurement of the body's joints, and return the new estimate."""
         kinematics, count = self._kinematics, len(self._fresh)
-        self._joints = measured.position, measured.velocity
+        self.joints = measured.position, measured.velocity
         rotation = measured.orientation @ kinematics.imu_rotation.T
         self._follow_north(rotation)
         spin = measured.gyro @ kinematics.imu_rotation.T
@@ -118,7 +118,7 @@ class Estimator:
         c at height z. The unit is the distance to the feet's outer edge: beyond ±1 he must step.
         """
         torso = self.state
-        angles, speeds = self._joints
+        angles, speeds = self.joints
         lever, later = self._kinematics.centre_of_mass(np.array([angles, angles + speeds * TICK]))
         relative = (later - lever) / TICK + cross(torso.angular_velocity, lever)
         velocity = torso.velocity + rotate(torso.rotation, relative)

@@ -52,12 +52,12 @@ class Reference:
         self._steps = np.array([skill.steps for skill in self.skills])
         self._interrupts = np.array([skill.interrupts for skill in self.skills])
         self.active = np.zeros(count, dtype=int)  # the place in `skills` of the one in charge
-        self.command = SmoothCommand(character, count)
+        self.command: SmoothCommand = SmoothCommand(character, count)
         self.began = np.ones(count, dtype=bool)  # whether this is the first tick of that skill
         self.phase = np.zeros(count)
         self.path = np.zeros((count, 3))  # x, y and heading of the path frame, in `odom`
-        self.pose = Pose(*(np.zeros((count, n)) for n in (3, 3, len(character.body))))
-        self.rate = self.pose  # of the pose, over the last tick
+        self.pose: Pose = Pose(*(np.zeros((count, n)) for n in (3, 3, len(character.body))))
+        self.rate: Pose = self.pose  # of the pose, over the last tick
         self.set_points = self.pose.joints  # what the targets are before the policy's residual
         self._fresh = np.ones(count, dtype=bool)
 
@@ -91,6 +91,8 @@ class Reference:
         steps = self.walking[ids, None]
         self.command.reset(ids, command.velocity * steps, command.torso * ~steps, command.neck)
         self.phase[ids], self._fresh[ids] = phase, True
+        for skill in self.skills:
+            skill.reset(ids)
 
     def update(
         self, command: Command, estimator: Estimator, interruptible: Array | bool = True

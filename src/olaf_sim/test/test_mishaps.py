@@ -12,11 +12,15 @@ from olaf_core.mjcf import TORSO
 from olaf_core.signals import Permit
 from olaf_description import OLAF
 from olaf_policy.controller import Controller
+from olaf_policy.gaits import check_policies, choose_gait
+from olaf_policy.policy import load_policies
 from olaf_policy.reference import Motions
+from olaf_policy.skills import runnable_skills
 from olaf_safety.step import SupervisorStep
 from olaf_sim.closed_loop import ClosedLoop, ticks
 from olaf_sim.engine import Build
 from olaf_sim.robot import SimulatedRobot
+from olaf_sim.surroundings import box_at
 
 CHARACTER = load_character(OLAF)
 PITCH, KNEE = (CHARACTER.joints.names.index(name) for name in ("neck_pitch", "left_knee"))
@@ -38,15 +42,18 @@ def loop_of(motions, count=1, misread=None, **options):
     return ClosedLoop(robot, controller, SupervisorStep(character, starts_standing=True))
 
 
-def test_a_shove_makes_him_step_and_say_so_and_stand_again(motions):
-    loop, angles = loop_of(motions, 8), np.arange(8) * np.pi / 4
+@pytest.mark.parametrize(
+    ("kinds", "skill", "kick"), [(None, "recover", 1.0), (("stand", "walk"), "step_out", 0.5)]
+)
+def test_a_shove_makes_him_step_and_say_so_and_stand_again(motions, kinds, skill, kick):
+    loop, angles = loop_of(motions, 8, kinds=kinds), np.arange(8) * np.pi / 4
     supervisor = loop.supervisor.supervisor
     loop.run(0.5)
-    loop.robot.push(0.5 * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]))
+    loop.robot.push(kick * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]))
     loop.run(0.4)
-    assert (supervisor.mode, supervisor.skill) == ("walking", "recover")
+    assert (supervisor.mode, supervisor.skill) == ("walking", skill)
     assert supervisor.reason == "stepping to keep his balance"
-    loop.run(3.0)
+    loop.run(3.5)
     assert not loop.fell.any() and not loop.controller.walking.any()
     assert (supervisor.mode, supervisor.skill, supervisor.reason) == ("standing", "stand", "")
 
@@ -64,6 +71,46 @@ def test_he_steps_on_a_slope_and_under_a_load_even_when_he_may_not_walk(motions,
     loop.supervisor, loop.permit = None, Permit(walk=False)
     loop.run(5.0)
     assert not loop.fell.any() and loop.recoveries.any()
+
+
+def test_recovery_takes_over_from_any_gait_and_hands_back_without_a_jerk():
+    character, policies = choose_gait(CHARACTER, "bouncy")
+    loop, changes = loop_of(Motions(character), 6, policies=policies), []
+    loop.command.walk[:], loop.command.velocity[:, 0] = True, 0.2
+    loop.run(1.0)
+    loop.robot.push(0.9 * np.column_stack([np.cos(np.arange(6)), np.sin(np.arange(6)), [0] * 6]))
+    for _ in ticks(4.0):
+        interrupted, speed = loop.reference.interrupted, loop.robot.torso().velocity
+        loop.step()
+        change = np.linalg.norm(loop.robot.torso().velocity - speed, axis=1)
+        changes.append((interrupted, change))
+    assert loop.recoveries.all() and not (loop.fell | loop.reference.interrupted).any()
+    interrupted, change = np.moveaxis(changes, 1, 0)
+    for tick, robot in np.argwhere(np.diff(interrupted, axis=0) < 0):
+        assert change[tick : tick + 10, robot].max() < 1.5 * change[-30:].max()
+
+
+def test_at_a_wall_he_stops_pressing_until_he_is_sent_another_way(motions):
+    loop = loop_of(motions, 2)
+    supervisor = loop.supervisor.supervisor
+    loop.robot.surround(box=box_at(np.array([0.6, 50]), 1.2, 0.3))
+    loop.command.walk[:], loop.command.velocity[:, 0] = True, 0.4
+    loop.run(9.0)
+    assert supervisor.blocked and supervisor.reason.startswith("blocked")
+    assert loop.controller.walking.tolist() == [False, True] and not loop.fell.any()
+    at_wall, loop.command.velocity[0, 0] = loop.robot.torso().position[0, 0], -0.15
+    loop.run(2.0)
+    assert not supervisor.blocked and loop.robot.torso().position[0, 0] < at_wall - 0.1
+
+
+def test_a_recovery_policy_that_no_longer_fits_is_named_and_he_steps_out(tmp_path, capsys):
+    folder = shutil.copytree(OLAF, tmp_path / "olaf")
+    file = folder / "character.yaml"
+    file.write_text(file.read_text().replace("gaits/heel_toe.yaml", "gaits/bouncy.yaml"))
+    character, policies = load_character(folder), folder / "policies" / "bouncy"
+    check_policies(character, policies)
+    assert "recover.onnx does not fit" in capsys.readouterr().err
+    assert runnable_skills(load_policies(character, policies)) == ["stand", "walk", "step_out"]
 
 
 def test_the_wildest_poses_cause_no_step(motions):

@@ -27,8 +27,8 @@ def hazards_for(settings: Settings, share: float = 1) -> Hazards:
         load_share=0.3 * rough,
         slippery_share=0.1 * rough,
         rug_share=0.1 * rough,
-        sill_share=0.75 * obstacles,
-        wall_share=0.25 * obstacles,
+        sill_share=0.9 * obstacles,
+        wall_share=0.1 * obstacles,
     )
 
 

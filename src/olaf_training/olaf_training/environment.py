@@ -32,7 +32,8 @@ TIMESTEP = 0.005  # s
 
 _COMMAND_TIME = 2.5  # s, on average
 _STARTS = 4096
-_REACH_BOX = 2.0  # s for which a robot with a box ahead is left to meet it
+_BRISK = 0.15  # m/s; a slower robot is not left to meet the box ahead of it
+_REACH_BOX = 1.5  # s for which a faster one is. It is not pushed for three times as long
 _SURVIVAL = 35.0  # rewards are scaled down as the weight of survival grows past this
 
 
@@ -195,13 +196,16 @@ class Environment:
                 robot.hazards = hazards_for(settings, share) if hazardous else None
                 robot.reset(start[rows].pose, ids[rows], start.velocity[rows])
         self.tracker.reset(ids, start.command, start.phase, start.velocity[:, :3])
-        delay = _REACH_BOX * ((robot.surroundings.box[ids, -1] > 0) & start.command.walk)
-        self._disturbances.reset(ids, self._random.uniform(*task.first_push, len(ids)) + delay)
+        speed = np.hypot(*start.command.velocity[:, :2].T) / self._scale.speed
+        meets_box = (robot.surroundings.box[ids, -1] > 0) & (speed > _BRISK)
+        first_push = self._random.uniform(*task.first_push, len(ids))
+        self._disturbances.reset(ids, first_push + 3 * _REACH_BOX * meets_box)
         self._footfalls.reset(ids)
         self._heat.draw(ids)
         assign(self._command, ids, start.command)
-        self._redraw_commands(ids[delay == 0])
-        self._age[ids], self._life[ids], self._waits[ids] = 0, task.episode, task.waits + delay
+        self._redraw_commands(ids[~meets_box])
+        self._age[ids], self._life[ids] = 0, task.episode
+        self._waits[ids] = task.waits + _REACH_BOX * meets_box
 
     def _redraw_commands(self, ids: Array) -> None:
         if len(ids):

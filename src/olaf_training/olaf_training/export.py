@@ -8,7 +8,7 @@ from rsl_rl.models import MLPModel
 from olaf_core import Array
 from olaf_policy.contract import METADATA_KEY, Contract, Metadata, Provenance
 from olaf_training.plan import Training
-from olaf_training.rsl_internals import normalisation, on_cpu
+from olaf_training.rsl_internals import normalisation
 
 _OPSET, _IR_VERSION = 17, 8  # old enough for the ONNX Runtime of any robot computer
 _ACTIVATIONS = {torch.nn.ELU: "Elu", torch.nn.ReLU: "Relu"}
@@ -21,7 +21,6 @@ def export(
 
     The graph is written directly: that takes milliseconds, so every checkpoint can have one.
     """
-    actor = on_cpu(actor)
     mean, divisor = normalisation(actor)
     steps = [("Sub", [mean]), ("Div", [divisor])]
     for layer in actor.mlp:

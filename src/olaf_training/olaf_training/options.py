@@ -43,8 +43,6 @@ class Shared:
     """How many robots are simulated side by side; inherited, or else 512."""
     threads: int = 0
     """How many cores to use; 0 is all."""
-    device: Literal["cpu", "cuda"] = "cpu"
-    """Where the networks learn. The physics is always on the CPU."""
 
     @property
     def folder(self) -> Path:

@@ -48,9 +48,8 @@ def pretrain(learner: Learner, motions: Motions, kind: str, robots: int) -> int:
 
 
 def _imitate(actor: MLPModel, seen: Array, action: Array) -> None:
-    device = next(actor.parameters()).device
-    inputs = actor.obs_normalizer(torch.from_numpy(seen).to(device))
-    wanted = torch.from_numpy(action).to(device)
+    inputs = actor.obs_normalizer(torch.from_numpy(seen))
+    wanted = torch.from_numpy(action)
     optimiser = torch.optim.Adam(actor.mlp.parameters(), fused=True)
     for rate in np.linspace(_RATE, 0, _UPDATES, endpoint=False):
         optimiser.param_groups[0]["lr"] = float(rate)

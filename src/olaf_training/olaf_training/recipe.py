@@ -34,17 +34,20 @@ class Stage(Section):
     starts_from: Name | None = None  # an earlier stage; by default nothing
     gait: Name | None = None
     folder: Name | None = None  # within --out
-    steps: float | None = Field(None, ge=1, le=1e12)
-    time_share: float = Field(1.0, gt=0, le=1)  # of --minutes, at most, where there are no steps
+    steps: float | None = Field(default=None, ge=1, le=1e12)
+    time_share: float = Field(
+        default=1.0, gt=0, le=1
+    )  # of --minutes, at most, where there are no steps
     until: tuple[str, ...] = ()  # bars of the acceptance test; without steps, a pass ends it
-    test_every: float = Field(2e5, ge=1)  # steps
-    test_from_push: float = Field(0.2, ge=0)  # m/s
-    robots: int = Field(512, ge=8, le=16_384)
+    test_every: float = Field(default=2e5, ge=1)  # steps
+    test_from_push: float = Field(default=0.2, ge=0)  # m/s
+    tested_on: Literal["training", "sim"] = "training"  # whose variation of robots and floors
+    robots: int = Field(default=512, ge=8, le=16_384)
     optimiser: Literal["adam", "soap"] = "adam"
     rewards: Literal["default", "paper"] = "default"
     weights: dict[str, Weight] = Field(default_factory=dict)
     targets: dict[Figure, Target] = Field(default_factory=dict)
-    schedule: tuple[Settings, ...] = Field((), max_length=100)
+    schedule: tuple[Settings, ...] = Field(default=(), max_length=100)
 
     @field_validator("schedule", mode="before")
     @classmethod

@@ -1,7 +1,5 @@
 """The only module that reaches into rsl_rl's networks. Check it when rsl_rl is upgraded."""
 
-from copy import deepcopy
-
 import torch
 from rsl_rl.models import MLPModel
 from torch import Tensor
@@ -29,9 +27,3 @@ def set_normalisation(model: MLPModel, mean: Tensor, divisor: Tensor, samples: i
 def log_noise(actor: MLPModel) -> Tensor:
     """The logarithm of each action's standard deviation. Changing it changes the actor."""
     return actor.distribution.log_std_param.data
-
-
-def on_cpu(actor: MLPModel) -> MLPModel:
-    """A copy, without the distribution of its last action, which cannot be copied."""
-    last = actor.distribution._distribution
-    return deepcopy(actor, {id(last): None}).cpu()

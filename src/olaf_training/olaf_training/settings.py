@@ -13,24 +13,24 @@ Noise = Annotated[float, Field(ge=0, le=2)]  # the standard deviation of an acti
 class Settings(Section):
     """One point of a schedule. Between two points each value changes linearly."""
 
-    at: float = Field(0, ge=0)  # steps into the stage
-    min_push: float = Field(0.1, ge=0, le=5)  # m/s, for a robot of Olaf's size
-    max_push: float = Field(0.35, ge=0, le=5)
+    at: float = Field(default=0, ge=0)  # steps into the stage
+    min_push: float = Field(default=0.1, ge=0, le=5)  # m/s, for a robot of Olaf's size
+    max_push: float = Field(default=0.35, ge=0, le=5)
     # The hardest push grows between those while robots fall less often than this in a minute.
-    push_falls: float = Field(6.0, gt=0)
-    push_rate: float = Field(1.0, ge=0, le=10)  # times the usual number of pushes
+    push_falls: float = Field(default=6.0, gt=0)
+    push_rate: float = Field(default=1.0, ge=0, le=10)  # times the usual number of pushes
     unpushed_share: Share = 0.05  # of the robots
     probe_share: Share = 0.0  # of the robots, which act without noise and give the targets' figures
     rough_share: Share = 0.0  # of the pushed robots, which get a slope, a load, a rug or ice
     obstacle_share: Share = 0.0  # of the pushed robots, which meet a sill or a wall
     strain_share: Share = 0.0  # of the robots with a hot neck, which are told to hang their heads
-    max_noise: Noise = Field(0.25, gt=0)
+    max_noise: Noise = Field(default=0.25, gt=0)
     min_leg_noise: Noise = 0.0  # catching a kick takes actions far from the usual ones
     min_neck_noise: Noise = 0.0  # and so does finding a cool pose for the neck
-    epochs: float = Field(4, ge=1, le=20)  # over each rollout, rounded
-    discount: float = Field(0.97, gt=0, lt=1)  # γ
+    epochs: float = Field(default=4, ge=1, le=20)  # over each rollout, rounded
+    discount: float = Field(default=0.97, gt=0, lt=1)  # γ
     gae_lambda: Share = 0.9
-    kl_scale: float = Field(1.0, gt=0, le=10)  # times the usual KL divergence of an update
+    kl_scale: float = Field(default=1.0, gt=0, le=10)  # times the usual KL divergence of an update
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -36,8 +36,8 @@ def _direction(state: dict[str, Any], gradient: Tensor, refresh: int) -> Tensor:
     if not state:
         state.update(age=0, mean=torch.zeros_like(gradient), square=torch.zeros_like(gradient))
         if gradient.ndim == 2:
-            state["covariances"] = [gradient.new_zeros(size, size) for size in gradient.shape]
-            state["axes"] = [torch.eye(size).to(gradient) for size in gradient.shape]
+            state["covariances"] = [torch.zeros(size, size) for size in gradient.shape]
+            state["axes"] = [torch.eye(size) for size in gradient.shape]
     state["age"] += 1
     state["mean"].lerp_(gradient, 1 - _MOMENTUM)
     if gradient.ndim != 2:
@@ -47,7 +47,7 @@ def _direction(state: dict[str, Any], gradient: Tensor, refresh: int) -> Tensor:
     for covariance, rows in zip(state["covariances"], (gradient, gradient.T), strict=True):
         covariance.lerp_(rows @ rows.T, 1 - _MEMORY)
     if (state["age"] - 1) % refresh == 0:
-        axes = [torch.linalg.eigh(each.double())[1].to(gradient) for each in state["covariances"]]
+        axes = [torch.linalg.eigh(each.double())[1].float() for each in state["covariances"]]
         state["square"] = (axes[0].T @ left) ** 2 @ state["square"] @ (right.T @ axes[1]) ** 2
         state["axes"] = axes
     return left @ turned @ right.T

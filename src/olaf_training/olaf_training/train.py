@@ -22,6 +22,7 @@ from olaf_policy.dynamics import material_changes
 from olaf_policy.fitness import trained_on
 from olaf_policy.policy import Policy, policy_path
 from olaf_policy.reference import Motions
+from olaf_sim.variation import Variation
 from olaf_training.acceptance import AcceptanceTest
 from olaf_training.checkpoint import checkpoint_path, encode_checkpoint, load_checkpoint
 from olaf_training.curriculum import Curriculum
@@ -62,7 +63,8 @@ def train(
     if source:
         _describe_source(source, run, character, console)
     motions, before, stage = Motions(character), run.provenance, run.stage
-    series = Series(motions, out, before.seed, threads=cores(options))
+    variation = Variation() if stage.tested_on == "sim" else None
+    series = Series(motions, out, before.seed, threads=cores(options), variation=variation)
     test = AcceptanceTest(stage, series, _owed(run))
     test.steps, early = run.stage_start, bool(options.stage and not stage.steps)
     curves = Curves(out / "curves" / kind, before.steps + 1) if ranks.writes else None
@@ -96,7 +98,7 @@ def train(
         _stop_requests() as stop,
         Progress(*columns, console=console) as bar,
     ):
-        learner = Learner(robots, seed % 2**63, stage.optimiser == "soap", options.device)
+        learner = Learner(robots, seed % 2**63, stage.optimiser == "soap")
         start_learner(learner)
         files = _Files(policy, learner, console)
         task = bar.add_task("", total=1)

@@ -32,7 +32,9 @@ class WarmStart:
         if not set(own) <= set(blocks):
             raise OlafError(f"{self.path}: it observes what a policy of this skill does not")
         columns = np.concatenate([starts[block] + np.arange(block[1]) for block in own])
-        shapes = [(len(columns),)] * 2 + [(len(columns), weights[0].shape[1])]
+        shapes: list[tuple[int, ...]] = [(len(columns),)] * 2 + [
+            (len(columns), weights[0].shape[1])
+        ]
         shapes += [tuple(tensor.shape) for tensor in weights[1:]]
         if shapes != [constant.shape for constant in self.constants]:
             raise OlafError(f"{self.path}: its network is not one that `olaf train` makes")

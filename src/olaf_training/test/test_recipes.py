@@ -114,6 +114,7 @@ def test_pushes_grow_while_he_stays_up_and_a_schedule_carries_its_values_over():
     assert noises == pytest.approx([0.25, 0.2, 0.15, 0.1, 0.1])
 
 
+@pytest.mark.slow
 def test_two_ranks_share_out_the_robots_and_end_with_one_network(recipe, tmp_path):
     """As two machines, each with a folder of its own, which `torchrun` joins on loopback."""
     path = recipe("format: 1\nstages: [{name: a, skill: walk, steps: 512, robots: 16}]")

@@ -1,9 +1,9 @@
 """`olaf bench`."""
 
-from olaf_eval.bench import bus, gait, loop, train
+from olaf_eval.bench import bus, gait, loop, train, view
 from olaf_training.commands import parse_sub_command
 
-BENCHMARKS = {"bus": bus, "gait": gait, "loop": loop, "train": train}
+BENCHMARKS = {"bus": bus, "gait": gait, "loop": loop, "train": train, "view": view}
 
 
 def main(argv: list[str]) -> int:

@@ -68,6 +68,9 @@ class Skill(ABC):
         """Changes whenever the motion does, so that a policy for the old motion is refused."""
         return ""
 
+    def reset(self, ids: Array) -> None:  # noqa: B027
+        """Forget the past of these robots."""
+
     def sense(self, now: Situation) -> None:  # noqa: B027
         """Called first in every tick, whichever skill is in charge."""
 

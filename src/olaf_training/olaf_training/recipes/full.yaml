@@ -1,4 +1,5 @@
-# The shipped policies, from nothing. docs/training.md says what each stage is for.
+# Every policy from nothing. The walk first learns to step, then to land softly, then to keep its
+# neck cool. It and the stand are pushed only gently, since recovery takes over from both.
 format: 1
 stages:
   - name: walk
@@ -78,11 +79,12 @@ stages:
   - name: recover
     skill: recover
     starts_from: walk
-    steps: 20e6
-    robots: 1024
+    steps: 14e6
     optimiser: soap
     schedule:
-      - {min_push: 0.7, max_push: 1.8, push_falls: 12, unpushed_share: 0, push_rate: 1.3, rough_share: 0.25,
-         obstacle_share: 0.15, epochs: 3, discount: 0.98, max_noise: 0.45, min_leg_noise: 0.4}
-      - {at: 15e6, max_noise: 0.45, min_leg_noise: 0.4}
-      - {at: 20e6, max_noise: 0.25, min_leg_noise: 0}
+      - {min_push: 0.7, max_push: 1.75, push_falls: 15, push_rate: 1.3, unpushed_share: 0,
+         rough_share: 0.25, obstacle_share: 0.2, epochs: 3, discount: 0.98, max_noise: 0.45,
+         min_leg_noise: 0.35}
+      # Once he takes the hardest pushes, most episodes meet a sill.
+      - {at: 8e6}
+      - {at: 9e6, rough_share: 0.15, obstacle_share: 0.7, min_leg_noise: 0.3}

@@ -5,6 +5,7 @@ stages:
   - name: walk
     skill: walk
     time_share: 0.4
+    tested_on: sim  # the last stage tests all three policies together on wider variation
     until: [foot_lift_m, speed_error, walk_error_deg]
     # A young policy tends to shuffle, and to drag the path frame along at the wrong speed.
     weights: {temperature: 0, landing: 0, impact: 0, contact: 3, path: 4}
@@ -14,6 +15,7 @@ stages:
   - name: stand
     skill: stand
     time_share: 0.15
+    tested_on: sim
     until: [stand_error_deg]
     weights: {temperature: 0, impact: 0, contact: 3, path: 4}
     schedule:

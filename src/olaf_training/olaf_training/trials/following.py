@@ -8,13 +8,13 @@ from olaf_core import TICK, Array
 from olaf_core.rotations import heading, turn
 from olaf_sim.closed_loop import ticks
 from olaf_training.sampling import assign, uniform_commands
-from olaf_training.trials.trial import Series, Trial
+from olaf_training.trials.trial import Series, TrialRun
 
 
 class RandomCommands:
     """Gives each robot a new command, drawn evenly from its whole ranges, every 1 to 4 s."""
 
-    def __init__(self, trial: Trial) -> None:
+    def __init__(self, trial: TrialRun) -> None:
         self._trial = trial
         self._due = np.zeros(trial.robot.count)
 

@@ -12,7 +12,7 @@ from olaf_core.rotations import heading, turn
 from olaf_sim.closed_loop import ticks
 from olaf_sim.surroundings import box_at, gravity_on
 from olaf_training.scale import Scale
-from olaf_training.trials.trial import SETTLE, Series, Trial
+from olaf_training.trials.trial import SETTLE, Series, TrialRun
 
 TIMESTEP = 0.004  # s, as in `olaf sim`
 AFTER_KICK = 4.0  # s
@@ -31,12 +31,12 @@ def all_round(count: int) -> Array:
     return (np.arange(count) + 0.5) * 2 * np.pi / count
 
 
-def start(series: Series, count: int, **surroundings: ArrayLike) -> Trial:
+def start(series: Series, count: int, **surroundings: ArrayLike) -> TrialRun:
     """Robots that stand in the given `Surroundings`."""
     return series.trial(count, TIMESTEP, governed=True, surroundings=surroundings)
 
 
-def walk_and_stop(trial: Trial, standing: float = 0.0) -> Array:
+def walk_and_stop(trial: TrialRun, standing: float = 0.0) -> Array:
     """Stand for so many seconds, walk for 5 s at each robot's own speed, then stand for 5 s."""
     trial.run(standing)
     trial.command.walk[:], trial.command.velocity[:, 0] = True, _speeds(trial, SPEEDS)
@@ -108,12 +108,12 @@ def into_wall(series: Series, count: int) -> Array:
     return reached & ~trial.fell
 
 
-def _speeds(trial: Trial, bounds: tuple[float, float]) -> Array:
+def _speeds(trial: TrialRun, bounds: tuple[float, float]) -> Array:
     low, high = (Scale(trial.character).command(0, speed) for speed in bounds)
     return trial.random.uniform(low, high, trial.robot.count)
 
 
-def _walk_at_box(trial: Trial, speeds: Array, height: float, depth: float) -> Array:
+def _walk_at_box(trial: TrialRun, speeds: Array, height: float, depth: float) -> Array:
     """Put a box where each robot meets it at a random phase, and return its near face's x."""
     scale = Scale(trial.character)
     seconds = scale.speed * (1 + _STRIDE * trial.random.random(len(speeds)))

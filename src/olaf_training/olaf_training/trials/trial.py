@@ -44,7 +44,7 @@ class Series:
         timestep: float = TIMESTEP,
         governed: bool = False,
         surroundings: Mapping[str, ArrayLike] | None = None,
-    ) -> "Trial":
+    ) -> "TrialRun":
         """The governor is off unless asked for, so that the policies get the whole command.
 
         `surroundings` take the place of those that are drawn; see `SimulatedRobot.surround`.
@@ -52,7 +52,7 @@ class Series:
         self.trials += 1
         # Training seeds are the numbers s + 10⁶ n with far smaller n, so none equals this.
         seed = 2**100 + (self.stream << 40) + self.seed * 1000 + self.trials
-        return Trial(self, count, timestep, governed, seed, surroundings or {})
+        return TrialRun(self, count, timestep, governed, seed, surroundings or {})
 
     def rehearsal(self, count: int = 1, library: Library | None = None) -> Rehearsal:
         """A trial with the governor on, and with teleop, animation and voice."""
@@ -60,7 +60,7 @@ class Series:
         return Rehearsal(trial, trial.random.integers(2**31, size=count).tolist(), library)
 
 
-class Trial(ClosedLoop):
+class TrialRun(ClosedLoop):
     """A closed loop with a generator of its own for commands and pushes."""
 
     def __init__(

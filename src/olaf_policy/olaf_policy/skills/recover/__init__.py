@@ -4,17 +4,17 @@ It imitates the character's own gait, whichever gait he was walking in, and step
 further his velocity is from the reference's. It may be loud, so the others need not be tough.
 """
 
-import os
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from olaf_core import GRAVITY, TICK, Array
+from olaf_core import TICK, Array
 from olaf_core.character import Character
 from olaf_core.rotations import heading, to_euler, turn
 from olaf_core.signals import Command, Pose
 from olaf_motion.size import speed_scale
 from olaf_policy.observation import Block
+from olaf_policy.skills.recover.footholds import Footholds
 from olaf_policy.skills.skill import Situation
 from olaf_policy.skills.step_out import first_phase, toppling
 from olaf_policy.skills.walk import Walk, with_own_gait
@@ -23,13 +23,17 @@ if TYPE_CHECKING:
     from olaf_policy.reference import Motions
 
 # Speeds are in m/s for a robot of Olaf's size, and are of the torso less the reference's.
-SHOVED = 0.35  # it takes over from a skill that steps
-LEANING = 0.2  # rad of tilt from the reference, which does the same
+# Any of the first four takes him from a skill that steps.
+SHOVED = 0.45
+HELD_BACK = 0.115  # the mean against the way that he is sent, as at a sill
+CAUGHT = 0.07  # m by which a swinging foot is behind its place
+LEANING = 0.27  # rad of tilt from the reference
+STEADY = 0.75  # share of those, within which he must stay before it hands back
+HOLD = 1.0  # s, for so long
 HURRIED = (0.15, 0.5)  # between these the phase speeds up
 HIGHEST_RATE = 1.6  # of the phase, over the gait's own
-HOLD = 1.0  # s for which he must have been steady, before it hands back
-
-X = os.environ.get("X", "")
+_SLOW = 0.14  # m/s; any slower, the way that he is sent counts for less
+_MEMORY = 0.5  # s, of that mean
 
 
 class Recover(Walk):
@@ -41,51 +45,45 @@ class Recover(Walk):
         *Walk.blocks,
         Block("phase_rate", 1, lambda o: o.skill.rate[:, None] - 1),
         Block("velocity_error", 2, lambda o: o.skill.error),
-        *([Block("history", 42, lambda o: o.skill.history(o))] if "h" in X else []),
-        *([Block("shift", 4, lambda o: 5 * o.skill.shift.reshape(-1, 4))] if "f" in X else []),
+        Block("shift", 4, lambda o: 5 * o.skill.footholds.shift.reshape(-1, 4)),
     )
 
     def __init__(self, motions: "Motions", count: int) -> None:
         super().__init__(motions.own, count)
         self._scale = speed_scale(motions.character)
-        self._steady = np.zeros(count)  # s
-        self._offset = np.zeros((count, 2))  # of the capture point
+        self.footholds = Footholds(motions.character, count)
         self.error = np.zeros((count, 2))  # of the velocity, forward and left
-        self.shift = np.zeros((count, 2, 2))
-        self._past = np.zeros((7, count, 21))
-
-    def history(self, o):  # type: ignore
-        now = np.hstack(
-            [
-                0.5 * o.torso.angular_velocity,
-                self.error,
-                o.torso.velocity[:, 2:],
-                5 * (o.measured.position - o.reference.pose.joints),
-            ]
-        )
-        self._past = np.concatenate([now[None], self._past[:-1]])
-        self._past[:, o.reference.began] = now[o.reference.began]
-        return np.hstack([self._past[3], self._past[6]])
+        self._held_back, self._steady = np.zeros((2, count))  # m/s, and s
+        self._offset = np.zeros((count, 2))  # of the capture point
+        self._way = np.zeros((count, 2))  # that he is sent, as a unit vector
 
     @classmethod
     def fingerprint(cls, character: Character) -> str:
         return super().fingerprint(with_own_gait(character))
 
+    def reset(self, ids: Array) -> None:
+        self._held_back[ids] = self._steady[ids] = self.footholds.shift[ids] = 0
+
     def asked(self, command: Command) -> Array:
         return np.zeros_like(command.walk)
 
     def sense(self, now: Situation) -> None:
-        torso = now.estimator.state
-        velocity = turn(torso.velocity, -heading(torso.rotation))
-        wanted = now.smooth.velocity + now.rate.position
-        self.error = (velocity - wanted)[:, :2] / self._scale
+        torso, sent = now.estimator.state, now.smooth.velocity[:, :2]
+        velocity = turn(torso.velocity, -heading(torso.rotation))[:, :2]
+        self.error = (velocity - sent - now.rate.position[:, :2]) / self._scale
         self.rate = np.interp(np.hypot(*self.error.T), HURRIED, (1, HIGHEST_RATE))
+        self._way = way = sent / np.maximum(np.hypot(*sent.T), _SLOW * self._scale)[:, None]
+        self._held_back -= ((self.error * way).sum(1) + self._held_back) * TICK / _MEMORY
 
     def needed(self, now: Situation, in_charge: Array) -> Array:
         if not now.stepping.all():
             self._offset = now.estimator.capture_offset()
         lean = to_euler(now.estimator.state.rotation)[:, :2] - now.pose.attitude[:, :2]
-        stumbling = (np.hypot(*self.error.T) > SHOVED) | (np.hypot(*lean.T) > LEANING)
+        signs = np.hypot(*self.error.T) / SHOVED, np.hypot(*lean.T) / LEANING
+        stumbling = np.max([*signs, self._held_back / HELD_BACK], 0) > np.where(
+            in_charge, STEADY, 1
+        )
+        stumbling |= (self._swing_lag(now) > CAUGHT * self._scale**2) & ~in_charge
         unsteady = np.where(now.stepping, stumbling, toppling(self._offset))
         self._steady = (self._steady + TICK) * (in_charge & ~unsteady)
         return unsteady | (in_charge & (self._steady < HOLD))
@@ -95,31 +93,25 @@ class Recover(Walk):
         return np.where(now.command.walk, self.both_down(now), super().may_leave(now))
 
     def enter(self, now: Situation, robots: Array) -> Array:
-        self.shift[robots] = 0
+        self.footholds.shift[robots] = 0
         return np.where(now.stepping, now.phase, first_phase(self._offset))
 
     def pose(self, now: Situation, robots: Array) -> tuple[Pose, Array]:
         pose, set_points = super().pose(now, robots)
-        if "f" in X:
-            lag = np.sqrt(self.motions.character.standing_height / GRAVITY)
-            wanted = (
-                np.clip(self.error * lag * 1.2, -0.15, 0.15)[:, None]
-                * ~self.contact(now.phase)[..., None]
-            )
-            wanted[:, 0, 1] = np.maximum(wanted[:, 0, 1], -0.03)
-            wanted[:, 1, 1] = np.minimum(wanted[:, 1, 1], 0.03)
-            self.shift += (wanted - self.shift) * np.where(self.contact(now.phase), 0.12, 0.3)[
-                ..., None
-            ]
-            J = now.estimator.jacobian[robots]
-            step = np.linalg.solve(
-                J @ J.swapaxes(-1, -2) + 2e-3 * np.eye(J.shape[-2]),
-                J[..., :2] @ self.shift[robots][..., None],
-            )
-            step = step.reshape(len(step), -1)
-            pose.joints[:, : step.shape[1]] += step
-            set_points[:, : step.shape[1]] += step
+        self.footholds.update(self.error, now.phase)
+        offsets = self.footholds.joint_offsets(robots, now.phase, now.estimator.jacobian)
+        for joints in (pose.joints, set_points):
+            joints[:, : offsets.shape[1]] += offsets
         return pose, set_points
+
+    def _swing_lag(self, now: Situation) -> Array:
+        """m by which the swinging sole is behind the reference's, seen from the other sole."""
+        jacobian = now.estimator.jacobian
+        errors = (now.estimator.joints[0] - now.pose.joints)[:, : 2 * jacobian.shape[2]]
+        ahead = np.einsum(
+            "nlj,nljk,nk->nl", errors.reshape(jacobian.shape[:3]), jacobian[..., :2], self._way
+        )
+        return ((ahead[:, ::-1] - ahead) * ~self.contact(now.phase)).max(1)
 
 
 SKILL = Recover
