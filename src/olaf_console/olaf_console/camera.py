@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import mujoco
 import numpy as np
 
-from olaf_console.stage import FLOOR, LINES, SKY, TILE, Follower, Puppet
+from olaf_console.stage import FLOOR, LINES, SKY, TILE, Follower, PosedModel
 from olaf_core import Array, rotations
 from olaf_core.character import Character
 from olaf_core.mjcf import TORSO
@@ -30,7 +30,7 @@ class Camera:
             for shape in shapes
             if shape.frame == "world" and shape.size[2] > character.standing_height
         ]
-        self._puppet = Puppet(character, self._model)
+        self._puppet = PosedModel(character, self._model)
         self._follower = Follower()
         self._scene = mujoco.MjvScene(self._model, self._model.ngeom + 100)
         self._scene.flags[mujoco.mjtRndFlag.mjRND_FOG] = True

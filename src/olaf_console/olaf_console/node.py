@@ -101,7 +101,7 @@ class ConsoleNode(OlafNode):
             "console",
             character,
             page_settings(character) | {"picture": self._picture},
-            [("GET", "/voice/{name}", self._pages.sound)],
+            self._pages.routes,
             self._pages.socket,
             self._secret,
         )

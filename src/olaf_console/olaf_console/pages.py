@@ -18,6 +18,7 @@ from typing import Annotated, Any, Literal
 from aiohttp import WSMsgType, web
 from pydantic import Field, ValidationError
 
+from olaf_console.web import Handler
 from olaf_core.documents import Section
 
 TIMEOUT = 0.5  # s; a command or a heartbeat that answers an older frame is late
@@ -82,6 +83,10 @@ class Pages:
         """The names of those that a page can fetch."""
         return list(self._sounds)
 
+    @property
+    def routes(self) -> list[tuple[str, str, Handler]]:
+        return [("GET", "/voice/{name}", self.sound), ("POST", "/estop", self.estop)]
+
     def offer_sound(self, name: str, samples: bytes, rate: int) -> None:
         """Serve 16-bit mono samples as a WAV file."""
         with wave.open(file := io.BytesIO(), "wb") as sound:
@@ -93,6 +98,11 @@ class Pages:
         if data := self._sounds.get(request.match_info["name"]):
             return web.Response(body=data, content_type="audio/wav")
         raise web.HTTPNotFound
+
+    async def estop(self, request: web.Request) -> web.Response:
+        """For a page whose socket is not open yet, or is lost."""
+        self.inbox.put((Page(str(request.remote)), Message(seen=-1e9, command="estop")))
+        return web.Response()
 
     async def socket(self, request: web.Request) -> web.WebSocketResponse:
         socket = web.WebSocketResponse(heartbeat=20, max_msg_size=MAX_MESSAGE, compress=False)

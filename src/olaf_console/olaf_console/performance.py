@@ -22,7 +22,7 @@ SHOW = {0: 0, 0.2: 0, 0.6: -0.4, 1.2: -0.4, 1.7: 0.3, 2.6: 0.3, 3.6: -0.3, 6.4: 
         9.4: 0, 10.4: -0.3, 11.4: -0.3, LENGTH: 0}  # fmt: skip
 
 
-class Performance:
+class FilmScript:
     def __init__(self, character: Character) -> None:
         self._character = character
         self._curves = [

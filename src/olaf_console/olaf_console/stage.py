@@ -16,7 +16,7 @@ LINES = (170, 198, 230)
 TILE = 0.25  # m
 
 
-class Puppet:
+class PosedModel:
     """A model of the character that is posed, never simulated."""
 
     def __init__(self, character: Character, model: mujoco.MjModel) -> None:

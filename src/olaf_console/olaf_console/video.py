@@ -14,7 +14,7 @@ from rich.progress import track
 from olaf_console.camera import BEARING, Camera
 from olaf_console.encoding import Format, Soundtrack, encode, format_for
 from olaf_console.offscreen import gl_context
-from olaf_console.performance import LENGTH, Performance
+from olaf_console.performance import LENGTH, FilmScript
 from olaf_core import TICK, Array, rotations
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
@@ -105,7 +105,7 @@ def closed_loop(character: Character, policies: Path | None, scene: Scene = BARE
 
 
 def _walk(loop: ClosedLoop) -> Iterator[Moment]:
-    performance, robot = Performance(loop.character), loop.robot
+    performance, robot = FilmScript(loop.character), loop.robot
     for tick in count():
         loop.command, loop.show = performance.at(tick * TICK)
         loop.step()

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from olaf_console.figure import figure
-from olaf_console.stage import Puppet
+from olaf_console.stage import PosedModel
 from olaf_console.web import WebServer
 from olaf_core.character import Character, load_character
 from olaf_core.shapes import is_visible
@@ -68,7 +68,7 @@ def test_every_kind_of_shape_is_where_mujoco_has_it(open_tab):
     model, random = character.model, np.random.default_rng(0)
     torso = np.array([1.0, 2, 3]), np.array([0.5, 0.5, -0.5, 0.5])
     angles = random.uniform(-1, 1, len(character.joints))
-    data = Puppet(character, model).pose(*torso, angles)
+    data = PosedModel(character, model).pose(*torso, angles)
     with WebServer("127.0.0.1", 0, "editor", character, {}) as server:
         tab = open_tab(f"{server.url}/character")
         boxes = tab.page.evaluate(BOXES, np.hstack([*torso, angles]).tolist())

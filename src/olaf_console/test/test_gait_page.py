@@ -210,6 +210,20 @@ def test_a_limp_outlasts_a_reload_and_a_timing_edit(editor, edit):
 
 
 @slow
+def test_an_edit_that_is_made_during_a_save_as_goes_to_the_new_gait(editor, edit):
+    tab, saves = edit(editor.new_gait("hasty")), []
+    tab.page.route("**/save", lambda route: saves.append(route), times=1)
+    tab.click("Save as…")
+    tab.enter("Name", "hastier")
+    tab.until(lambda: saves)
+    tab.enter("Stance width", "17")
+    accepting = saves[0].request.post_data_json | {"accepted": ["limit"]}
+    saves[0].continue_(post_data=accepting)
+    tab.until(lambda: tab.page.title().startswith("• hastier"))
+    assert tab.box("Stance width").input_value() == "17"
+
+
+@slow
 def test_a_second_tab_on_another_gait_leaves_the_first_alone(editor, edit):
     first, _ = edit(editor.new_gait("first")), editor.new_gait("second")
     second = edit(editor.url)

@@ -65,6 +65,14 @@ def walked(robot):
     return any(map(any, robot.twists))
 
 
+def stopped(robot):
+    """While its link is in doubt, a page sends an emergency stop by two ways."""
+    robot.until(lambda: robot.calls)
+    robot.next_report()
+    assert set(robot.calls) == {"estop"}
+    robot.calls.clear()
+
+
 def pose(yaw=0.0, pitch=0.0, x=0.0):
     odometry = Odometry()
     place, turn = odometry.pose.pose.position, odometry.pose.pose.orientation
@@ -88,13 +96,58 @@ def test_the_bar_and_the_sticks_never_scroll_away_and_escape_stops_him(robot, ta
     tab.page.evaluate("document.querySelectorAll('*').forEach((each) => each.scrollTop = 9999)")
     assert all(is_in_sight(tab, part) for part in ("#estop", "#mode", "#walk", "#gaze"))
     assert tab.unreadable() == []
-    tab.click("Emergency stop")
-    tab.until(lambda: robot.calls == ["estop"])
+    tab.page.mouse.move(*tab.middle("#estop"))
+    tab.page.mouse.down()  # and not let go, as in a fright
+    stopped(robot)
+    tab.page.mouse.up()
     tab.page.locator("#line").focus()
     tab.page.keyboard.press("Escape")
     tab.page.locator("#line").blur()
-    tab.until(lambda: robot.calls == ["estop", "estop"])
+    stopped(robot)
     tab.page.evaluate("document.querySelectorAll('*').forEach((each) => each.scrollTop = 0)")
+
+
+@pytest.mark.parametrize("missing", ["the picture's library", "the socket"])
+def test_the_emergency_stop_needs_nothing_else_of_the_page(robot, tab, open_tab, missing):
+    broken = open_tab(robot.figures["url"], robot.until)
+    if missing == "the socket":
+        broken.page.add_init_script("window.WebSocket = class { static OPEN = 1; }")
+    else:
+        broken.page.route("**/three.js", lambda route: route.abort())
+    broken.page.reload()
+    broken.page.keyboard.press("Escape")
+    stopped(robot)
+    assert broken.text("#mode") == "Connecting"
+    broken.page.close()
+
+
+@pytest.mark.parametrize("hand", ["mouse", "gamepad"])
+def test_a_stick_that_is_held_as_the_focus_goes_stays_let_go(robot, tab, hand):
+    mouse, (x, y) = tab.page.mouse, tab.middle("#walk .stick")
+    tab.page.evaluate(GAMEPAD)
+    tab.shows("#pad", "RB is full speed")
+
+    def push():
+        if hand == "gamepad":
+            tab.page.evaluate("pad.axes[1] = -1")
+        else:
+            mouse.move(x, y - 40)
+            mouse.down()
+
+    def let_go():
+        mouse.up()
+        tab.page.evaluate("pad.axes[1] = 0")
+
+    tab.hold(push, let_go, lambda: robot.twists and any(robot.twists[-1]))
+    tab.page.evaluate("dispatchEvent(new Event('blur'))")
+    mouse.move(x, y - 50)
+    tab.until(newest(robot.twists, STILL))
+    robot.twists.clear()
+    robot.next_report()
+    robot.next_report()
+    assert not walked(robot)
+    let_go()
+    tab.page.evaluate("pad.connected = false")
 
 
 def test_a_stick_springs_back_from_anywhere_and_does_nothing_near_its_centre(robot, tab, size):
@@ -171,7 +224,7 @@ def test_a_stalled_link_shows_and_what_was_asked_meanwhile_is_dropped(
     far.shows("#mode", "Walking")
     far.until(lambda: robot.calls)
     robot.next_report()
-    assert (walked(robot), robot.goals, robot.calls) == (False, [], ["estop"])
+    assert (walked(robot), robot.goals, set(robot.calls)) == (False, [], {"estop"})
     far.page.close()
 
 
@@ -210,7 +263,7 @@ def test_a_gamepad_follows_the_character_s_map_and_lets_go_when_it_is_unplugged(
     tab.hold(push, pad("pad.axes.fill(0); pad.buttons[6].value = 0"), lambda: walks() and looks())
     tab.do(lambda: [pad(f"pad.buttons[0].value = {v}")() for v in (0, 1)], lambda: robot.goals)
     pad("pad.buttons[8].value = 1")()
-    tab.until(lambda: robot.calls == ["estop"])
+    stopped(robot)
     pad("pad.connected = false")()
     tab.until(newest(robot.gazes, STILL))
     assert robot.goals[0].request.name == "yes" and robot.twists[-1] == STILL

@@ -1,14 +1,14 @@
 import numpy as np
 import yaml
 
-from olaf_console.performance import LENGTH, Performance
+from olaf_console.performance import LENGTH, FilmScript
 from olaf_core import TICK
 from olaf_core.character import load_character
 from olaf_description import OLAF
 
 
 def played(character):
-    performance = Performance(character)
+    performance = FilmScript(character)
     commands, show = zip(*map(performance.at, np.arange(0, LENGTH, TICK)), strict=True)
     keys = ("walk", "velocity", "neck", "torso")
     return {key: np.concatenate([getattr(c, key) for c in commands]) for key in keys} | {
@@ -48,7 +48,7 @@ def test_a_slower_character_gets_slower_commands(tmp_path):
 def test_a_character_needs_no_neck(tmp_path):
     def stiffen(file):
         file["show"] += file.pop("neck")
-        del file["commands"]["neck"]
+        del file["commands"]["neck"], file["costume"]["fabric"]
 
     script = played(variant(tmp_path, stiffen))
     assert script["neck"].shape[1] == 0 and script["show"].shape[1] == 13

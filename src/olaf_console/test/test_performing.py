@@ -104,6 +104,8 @@ def test_a_second_line_has_its_own_caption_and_is_not_called_interrupted(tab):
         tab.do(lambda line=line: tab.enter("Line", line), lambda w=word: w in tab.text("#caption"))
     tab.until(lambda: progress(tab, "line") > 0.05)
     assert "interrupted" not in tab.text("body")
+    tab.resize("phone")
+    tab.until(lambda: tab.page.evaluate("caption.scrollTop") > 0)
 
 
 def test_after_a_fall_the_page_offers_what_stands_him_up(tab):

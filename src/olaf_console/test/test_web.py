@@ -24,7 +24,7 @@ CHARACTER = load_character(OLAF)
 
 def serve(host="127.0.0.1", port=0, **options):
     pages = Pages()
-    routes = [("GET", "/voice/{name}", pages.sound)]
+    routes = pages.routes
     server = web.WebServer(host, port, "console", CHARACTER, {}, routes, pages.socket, **options)
     server.pages = pages
     return server
@@ -36,9 +36,9 @@ def server():
         yield server
 
 
-def fetch(server, path, **headers):
+def fetch(server, path, method="GET", **headers):
     with closing(HTTPConnection("127.0.0.1", server.port)) as connection:
-        connection.request("GET", path, headers=headers)
+        connection.request(method, path, headers=headers)
         return connection.getresponse()
 
 
@@ -103,6 +103,16 @@ def test_a_secret_is_needed_for_the_page_and_the_socket(beyond_loopback, monkeyp
             assert fetch(server, path).status == 403
             assert refuses_socket(server, f"ws://{place}{path}")
         open_socket(server, f"ws://{place}{secret}", f"http://{place}").close()
+
+
+def test_only_its_own_page_may_post_an_emergency_stop():
+    with serve(secret=True) as server:
+        path = f"{urlsplit(server.url).path}/estop"
+        assert fetch(server, "/estop", "POST").status == 403
+        assert fetch(server, path, "POST", Origin="http://127.0.0.1:1").status == 403
+        assert fetch(server, path).status == 405 and server.pages.inbox.empty()
+        assert fetch(server, path, "POST").status == 200
+        assert server.pages.inbox.get()[1].command == "estop"
 
 
 def test_only_its_own_page_may_connect(server):

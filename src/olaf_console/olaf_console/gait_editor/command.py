@@ -20,7 +20,7 @@ DRAFT_PERIOD = 0.5  # s; not with each edit, since it waits for the disk
 
 
 @dataclass(frozen=True)
-class Options:
+class GaitEditOptions:
     """Edit a gait in the browser, on this computer. Ctrl-C ends it, and keeps unsaved edits."""
 
     character: Annotated[
@@ -37,7 +37,7 @@ class Options:
 
 def main(argv: list[str]) -> int:
     options = tyro.extras.subcommand_cli_from_dict(
-        {"edit": Options}, prog="olaf gait", args=argv or ["--help"]
+        {"edit": GaitEditOptions}, prog="olaf gait", args=argv or ["--help"]
     )
     character = load_character(options.character.absolute())
     character = character.with_gait(options.gait) if options.gait else character

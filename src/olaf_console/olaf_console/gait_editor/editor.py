@@ -11,7 +11,7 @@ from pydantic import Field
 
 from olaf_console.gait_editor import saving
 from olaf_console.gait_editor.drafts import Drafts
-from olaf_console.gait_editor.findings import Finding, sweep
+from olaf_console.gait_editor.findings import GaitFinding, sweep
 from olaf_console.gait_editor.gait_file import GaitFile
 from olaf_console.gait_editor.open_gait import OpenGait
 from olaf_console.gait_editor.preview import curves, described, poses, preview
@@ -46,7 +46,7 @@ class Editor:
         neutral_pose(character)  # a character that cannot even stand is refused at the start
         self._character, self._drafts = character, Drafts(drafts)
         self._lock = threading.Lock()
-        self._swept: tuple[Style, list[Finding]] | None = None
+        self._swept: tuple[Style, list[GaitFinding]] | None = None
         self._ghost: tuple[object, Any] = None, None  # what it is of, and its poses
         self._draft_problem = ""
         self._gaits: dict[str, OpenGait] = {}
@@ -162,7 +162,7 @@ class Editor:
         saved = " ".join([f"Saved {path.name}.", *notes])
         return {"gait": name, "saved": saved}
 
-    def _findings(self, style: Style, wanted: Callable[[], bool]) -> list[Finding] | None:
+    def _findings(self, style: Style, wanted: Callable[[], bool]) -> list[GaitFinding] | None:
         if (swept := self._swept) and swept[0] == style:
             return swept[1]
         if (found := sweep(self._character, style, wanted)) is not None:

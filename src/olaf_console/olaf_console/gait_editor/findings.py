@@ -18,7 +18,7 @@ BATCH = 8  # velocities between two chances to give up
 
 
 @dataclass(frozen=True)
-class Finding:
+class GaitFinding:
     kind: str  # reach, range, speed and torque are limits; heat and balance are warnings
     joint: str
     text: str
@@ -31,7 +31,7 @@ class Finding:
         return self.kind not in ("heat", "balance")
 
 
-def joint_findings(character: Character, demands: Demands, velocity: Array) -> list[Finding]:
+def joint_findings(character: Character, demands: Demands, velocity: Array) -> list[GaitFinding]:
     """For each row of `velocity`."""
     body, shares, found = character.body, demands.shares(character), []
     rms = np.sqrt(np.square(demands.torque).mean(1))
@@ -46,7 +46,9 @@ def joint_findings(character: Character, demands: Demands, velocity: Array) -> l
                 f"A foot is {miss.max() * 100:.1f} cm out of reach."
                 " Lower the pelvis or shorten the cycle"
             )
-            found.append(Finding("reach", "", text, miss.max(), command, _where(miss > MAX_MISS)))
+            found.append(
+                GaitFinding("reach", "", text, miss.max(), command, _where(miss > MAX_MISS))
+            )
         for kind, share in shares.items():
             if not reached and kind != "range":
                 continue  # a leg that strains for its place has no meaningful speed or torque
@@ -55,17 +57,17 @@ def joint_findings(character: Character, demands: Demands, velocity: Array) -> l
                 at = (row, int(share[row, :, j].argmax()), j)
                 name, text = body.names[j], _need(character, demands, kind, at)
                 text, phases = f"{_title(name)} needs {text}", _where(over[:, j])
-                found.append(Finding(kind, name, text, share[at], command, phases))
+                found.append(GaitFinding(kind, name, text, share[at], command, phases))
         for j in _where(reached & (rms[row] > lasting)):
             text = (
                 f"{_title(body.names[j])} would overheat in a long walk:"
                 f" {rms[row, j]:.3g} N·m RMS where it can keep up {lasting[j]:.3g}"
             )
-            found.append(Finding("heat", body.names[j], text, rms[row, j], command, []))
+            found.append(GaitFinding("heat", body.names[j], text, rms[row, j], command, []))
     return found
 
 
-def balance_findings(reaction: GroundReaction, velocity: Array) -> list[Finding]:
+def balance_findings(reaction: GroundReaction, velocity: Array) -> list[GaitFinding]:
     lifted, outside = reaction.lifted, reaction.margin < 0
     if lifted.any():
         text, phases = "He would leave the floor. Bounce less, or more slowly", lifted
@@ -74,12 +76,12 @@ def balance_findings(reaction: GroundReaction, velocity: Array) -> list[Finding]
         text, phases = f"The centre of pressure leaves the support by {far:.2f} cm", outside
     else:
         return []
-    return [Finding("balance", "", text, 0.0, velocity.tolist(), _where(phases))]
+    return [GaitFinding("balance", "", text, 0.0, velocity.tolist(), _where(phases))]
 
 
 def sweep(
     character: Character, style: Style, wanted: Callable[[], bool] = lambda: True
-) -> list[Finding] | None:
+) -> list[GaitFinding] | None:
     """The worst of each kind and joint over the command ranges; None once no longer `wanted`."""
     grid, found = velocity_grid(character.commands.velocity, style), []
     for start in range(0, len(grid), BATCH):

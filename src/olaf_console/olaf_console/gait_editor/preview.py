@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from olaf_console.gait_editor.findings import Finding, balance_findings, joint_findings
+from olaf_console.gait_editor.findings import GaitFinding, balance_findings, joint_findings
 from olaf_core import Array, rotations
 from olaf_core.character import Character
 from olaf_core.signals import Pose
@@ -56,7 +56,7 @@ def poses(character: Character, style: Style, velocity: Array) -> list[list[floa
     return _rows(plan_cycles(character, style, velocity[None], phase, limited=False).pose)
 
 
-def described(findings: list[Finding]) -> list[dict[str, Any]]:
+def described(findings: list[GaitFinding]) -> list[dict[str, Any]]:
     return [asdict(each) | {"limit": each.is_limit} for each in findings]
 
 

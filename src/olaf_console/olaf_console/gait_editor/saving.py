@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from olaf_console.gait_editor.findings import Finding
+from olaf_console.gait_editor.findings import GaitFinding
 from olaf_console.gait_editor.open_gait import OpenGait
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
@@ -22,7 +22,7 @@ from olaf_policy.skills.walk import with_own_gait
 Steps = dict[str, Any]  # a title, a text, and steps that each have a text and a command
 
 
-def concerns(gait: OpenGait, name: str, findings: list[Finding]) -> dict[str, str]:
+def concerns(gait: OpenGait, name: str, findings: list[GaitFinding]) -> dict[str, str]:
     """Reasons to think twice before the gait is saved under `name`, each under a key."""
     file, found = gait.file, {}
     path = file.path_for(name)

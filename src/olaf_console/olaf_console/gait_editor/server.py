@@ -11,7 +11,7 @@ import numpy as np
 from aiohttp import web
 
 from olaf_console.gait_editor.editor import Editor
-from olaf_console.gait_editor.wording import DEGREES, FIELDS, Quantity
+from olaf_console.gait_editor.wording import DEGREES, FIELDS, FieldDisplay
 from olaf_console.web import MAX_REQUEST, WebServer
 from olaf_core import TICK
 from olaf_core.character import Character
@@ -66,7 +66,7 @@ def _settings(character: Character) -> dict[str, Any]:
     # In the mirror image of a step, a nod stays as it is, while a turn or a tilt changes sign.
     mirrors |= {f"neck.{n}": 1 if np.abs(data.joint(n).xaxis).argmax() == 1 else -1 for n in neck}
     fields = FIELDS | {
-        f"neck.{n}": Quantity(n.replace("_", " ").capitalize(), *DEGREES) for n in neck
+        f"neck.{n}": FieldDisplay(n.replace("_", " ").capitalize(), *DEGREES) for n in neck
     }
     return {
         "fields": {key: field._asdict() for key, field in fields.items()},

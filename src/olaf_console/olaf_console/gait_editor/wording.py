@@ -19,7 +19,7 @@ DEGREES, CENTIMETRES = ("°", 180 / math.pi), ("cm", 100.0)
 _BOUNDS = {"le": "at most", "lt": "under", "ge": "at least", "gt": "over"}
 
 
-class Quantity(NamedTuple):
+class FieldDisplay(NamedTuple):
     label: str
     unit: str = ""
     scale: float = 1.0  # from the file's unit
@@ -29,19 +29,19 @@ class Quantity(NamedTuple):
 
 
 FIELDS = {
-    "velocity": Quantity("Velocity"),
-    "events": Quantity("Timing", "s"),
-    "stance_width": Quantity("Stance width", *CENTIMETRES),
-    "splay": Quantity("Splay", *DEGREES),
-    "heel_strike": Quantity("Heel strike", *DEGREES),
-    "toe_off": Quantity("Toe off", *DEGREES),
-    "swing_height": Quantity("Swing height", *CENTIMETRES),
-    "pelvis_height": Quantity("Pelvis height", *CENTIMETRES),
-    "pelvis_roll": Quantity("Pelvis roll", *DEGREES),
-    "pelvis_pitch": Quantity("Pelvis pitch", *DEGREES),
-    "pelvis_yaw": Quantity("Pelvis yaw", *DEGREES),
-    "neck": Quantity("A neck curve", *DEGREES),
-    "phases": Quantity("Key times"),
+    "velocity": FieldDisplay("Velocity"),
+    "events": FieldDisplay("Timing", "s"),
+    "stance_width": FieldDisplay("Stance width", *CENTIMETRES),
+    "splay": FieldDisplay("Splay", *DEGREES),
+    "heel_strike": FieldDisplay("Heel strike", *DEGREES),
+    "toe_off": FieldDisplay("Toe off", *DEGREES),
+    "swing_height": FieldDisplay("Swing height", *CENTIMETRES),
+    "pelvis_height": FieldDisplay("Pelvis height", *CENTIMETRES),
+    "pelvis_roll": FieldDisplay("Pelvis roll", *DEGREES),
+    "pelvis_pitch": FieldDisplay("Pelvis pitch", *DEGREES),
+    "pelvis_yaw": FieldDisplay("Pelvis yaw", *DEGREES),
+    "neck": FieldDisplay("A neck curve", *DEGREES),
+    "phases": FieldDisplay("Key times"),
 }
 
 

@@ -2,6 +2,7 @@
 
 import { character } from "../character.js";
 import { $, write } from "../dom.js";
+import { emergencyStop } from "./estop.js";
 import { beyondDeadZone } from "./hands.js";
 
 const PERIOD = 30; // ms
@@ -23,6 +24,8 @@ function axis(pad, name) {
 // `command(name, words)` is called for each press of a button that has a job.
 export function watchGamepad(hands, command) {
   let pressed = null, rested = false;
+  // Some browsers go on giving a window that has lost the focus the pad's last values.
+  hands.onLetGo = () => (rested = false);
   setInterval(() => {
     const pads = [...(navigator.getGamepads?.() ?? [])].filter((each) => each?.connected);
     const pad = document.hidden ? null : pads.find((each) => each.mapping === "standard");
@@ -43,7 +46,7 @@ export function watchGamepad(hands, command) {
 
     const down = BUTTONS.filter((name) => button(pad, name) > 0.5);
     for (const name of down.filter((each) => !pressed?.includes(each))) {
-      if (name === map.buttons.estop) command("estop");
+      if (name === map.buttons.estop) emergencyStop();
       else if (!pressed) continue; // this press only woke the pad
       else if (name === map.buttons.cancel) command("cancel");
       else if (Object.hasOwn(map.clips, name)) command("play", map.clips[name]);

@@ -21,6 +21,8 @@ export const beyondDeadZone = (value) => Math.sign(value) * clamp((Math.abs(valu
 
 export class Hands {
   #held = new Map(); // by whatever holds it: the stick's name, and the three values
+  onLetGo = () => {};
+  #grips = new Set(); // the pointers that have come down since it last let go
   #shift = false;
   #changed;
 
@@ -68,7 +70,10 @@ export class Hands {
     if (moving() !== before) this.#changed();
   }
 
+  // Whatever is still held does nothing until it is taken up anew.
   letGo() {
+    this.#grips.clear();
+    this.onLetGo();
     for (const holder of [...this.#held.keys()]) this.hold(holder);
   }
 
@@ -84,10 +89,14 @@ export class Hands {
     element.onpointerdown = (event) => {
       if (event.button) return;
       element.setPointerCapture(event.pointerId);
+      this.#grips.add(event.pointerId);
       this.hold(holder(event), name, read(event));
     };
-    element.onpointermove = (event) => element.hasPointerCapture(event.pointerId) && this.hold(holder(event), name, read(event));
-    element.onpointerup = element.onpointercancel = element.onlostpointercapture = (event) => this.hold(holder(event));
+    element.onpointermove = (event) => this.#grips.has(event.pointerId) && this.hold(holder(event), name, read(event));
+    element.onpointerup = element.onpointercancel = element.onlostpointercapture = (event) => {
+      this.#grips.delete(event.pointerId);
+      this.hold(holder(event));
+    };
   }
 
   #key(event, down) {

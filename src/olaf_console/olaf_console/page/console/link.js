@@ -16,7 +16,12 @@ export class Link {
   constructor(sticks, show) {
     [this.#sticks, this.#show] = [sticks, show];
     this.#connect();
-    setInterval(() => this.live || show(), 100);
+    setInterval(() => {
+      if (this.live) return;
+      // Only by sending does a browser learn that the far end has given up on the socket.
+      if (performance.now() - this.#sent > RETRY) this.send();
+      show();
+    }, 100);
   }
 
   get open() {

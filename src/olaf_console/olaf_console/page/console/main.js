@@ -2,6 +2,7 @@
 
 import { character } from "../character.js";
 import { $, fill, html, isTyping, onSpace, set, write } from "../dom.js";
+import { carrier } from "./estop.js";
 import { watchGamepad } from "./gamepad.js";
 import { Hands } from "./hands.js";
 import { Link } from "./link.js";
@@ -138,7 +139,7 @@ for (const tab of $("tabs").children) {
 function press(button, event) {
   const { command: name, words, push } = button.dataset;
   if (name === "say") say(event);
-  else command(name, words, event, push ? { push: push.split(",").map((part) => part * $("push-speed").value) } : {});
+  else if (name !== "estop") command(name, words, event, push ? { push: push.split(",").map((part) => part * $("push-speed").value) } : {});
 }
 
 addEventListener("click", (event) => {
@@ -165,7 +166,6 @@ addEventListener("touchend", (event) => {
 
 onSpace((event) => command("stop", "", event));
 addEventListener("keydown", (event) => {
-  if (event.key === "Escape") return event.repeat || command("estop", "", event);
   if (event.target === $("line") && event.key === "Enter" && !event.isComposing) return say(event);
   if (isTyping(event) || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   const clip = clips[CLIP_KEYS.indexOf(event.code.replace(/^(Digit|Numpad|Key)/, ""))];
@@ -173,5 +173,11 @@ addEventListener("keydown", (event) => {
   else if (event.code === "KeyX") command("cancel", "", event);
 }, { capture: true });
 
+carrier.failed = refuse;
+carrier.send = (event) => {
+  refusal.until = 0;
+  link.send({ command: "estop" }, event);
+  return link.live;
+};
 watchGamepad(hands, command);
 show();

@@ -37,6 +37,11 @@ function follow({ sound, position }) {
   }
 }
 
+// A caption that is too long for its place scrolls as he speaks.
+function keepUp(caption, share) {
+  caption.scrollTop = share * caption.scrollHeight - caption.clientHeight / 2;
+}
+
 export function showVoice({ voice, audio: names }, live) {
   const speaking = live && voice.duration > 0;
   // His own loudspeaker on this computer would make an echo.
@@ -50,4 +55,5 @@ export function showVoice({ voice, audio: names }, live) {
   const hint = forbidden ? " (click the page to hear him)" : "";
   if (speaking) write($("caption"), (voice.spoken ? voice.caption : `♪ ${voice.caption}`) + hint);
   else if (performance.now() - spoke > LINGER) write($("caption"), "");
+  if (speaking) keepUp($("caption"), voice.position / voice.duration);
 }

@@ -44,8 +44,9 @@ export class Link {
       while (this.#waiting.length) {
         const request = this.#waiting.shift();
         const reply = await post(request.action, { ...request.basis, ...this.outlook(), ...request.body });
-        // What waits was built on what has been refused, or on another gait.
-        if (reply.error || (request.basis.gait && reply.gait !== request.basis.gait)) this.#waiting = [];
+        // What waits was built on what has been refused, or on another gait. Save as takes it along.
+        const left = request.basis.gait && reply.gait !== request.basis.gait && !reply.saved;
+        if (reply.error || left) this.#waiting = [];
         this.receive(reply, request);
         // It follows from this page's own change, but never from one that a view has revealed.
         if (!["view", "train"].includes(request.action)) for (const each of this.#waiting) each.basis = this.basis();
