@@ -90,7 +90,7 @@ def _assign(mapping: Any, values: Mapping[str, Any], defaults: Mapping[str, Any]
         if private and isinstance(old, list) and len(old) == len(value):
             for index in (index for index, item in enumerate(value) if item != old[index]):
                 old[index] = _plain(value[index])
-        elif private and isinstance(old, dict) and value and not old.merge:
+        elif private and isinstance(old, CommentedMap) and value and not old.merge:
             for gone in set(old) - {_spelling(old, each) for each in value}:
                 del old[gone]
             _assign(old, value, {})

@@ -74,7 +74,7 @@ def check_style(character: Character, style: Style) -> None:
 
 
 def _explain(problem: Mapping[str, Any]) -> str:
-    _, name, key, *_ = *problem["loc"], "", "", ""
+    _, name, key = [*problem["loc"], "", "", ""][:3]
     reason = problem["msg"].removeprefix("Value error, ").rpartition(": ")[2]
     if key not in FIELDS:
         return f"In {name or 'the samples'}: {reason}"
