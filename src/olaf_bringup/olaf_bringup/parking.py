@@ -91,6 +91,6 @@ class Parking:
         now = time.monotonic()
         # A terminal that closes may hang up twice, and nobody meant that as an emergency.
         self._urgent |= number != signal.SIGHUP and now - self._first > self._echo
-        self._hung_up |= number == signal.SIGHUP and self._first == math.inf
+        self._hung_up |= number != signal.SIGINT and self._first == math.inf  # nobody may be there
         self._first = min(self._first, now)
         self._set_stop()

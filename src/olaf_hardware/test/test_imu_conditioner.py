@@ -155,3 +155,13 @@ def test_a_frozen_orientation_hides_no_fall_however_long_he_lies(frozen):
     ticks[10:, :, frozen] = ticks[9, :, frozen]
     conditioner, readings = condition(ticks.repeat(2, axis=1))
     assert pitch_of(readings[55:]).min() > 0.9 and "orientation" in conditioner.trouble
+
+
+def test_a_frozen_orientation_whose_last_digit_flickers_is_not_blamed_on_the_gyro():
+    conditioner = Conditioner((0, 0, 0))
+    for tick in range(90):
+        rate, tilt = 0.5 * (tick >= 50) + 1e-4 * (tick % 3), 0.01 * max(tick - 50, 0)
+        force = (-9.81 * math.sin(tilt), 0.001 * (tick % 5), 9.81 * math.cos(tilt))
+        reading = conditioner.tick([Sample((1, 0, 0, tick % 2 / 32768), (0, rate, 0), force)])
+    assert "orientation is frozen" in conditioner.trouble
+    assert 2 * math.asin(reading.orientation[2]) == pytest.approx(tilt, abs=0.05)

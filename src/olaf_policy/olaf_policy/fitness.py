@@ -1,5 +1,6 @@
 """Reasons not to arm a real robot, though its policies load and run in simulation."""
 
+import json
 import shlex
 import sys
 from collections.abc import Iterator, Mapping
@@ -10,11 +11,10 @@ from typing import NamedTuple
 from olaf_core.character import CHARACTER_FILE, Character
 from olaf_core.errors import OlafError
 from olaf_core.placeholders import placeholders_of
-from olaf_description import OLAF
 from olaf_motion.style import style_path
 from olaf_policy.contract import Contract, Provenance
 from olaf_policy.dynamics import Dynamics, material_changes
-from olaf_policy.policy import Policy, UnusablePolicy, load_policies, open_network
+from olaf_policy.policy import Policy, UnusablePolicy, load_policies
 
 
 class Objection(NamedTuple):
@@ -85,12 +85,12 @@ def trained_on(contract: Contract, provenance: Provenance) -> Dynamics | None:
     """The dynamics that a policy learnt, or None if that cannot be known.
 
     Files from release 0.1 do not hold them. But one whose last command names no `--character` was
-    trained on the packaged Olaf, whose values the shipped standing policy holds. That covers every
+    trained on the packaged Olaf, whose values of then are in olaf_0_1.json. That covers every
     policy in a copy of that release's Olaf folder.
     """
     if contract.dynamics is not None or not provenance.commands:
         return contract.dynamics
     if "--character" in provenance.commands[-1]:
         return None
-    shipped = open_network(OLAF / "policies/stand.onnx")[1].contract
-    return shipped.dynamics if shipped.joints == contract.joints else None
+    released: Dynamics = json.loads(Path(__file__).with_name("olaf_0_1.json").read_bytes())
+    return released if tuple(released["gain"]) == contract.joints else None

@@ -13,6 +13,7 @@ from olaf_core.character import Character
 from olaf_core.documents import validate
 from olaf_core.errors import OlafError
 from olaf_core.files import read_bytes
+from olaf_motion.style import style_path
 from olaf_policy.contract import METADATA_KEY, Metadata, contract_for, mismatch
 from olaf_policy.skills import installed_skills
 
@@ -82,9 +83,10 @@ def policy_path(character: Character, kind: str, folder: Path | None = None) -> 
 
 
 def find_policy(character: Character, kind: str, folder: Path | None = None) -> Path:
-    """The file in `folder` if there is one, and else the character's own."""
-    given = policy_path(character, kind, folder)
-    return given if given.exists() else policy_path(character, kind)
+    """The file in `folder` if there is one, and else the character's own for this gait."""
+    for_gait = character.folder / "policies" / style_path(character).stem
+    paths = (policy_path(character, kind, each) for each in (folder, for_gait) if folder)
+    return next(filter(Path.exists, paths), policy_path(character, kind))
 
 
 def load_policies(

@@ -19,6 +19,8 @@ from olaf_policy.skills.skill import LEAD
 from olaf_policy.skills.walk import with_own_gait
 from olaf_policy.smoothing import SmoothCommand
 
+_FADE = 0.1  # s
+
 
 class Motions:
     """A character's gait and standing poses, which skills share. They take seconds to build."""
@@ -59,6 +61,7 @@ class Reference:
         self.pose: Pose = Pose(*(np.zeros((count, n)) for n in (3, 3, len(character.body))))
         self.rate: Pose = self.pose  # of the pose, over the last tick
         self.set_points = self.pose.joints  # what the targets are before the policy's residual
+        self._offset = _flat(self.pose)  # from the skill's own pose, which fades
         self._fresh = np.ones(count, dtype=bool)
 
     @property
@@ -105,8 +108,9 @@ class Reference:
         for skill in self.skills:
             skill.sense(now)
         self._follow(now, staying=asked == self.active)
+        before = self.active
         self._switch(now, asked, interruptible)
-        self._pose(now)
+        self._pose(now, self.active != before)
         self._move_path(estimator)
         self._fresh[:] = False
 
@@ -148,15 +152,28 @@ class Reference:
         self.began &= ~(now.stepping & self.walking) | self._fresh
         now.phase = self.phase
 
-    def _pose(self, now: Situation) -> None:
+    def _pose(self, now: Situation, switched: Array) -> None:
         flat = np.empty((len(self.phase), 6 + self.set_points.shape[1]))
         self.set_points = np.empty_like(self.set_points)
         for skill, robots in self.in_charge():
             pose, self.set_points[robots] = skill.pose(now, robots)
             flat[robots] = _flat(pose)
-        rate = (flat - _flat(self.pose)) / TICK * ~self.began[:, None]
+        self._fade(flat, switched & ~self.began & ~self.interrupted)
+        rate = (flat - _flat(self.pose)) / TICK
+        # Two skills' poses are of different motions, so their difference is no speed.
+        rate = np.where(switched[:, None], _flat(self.rate), rate) * ~self.began[:, None]
         self.pose = Pose(flat[:, :3], flat[:, 3:6], flat[:, 6:])
         self.rate = Pose(rate[:, :3], rate[:, 3:6], rate[:, 6:])
+
+    def _fade(self, flat: Array, handed_back: Array) -> None:
+        """In mid-stride, a skill that is handed a robot starts from the last one's pose."""
+        self._offset[self.began | self.interrupted] = 0
+        if handed_back.any():
+            expected = _flat(self.pose) + _flat(self.rate) * TICK
+            self._offset[handed_back] = (expected - flat)[handed_back]
+        flat += self._offset
+        self.set_points += self._offset[:, 6:]
+        self._offset *= 1 - TICK / _FADE
 
     def _move_path(self, estimator: Estimator) -> None:
         """It follows the velocity command while he steps, and else drifts to between his feet."""

@@ -7,6 +7,7 @@ import pytest
 
 from olaf_core.character import load_character
 from olaf_description import OLAF
+from olaf_policy.dynamics import COSTUME
 from olaf_policy.fitness import objections, trained_on
 from olaf_policy.gaits import check_policies
 from olaf_policy.policy import load_policies, open_network
@@ -54,8 +55,8 @@ def masses(factor):
 )
 def test_a_material_change_is_named_and_the_policies_still_load(tmp_path, edit, named):
     character = changed(tmp_path, *edit)
-    walk, stand = objections(character, load_policies(character))
-    assert named in walk and named in stand
+    walk, stand, recover = objections(character, load_policies(character))
+    assert named in walk and named in stand and named in recover
     assert f"--from {character.folder}/policies/walk.onnx" in walk
 
 
@@ -86,6 +87,7 @@ def test_every_shipped_policy_learnt_the_same_olaf_which_older_files_are_held_to
     assert len(stored) > 2
     for metadata in stored:
         older, made = metadata.contract.model_copy(update={"dynamics": None}), metadata.provenance
-        assert trained_on(older, made) == metadata.contract.dynamics is not None
+        without_costume = {k: v for k, v in metadata.contract.dynamics.items() if k not in COSTUME}
+        assert trained_on(older, made) == without_costume
     own = made.model_copy(update={"commands": ("olaf train all --character=mine",)})
     assert trained_on(older, own) is None

@@ -16,7 +16,7 @@ PUBLIC = {
     "look_at": _COMMAND,
     "show/override": _COMMAND,
     "robot_joint_commands": _COMMAND,
-    "battery_state": Rule(hold=10.0, occasional=True),  # a monitor may report seldom
+    "battery_state": Rule(hold=3.0, occasional=True),  # a successor is heard before he rests
     "sim/push": Rule(hold=0.0, occasional=True),
 }
 RULES = PUBLIC | {

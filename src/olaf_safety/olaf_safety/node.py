@@ -162,7 +162,10 @@ class SupervisorNode(TickNode):
             self._publish()
 
     def _on_imu_trouble(self, trouble: String) -> None:
-        self._imu_trouble = trouble.data
+        if self._starts_standing and trouble.data:
+            self.ignore("imu/trouble", "a report, since a simulator has no IMU driver")
+        else:
+            self._imu_trouble = trouble.data
 
     def _read_orientation(self, tick: Tick) -> tuple[float, ...] | None:
         """The newest usable one, unless it is stale."""

@@ -188,10 +188,10 @@ class Supervisor:
         return True, f"sitting down ({self.reason})"
 
     def operator_lost(self) -> tuple[bool, str]:
-        """A rest that nobody asked for, as when his terminal closes."""
+        """A rest that nobody asked for, as when his terminal closes or his computer shuts down."""
         if not self.may_drive:
             return self._refuse("rest")
-        self._must_rest = self._must_rest or "his terminal has closed"
+        self._must_rest = self._must_rest or "his run is being ended"
         return True, self._must_rest
 
     def estop(self) -> tuple[bool, str]:

@@ -107,6 +107,14 @@ def test_the_tilt_is_read_from_a_quaternion_of_any_heading_and_length(surroundin
     assert surroundings.fault() == f"fell: the torso tilted {tilt:.0f}°"
 
 
+def test_a_simulated_robot_ignores_an_imu_driver_s_trouble(surroundings, probe):
+    ignored = []
+    surroundings.node.ignore = lambda *words: ignored.append(words)
+    probe.node.create_publisher(String, "imu/trouble", qos.LATCHED).publish(String(data="frozen"))
+    probe.until(lambda: ignored)
+    assert all(surroundings.tick().walk for _ in range(30)) and ignored[0][0] == "imu/trouble"
+
+
 class RealRobot(Surroundings):
     """With two drivers, which report before each tick."""
 

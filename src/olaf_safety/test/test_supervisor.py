@@ -144,7 +144,7 @@ def stiff():
 def test_one_who_cannot_sit_raises_the_alarm_and_stands_until_he_is_held(stiff, cause, end):
     stiff.observe(cause) if cause else stiff.operator_lost()
     stiff.observe(Signs(asked_to_walk=True, time=1000))
-    why = (cause.overheated or cause.drained) if cause else "his terminal has closed"
+    why = (cause.overheated or cause.drained) if cause else "his run is being ended"
     assert (stiff.mode, stiff.alarm, stiff.may_walk) == (Mode.STANDING, True, False)
     assert stiff.reason.startswith("he must rest but cannot sit") and stiff.reason.endswith(why)
     assert stiff.operator_lost() == (True, why)

@@ -73,8 +73,9 @@ def test_he_steps_on_a_slope_and_under_a_load_even_when_he_may_not_walk(motions,
     assert not loop.fell.any() and loop.recoveries.any()
 
 
-def test_recovery_takes_over_from_any_gait_and_hands_back_without_a_jerk():
-    character, policies = choose_gait(CHARACTER, "bouncy")
+@pytest.mark.parametrize("gait", ["bouncy", "sneaky"])
+def test_recovery_takes_over_from_any_gait_and_hands_back_without_a_jerk(gait):
+    character, policies = choose_gait(CHARACTER, gait)
     loop, changes = loop_of(Motions(character), 6, policies=policies), []
     loop.command.walk[:], loop.command.velocity[:, 0] = True, 0.2
     loop.run(1.0)
@@ -84,10 +85,10 @@ def test_recovery_takes_over_from_any_gait_and_hands_back_without_a_jerk():
         loop.step()
         change = np.linalg.norm(loop.robot.torso().velocity - speed, axis=1)
         changes.append((interrupted, change))
-    assert loop.recoveries.all() and not (loop.fell | loop.reference.interrupted).any()
+    assert (loop.recoveries == 1).all() and not (loop.fell | loop.reference.interrupted).any()
     interrupted, change = np.moveaxis(changes, 1, 0)
     for tick, robot in np.argwhere(np.diff(interrupted, axis=0) < 0):
-        assert change[tick : tick + 10, robot].max() < 1.5 * change[-30:].max()
+        assert change[tick : tick + 10, robot].max() < 0.18  # m/s a tick; a calm step has 0.1
 
 
 def test_at_a_wall_he_stops_pressing_until_he_is_sent_another_way(motions):

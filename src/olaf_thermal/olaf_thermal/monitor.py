@@ -19,6 +19,7 @@ from olaf_thermal.spikes import MAX_STEP, WINDOW, SpikeFilter
 PERIOD = 0.5  # s, between estimates; in between, the load is only summed
 MAX_GAP = 2.0  # s without a state, after which the load is unknown and the monitor starts afresh
 _STALL = 3.0  # °C by which a temperature should have risen, while its reading stood still
+_FLICKER = 1.0  # °C; a stuck sensor's last digit may still change
 _NEAR_LIMIT = 10.0  # °C
 _LOAD_MEMORY = 3.0  # s: several strides, so that a forecast does not swing with the gait
 
@@ -111,6 +112,7 @@ class Monitor:
         self._recent = np.zeros_like(self._sums)  # their means
         self._reading = self._modelled = self._projected = self._predicted = reading
         self._learnt = np.array([1 + 0 * reading, 0 * reading])  # the filter's gain and offset
+        self._anchor = reading  # where each reading last moved to
         self._stalled = np.zeros(len(reading), dtype=bool)
         self._housing_temperature = self._housing.settled(self._model, reading)
         self._estimator, self._check = (
@@ -156,7 +158,8 @@ class Monitor:
         model. Near the limit that is too dangerous to believe. If the reading is right after all,
         easing the load makes it change, which clears it.
         """
-        moved = reading != self._reading
+        moved = np.abs(reading - self._anchor) > _FLICKER
+        self._anchor = np.where(moved, reading, self._anchor)
         self._learnt = np.where(moved, self._estimator.corrections, self._learnt)
         gain, offset = self._learnt
         learnt = ThermalModel(model.cooling, model.heating * gain, model.ambient + offset)

@@ -4,6 +4,7 @@ from scipy.integrate import solve_ivp
 
 from olaf_core.schema import Thermal
 from olaf_thermal.health import Level
+from olaf_thermal.model import ThermalModel
 from olaf_thermal.monitor import Monitor
 from olaf_thermal.sensor_check import Sensor
 
@@ -155,3 +156,17 @@ def test_an_actuator_that_drops_out_and_returns_cooler_is_believed_and_troubles_
     assert known[10] == known[49] == [True, True] and known[30] == [False, True]
     assert [health.message for health in monitor.health()] == ["ok", "ok"]
     assert monitor.temperature == pytest.approx(level, abs=0.1)
+
+
+@pytest.mark.parametrize(("low", "high", "period"), [(70, 71, 1), (60, 61, 37), (70, 70.01, 3)])
+def test_a_stuck_sensor_whose_last_digit_flickers_is_replaced_by_the_model(low, high, period):
+    neck = [NECK]
+    model, true, torque = ThermalModel.of(neck), np.array([float(low)]), np.array([2.7])
+    monitor = Monitor(neck, 0.0, true)
+    for tick in range(1, 1500):
+        true = model.advance(true, torque, 0.02)
+        monitor.observe(
+            tick * 0.02, torque, 0 * torque, np.array([(low, high)[tick // period % 2]])
+        )
+        assert true < 78 or monitor.trusted > true - 4
+    assert true > 90 and monitor.health()[0].sensor == Sensor.STUCK

@@ -46,6 +46,7 @@ def _train_all(options: TrainAll, command: str) -> int:
         print(json.dumps(result.as_json()))
         return 0 if result.passed else 1
     verdict = "Every policy passes" if result.passed else "Not every policy passes"
+    verdict = verdict if result.tests else "No policy was due for its test"
     print(f"{verdict}, after {result.minutes:.1f} minutes.")
     for kind, test in result.tests.items():
         print(f"  {kind} {test.summary()}")

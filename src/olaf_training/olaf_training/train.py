@@ -20,7 +20,7 @@ from olaf_core.stopping import stop_handler
 from olaf_policy.contract import Metadata, contract_for
 from olaf_policy.dynamics import material_changes
 from olaf_policy.fitness import trained_on
-from olaf_policy.policy import Policy, policy_path
+from olaf_policy.policy import Policy, find_policy, policy_path
 from olaf_policy.reference import Motions
 from olaf_sim.variation import Variation
 from olaf_training.acceptance import AcceptanceTest
@@ -83,7 +83,7 @@ def train(
         count,
         seed,
         cores(options),
-        _partner_policies(kind, character, (out, partners, None), console),
+        _partner_policies(kind, character, (out, partners or out), console),
     )
     title = stage.name if options.stage else kind
     columns = (
@@ -222,15 +222,14 @@ def _owed(run: Run) -> tuple[str, ...]:
 
 
 def _partner_policies(
-    kind: str, character: Character, folders: tuple[Path | None, ...], console: Console
+    kind: str, character: Character, folders: tuple[Path, Path], console: Console
 ) -> dict[str, Path]:
-    """Each from the first of `folders` that has it, or none if one is missing."""
+    """Each from the first of `folders` that has it, or the character's. None if one is missing."""
     found = {}
     for skill in task_named(kind).partners:
-        paths = (
-            policy_path(character, skill, folder) for folder in sorted(folders, key=lambda f: not f)
-        )
-        if not (path := next(filter(Path.exists, paths), None)):
+        path = policy_path(character, skill, folders[0])
+        path = path if path.exists() else find_policy(character, skill, folders[1])
+        if not path.exists():
             console.print(f"There is no {skill} policy yet, so {kind} cannot learn to take over.")
             return {}
         Policy(path, character, skill)  # a misfit is named here, rather than in a worker

@@ -8,7 +8,7 @@ from typing import Any
 
 from olaf_core.errors import OlafError
 from olaf_core.files import write_atomic
-from olaf_policy.policy import policy_path
+from olaf_policy.policy import open_network, policy_path
 from olaf_training.acceptance import AcceptanceTest
 from olaf_training.checkpoint import checkpoint_path, load_checkpoint
 from olaf_training.options import Shared, Train, TrainAll
@@ -75,9 +75,10 @@ class Pipeline:
         if not run.resume and stage.starts_from:
             run = replace(run, start_from=self._result_of(self._recipe.stage(stage.starts_from)))
         if stage.steps:
-            last = [each for each in self._recipe.stages if self._policy(each) == policy][-1]
-            steps = None if run.resume else stage.steps
-            run = replace(run, minutes=None, steps=steps, tested=stage is last)
+            # One that has run to its end and failed its test gets a quarter more.
+            more = stage.steps / 4 if self._copy(stage).exists() else None
+            steps = more if run.resume else stage.steps
+            run = replace(run, minutes=None, steps=steps, tested=self._is_last(stage))
         else:
             left = self._minutes - (self._clock() - self._began) / 60
             run = replace(run, minutes=max(min(left, stage.time_share * self._minutes), _LEAST))
@@ -111,6 +112,15 @@ class Pipeline:
             raise OlafError(f"{options.folder}: no checkpoint to resume there")
         for policy in sorted(policies - begun if options.resume else policies):
             refuse_to_overwrite(policy)
+        known = {(stage.name, bool(stage.steps)) for stage in self._recipe.stages}
+        for policy in sorted(begun):
+            run = load_checkpoint(checkpoint_path(policy))[0]
+            last = run.stage
+            if (last.steps or run.quiet) and (last.name, bool(last.steps)) not in known:
+                raise OlafError(
+                    f"{policy} is from a stage '{last.name}' that the recipe {options.recipe} does "
+                    "not have, and would unlearn it; give the --recipe that it began with"
+                )
 
     def _policy(self, stage: Stage) -> Path:
         return policy_path(
@@ -124,7 +134,17 @@ class Pipeline:
         return self._copy(stage) if stage.steps else self._policy(stage)
 
     def _is_done(self, stage: Stage) -> bool:
-        return bool(self._options.resume and stage.steps and self._copy(stage).exists())
+        if not (self._options.resume and stage.steps and self._copy(stage).exists()):
+            return False
+        if not self._is_last(stage):
+            return True
+        verdict = open_network(self._policy(stage))[1].provenance.verdict
+        return bool(verdict and verdict.status == "passed")
+
+    def _is_last(self, stage: Stage) -> bool:
+        """Whether no later stage replaces its policy."""
+        same = [each for each in self._recipe.stages if self._policy(each) == self._policy(stage)]
+        return stage.name == same[-1].name
 
     def _has_begun(self, stage: Stage) -> bool:
         checkpoint = checkpoint_path(self._policy(stage))

@@ -145,3 +145,15 @@ def test_two_ranks_share_out_the_robots_and_end_with_one_network(recipe, tmp_pat
     assert first["optimizer_state_dict"]["state"][0]["step"] == 2 * 16
     for name, values in first["actor_state_dict"].items():
         assert np.array_equal(values, second["actor_state_dict"][name]), name
+
+
+def test_a_failed_last_stage_trains_on_and_another_recipe_is_refused(recipe, tmp_path, monkeypatch):
+    falls = iter([1, 1, 0])
+    monkeypatch.setattr(installed_tasks()["walk"], "trials", lambda *_: [({}, next(falls))])
+    path = recipe("format: 1\nstages: [{name: walk, skill: walk, steps: 128, robots: 8}]")
+    out = ["--out", str(tmp_path), "--threads", "1"]
+    flags = ["all", "--recipe", path, *out]
+    assert [commands.train(flags + ["--resume"] * (n > 0)) for n in range(4)] == [1, 1, 0, 0]
+    assert load_checkpoint(tmp_path / "walk.checkpoint.npz")[0].provenance.steps == 3 * 128
+    with pytest.raises(OlafError, match="give the --recipe that it began with"):
+        commands.train(["all", "--resume", *out])

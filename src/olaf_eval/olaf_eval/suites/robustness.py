@@ -20,7 +20,7 @@ from olaf_teleop.gamepad_map import load_gamepad_map
 from olaf_training.trials import mishaps
 from olaf_training.trials.bars import Bar
 from olaf_training.trials.following import RandomCommands
-from olaf_training.trials.trial import Series, Trial
+from olaf_training.trials.trial import Series, TrialRun
 
 BARS = {
     "kick_100": Bar("≥", 0.97),
@@ -133,7 +133,7 @@ def puppeteered(series: Series, count: int, seconds: float = _CALM_TIME) -> dict
     return _counts(trial) | {"clips": clips}
 
 
-def _counts(trial: Trial) -> dict[str, float]:
+def _counts(trial: TrialRun) -> dict[str, float]:
     return {
         "recoveries": int(trial.recoveries.sum()),
         "falls": int(trial.fell.sum()),

@@ -17,6 +17,7 @@ from olaf_hardware.imu.sample import Sample, Vector
 DISTRUST = 10.0  # s after a channel was last seen wrong; longer than it takes to sit down
 
 _FROZEN_AFTER = 2.5 * TICK  # s without any change in a channel's values
+_FLICKER = (1e-4, 0.0, 0.0)  # by channel, what is no change: three counts of a quaternion
 _MEMORY = 0.5  # s, of the mismatch between gyro and orientation
 _FROZEN_MISMATCH = 0.02  # rad that a frozen channel may miss
 _MISMATCH, _MISMATCH_SHARE = 0.05, 0.25  # rad that a live one may, plus this share of the motion
@@ -49,6 +50,7 @@ class CrossCheck:
         self._last: Sample | None = None
         self._time = 0.0  # s
         self._changed = [0.0, 0.0, 0.0]  # s, when each channel last did
+        self._anchors: list[Vector] = []  # and its values then
         self._faults: dict[int, tuple[str, float]] = {}  # by channel: the cause, and when last seen
         self._mismatch: Vector = _NONE  # rad
         self._frozen_mismatch: Vector = _NONE  # rad, the part of it since a channel froze
@@ -65,14 +67,14 @@ class CrossCheck:
         last, self._last = self._last, reading
         orientation, gyro, force = reading
         if last is None:
-            self._estimate = orientation
+            self._estimate, self._anchors = orientation, list(reading)
             return reading
-        self._advance(last, reading, seconds)
+        self._advance(reading, seconds)
         turn = turn_between(last.orientation, orientation)
         swept = scaled(mean_rate, seconds) if seconds < _LONGEST_STEP else turn
         if _ORIENTATION not in self._faults:
             self._compare_turns(last, reading, turn, swept, seconds)
-        if _ORIENTATION in self._faults or orientation == last.orientation:
+        if _ORIENTATION in self._faults or self._changed[_ORIENTATION] < self._time:
             self._propagate(swept, _NONE if self._frozen(_ACCELERATION) else force, seconds)
         else:
             self._estimate = orientation
@@ -88,11 +90,12 @@ class CrossCheck:
             self._blame(_ACCELERATION, "the IMU's accelerometer is frozen")
         return Sample(orientation, gyro, gravity if _ACCELERATION in self._faults else force)
 
-    def _advance(self, last: Sample, reading: Sample, seconds: float) -> None:
+    def _advance(self, reading: Sample, seconds: float) -> None:
         """Note which channels change, and trust those again that have long seemed right."""
         self._time += min(seconds, TICK)  # one repeated value after a pause is no freeze
         for channel in range(3):
-            if reading[channel] != last[channel]:
+            if math.dist(reading[channel], self._anchors[channel]) > _FLICKER[channel]:
+                self._anchors[channel] = reading[channel]
                 self._changed[channel] = self._time
         for channel, (_, seen) in list(self._faults.items()):
             if self._time > seen + DISTRUST and self._changed[channel] > seen:
