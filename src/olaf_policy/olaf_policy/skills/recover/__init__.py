@@ -30,6 +30,7 @@ CAUGHT = 0.07  # m by which a swinging foot is behind its place
 LEANING = 0.27  # rad of tilt from the reference
 STEADY = 0.75  # share of those, within which he must stay before it hands back
 HOLD = 1.0  # s, for so long
+EDGE = 0.95  # of the capture point, where it takes him from standing; the walk must be sooner
 HURRIED = (0.15, 0.5)  # between these the phase speeds up
 HIGHEST_RATE = 1.6  # of the phase, over the gait's own
 _SLOW = 0.14  # m/s; any slower, the way that he is sent counts for less
@@ -84,7 +85,7 @@ class Recover(Walk):
             in_charge, STEADY, 1
         )
         stumbling |= (self._swing_lag(now) > CAUGHT * self._scale**2) & ~in_charge
-        unsteady = np.where(now.stepping, stumbling, toppling(self._offset))
+        unsteady = np.where(now.stepping, stumbling, toppling(self._offset, EDGE))
         self._steady = (self._steady + TICK) * (in_charge & ~unsteady)
         return unsteady | (in_charge & (self._steady < HOLD))
 

@@ -13,14 +13,14 @@ from olaf_policy.skills.walk import LEFT_FIRST, RIGHT_FIRST, Walk
 if TYPE_CHECKING:
     from olaf_policy.reference import Motions
 
-# Of the capture point, from the middle of the feet to their edge. Olaf's wildest poses reach 0.7.
+# Of the capture point, from the middle of the feet to their edge. Olaf's wildest poses come close.
 LIMIT = 0.8
 HOLD = 1.0  # s for which he steps at least
 
 
-def toppling(capture_offset: Array) -> Array:
+def toppling(capture_offset: Array, limit: float = LIMIT) -> Array:
     """Whether standing cannot hold him, after a shove, on a slope or under a load."""
-    return np.asarray(np.abs(capture_offset).max(1) > LIMIT)
+    return np.asarray(np.abs(capture_offset).max(1) > limit)
 
 
 def first_phase(capture_offset: Array) -> Array:
