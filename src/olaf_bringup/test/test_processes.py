@@ -12,6 +12,7 @@ from sensor_msgs.msg import JointState
 from olaf_ros.loopback import exposed_sockets
 
 
+@pytest.mark.slow
 def test_a_node_that_dies_during_start_up_is_named_and_ends_the_run(simulate, probe):
     with simulate("--part", "body") as simulation:
         os.kill(probe.until(lambda: simulation.nodes().get("policy")), signal.SIGKILL)

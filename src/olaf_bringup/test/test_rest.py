@@ -26,6 +26,7 @@ def sits_upright(robot):
     return robot.position.z == pytest.approx(0.17, abs=0.01) and q.x**2 + q.y**2 < 0.001
 
 
+@pytest.mark.slow
 def test_heat_is_first_governed_and_then_rests_him(robot):
     reports = robot.probe.listen(DiagnosticArray, "diagnostics")
     assert robot.becomes("resting", within=30, each_tick=robot.holding(forward=0.2))

@@ -85,6 +85,7 @@ def once_under_way(robot, act):
     return meanwhile, states
 
 
+@pytest.mark.slow
 def test_calibration_finds_a_new_costume_and_the_robot_uses_it_at_once(
     robot, command, folder, capsys
 ):
@@ -101,6 +102,7 @@ def test_calibration_finds_a_new_costume_and_the_robot_uses_it_at_once(
     assert angle == pytest.approx(asked, abs=0.03)
 
 
+@pytest.mark.slow
 def test_the_sticks_are_recorded_and_an_unknown_clip_is_refused(robot, command, tmp_path, capsys):
     joy, take = robot.probe.publisher(Joy, "joy"), tmp_path / "take.yaml"
 
@@ -119,6 +121,7 @@ def test_the_sticks_are_recorded_and_an_unknown_clip_is_refused(robot, command, 
     assert "did you mean 'wave'" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_show_runs_to_its_end_or_to_ctrl_c(robot, command, folder):
     start = robot.position.x
     assert command("perform", folder / "brief.yaml") == 0
@@ -130,6 +133,7 @@ def test_a_show_runs_to_its_end_or_to_ctrl_c(robot, command, folder):
     assert robot.reaches(lambda: not states[-1].playing, 1)
 
 
+@pytest.mark.slow
 def test_a_fault_ends_a_show_and_refuses_the_next_and_a_calibration(robot, command, folder, capsys):
     fit, show = load_feedforward(folder, "jaw"), folder / "long.yaml"
     estop, _ = once_under_way(robot, lambda: robot.call("estop"))

@@ -74,6 +74,7 @@ def olaf(capsys):
     return run
 
 
+@pytest.mark.slow
 def test_each_command_reports_the_outcome_or_the_refusal(robot, olaf):
     assert olaf("rest") == (2, "olaf: cannot rest in mode off (not armed)\n")
     status, said = olaf("arm")

@@ -207,8 +207,8 @@ class ConsoleNode(OlafNode):
         ready = {name: client.service_is_ready() for name, client in self._triggers.items()}
         ready |= {"play": self._play.server_is_ready(), "hush": self._hush.service_is_ready()}
         ready |= dict.fromkeys(("say", "sound"), self._say.server_is_ready())
-        ready |= {"walk": self._cmd_vel.get_subscription_count()}
-        ready |= {"gaze": self._cmd_gaze.get_subscription_count(), "estop": True}
+        ready |= {"walk": self._cmd_vel.get_subscription_count() > 0}
+        ready |= {"gaze": self._cmd_gaze.get_subscription_count() > 0, "estop": True}
         self._absent = {name: "No node offers this" for name, there in ready.items() if not there}
         self._heat, self._surveyed = self._reports.heat.report(now), now
 

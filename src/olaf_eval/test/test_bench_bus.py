@@ -82,6 +82,7 @@ def test_an_unknown_benchmark_is_refused_with_the_valid_ones(capsys):
     assert "bus, gait, loop, train" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_every_figure_is_measured(real_time_priority, capsys, monkeypatch):
     # One fault of each way to cause one, since each costs a process. The drivers' tests have all.
     for name in set(FAULTS) - {"targets_stop", "driver_killed", "motor_reports_error"}:

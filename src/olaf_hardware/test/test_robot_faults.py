@@ -345,6 +345,7 @@ def test_lost_reads_reset_no_history_until_the_gap_is_long(robot):
     assert robot.says("fault", "neck_", "no reply")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["freeze", "zero_quaternion"])
 def test_an_imu_that_repeats_is_no_alarm_and_one_that_fails_is_a_fault(robot, fault):
     robot.arm()
@@ -413,6 +414,7 @@ def test_a_pause_of_200_ms_anywhere_is_ridden_out(robot, processes):
     assert any("rode out a pause" in each.status[0].message for each in reports)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["computer", "left_leg"])
 def test_a_longer_pause_ends_in_damping(robot, processes, name):
     robot.arm()
@@ -467,6 +469,8 @@ def end(robot, processes, name, number):
     buses = processes.children(driver.pid)
     family = buses + [processes.guardian(bus) for bus in buses]
     at = robot.signal(name, number, processes)
+    if number == signal.SIGKILL:  # or the clock runs on while the kernel is still closing its files
+        driver.wait(GIVE_UP)
     robot.run(0.14)
     # A guardian needs the clock for its stop frames, however late its bus process exits.
     robot.until(lambda: all(processes.stat(pid)[0] in "ZX" for pid in family))

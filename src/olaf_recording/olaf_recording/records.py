@@ -45,6 +45,7 @@ class Records:
     def __init__(self, path: Path, salvage: bool = False) -> None:
         self.path, self._salvage = path, salvage
         self.complete = False  # known once all are read: the writer closed the file
+        self._chunked = False
         self.damaged: list[int] = []  # byte offsets
 
     def __iter__(self) -> Iterator[McapRecord]:
@@ -99,7 +100,10 @@ class Records:
 
     def _parse(self, offset: int, opcode: int, body: bytes) -> list[McapRecord]:
         stream = ReadDataStream(io.BytesIO(body))
+        self._chunked |= opcode == Opcode.CHUNK
         if opcode == Opcode.MESSAGE:
+            if self._chunked:  # it has no checksum, and one wrong bit makes it of a chunk's index
+                raise ValueError("a message lies between chunks")
             return [Message.read(stream, len(body))]
         if opcode == Opcode.CHUNK:
             chunk = Chunk.read(stream)

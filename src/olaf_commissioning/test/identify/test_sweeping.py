@@ -60,6 +60,7 @@ def test_a_joint_that_rattles_in_its_play_is_warned_of(folder):
     assert "rattles" in findings.identify(sweep, before, findings.Rigging(link, None)).cautions[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(DRAWS))
 def test_hidden_delay_gain_and_friction_are_found(folder, seed):
     protocol, joint, load = BENCHES[seed % len(BENCHES)]
@@ -120,6 +121,7 @@ def knee(folder, identify, tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 def test_a_sweep_keeps_off_the_stop_and_its_values_reach_the_character(knee, folder, identify):
     status, report, _ = knee()
     assert (status, report["written"]) == (0, "measured.left_knee")
