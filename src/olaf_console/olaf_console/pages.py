@@ -38,7 +38,7 @@ class Message(Section):
     gaze: tuple[Share, Share, Share] = (0, 0, 0)  # left, up and roll, of his reach
     command: Service | Verb | None = None
     words: str = ""  # a line, or the name of a clip or a sound
-    push: tuple[Annotated[float, Field(ge=-2, le=2)], Annotated[float, Field(ge=-2, le=2)]] = (0, 0)
+    push: tuple[Annotated[float, Field(ge=-4, le=4)], Annotated[float, Field(ge=-4, le=4)]] = (0, 0)
 
     def is_late(self, now: float) -> bool:
         return not 0 <= now - self.seen <= TIMEOUT

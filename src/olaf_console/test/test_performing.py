@@ -109,7 +109,7 @@ def test_a_second_line_has_its_own_caption_and_is_not_called_interrupted(tab):
 
 
 def test_after_a_fall_the_page_offers_what_stands_him_up(tab):
-    tab.page.locator("#push-speed").fill("2")
+    tab.page.locator("#push-speed").fill("4")
     tab.do(lambda: tab.click("Push left"), lambda: "lying down" in tab.text("#power"))
     tab.shows("#next", "Back to start")
     assert tab.button("Arm").is_disabled() and tab.button("Reset").is_disabled()
