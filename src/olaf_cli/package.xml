@@ -18,6 +18,7 @@
   <exec_depend>olaf_core</exec_depend>
   <exec_depend>olaf_description</exec_depend>
   <exec_depend>olaf_import</exec_depend>
+  <exec_depend>olaf_motion</exec_depend>
   <exec_depend>olaf_msgs</exec_depend>
   <exec_depend>olaf_policy</exec_depend>
   <exec_depend>olaf_recording</exec_depend>

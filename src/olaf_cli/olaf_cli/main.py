@@ -37,6 +37,7 @@ COMMANDS = {
     "say": ("olaf_cli.say:main", "Have him say a sound file or a text"),
     "perform": ("olaf_cli.perform:main", "Run a timed show of clips, speech and walking"),
     "clips": ("olaf_cli.clips:main", "List, check, record or import clips"),
+    "preview": ("olaf_cli.preview:main", "Draw a clip, gait or show quickly, with no physics"),
     "teleop": ("olaf_cli.teleop:main", "Puppeteer him with a gamepad or the keyboard"),
     "show": ("olaf_cli.show:main", "Fit the linkages' maps, or calibrate the jaw"),
     "import": ("olaf_import.commands:import_command", "Make a character from a URDF or MJCF"),

@@ -1,4 +1,4 @@
-"""A film set: the character on a floor, lit, and a camera that tracks him."""
+"""A film set: the character on a floor, lit, and a camera that tracks him or is fixed."""
 
 from collections.abc import Sequence
 
@@ -16,15 +16,30 @@ ELEVATION = 6.0  # degrees
 FIELD_OF_VIEW = 24.0  # degrees
 MARGIN = 1.2  # the picture's height over his
 FLOOR_SIZE = 12.0  # m, from the centre; the floor moves with him
+STAGE_ELEVATION = 12.0  # degrees: high enough to show how far upstage he is
+REACH = 0.42  # of his height: how far to each side a fixed camera leaves room for his arms
 
 
 class Camera:
-    """Needs a current OpenGL context from its creation until `close`."""
+    """Needs a current OpenGL context from its creation until `close`.
+
+    Given a `stage`, which is rows of points on the floor in m, it stands still and shows him whole
+    at each of them. Otherwise it follows him.
+    """
 
     def __init__(
-        self, character: Character, width: int, height: int, shapes: Sequence[DrawnBox] = ()
+        self,
+        character: Character,
+        width: int,
+        height: int,
+        shapes: Sequence[DrawnBox] = (),
+        draft: bool = False,
+        stage: Array | None = None,
     ) -> None:
-        self._model = _film_set(character, width, height, shapes)
+        self._stage = stage
+        across = 0.0 if stage is None else np.linalg.norm(np.ptp(stage, axis=0))
+        floor = FLOOR_SIZE + TILE * np.ceil(4 * across / TILE)
+        self._model = _film_set(character, width, height, shapes, floor, draft)
         self._tall = [
             self._model.geom(f"film_{shape.name}").id
             for shape in shapes
@@ -44,6 +59,7 @@ class Camera:
         self._view.distance = (
             MARGIN * self._puppet.height / 2 / np.tan(np.radians(FIELD_OF_VIEW / 2))
         )
+        self._usual = self._view.distance, self._context.fogStart, self._context.fogEnd
         self.cut(0.0)
 
     def cut(self, heading: float, bearing: float = BEARING) -> None:
@@ -51,12 +67,34 @@ class Camera:
         self._view.azimuth = 180 + bearing + np.degrees(heading)
         light = rotations.turn(np.array([-0.6, -0.25, -0.9]), np.array(heading))
         self._model.light_dir[0] = light / np.linalg.norm(light)
+        if self._stage is not None:
+            self._take_in(self._stage)
+
+    def _take_in(self, stage: Array) -> None:
+        """Aim at the middle of the stage, from the least distance at which all of it is in view."""
+        view, height = self._view, self._puppet.height
+        view.elevation = -STAGE_ELEVATION
+        middle = (stage.min(0) + stage.max(0)) / 2
+        view.lookat[:] = middle[0], middle[1], 0.48 * height
+        points = np.vstack([stage, stage + np.array([0, 0, height])]) - view.lookat
+        axes = rotations.from_euler(np.radians([0, STAGE_ELEVATION, view.azimuth]))
+        depth, side, up = (points @ axes).T
+        aspect = self._viewport.width / self._viewport.height
+        half = np.maximum(
+            (abs(side) + REACH * height) / aspect, abs(up) + (MARGIN - 1) * height / 2
+        )
+        view.distance = np.max(half / np.tan(np.radians(FIELD_OF_VIEW / 2)) - depth)
+        distance, fog_start, fog_end = self._usual
+        further = view.distance + depth.max() - distance
+        self._context.fogStart, self._context.fogEnd = fog_start + further, fog_end + further
 
     def shoot(self, position: Array, rotation: Array, angles: Array, elapsed: float) -> Array:
         """An RGB picture of this torso pose and these joint angles, `elapsed` s after the last."""
         model, centre = self._model, self._follower.follow(position, elapsed)
-        self._view.lookat[:] = centre[0], centre[1], 0.48 * self._puppet.height
-        model.body("film_floor").pos = centre - centre % TILE
+        if self._stage is None:
+            self._view.lookat[:] = centre[0], centre[1], 0.48 * self._puppet.height
+        below = self._view.lookat * (1, 1, 0)
+        model.body("film_floor").pos = below - below % TILE
         model.light_pos[0] = centre - 2 * self._puppet.height * model.light_dir[0]
         data = self._puppet.pose(position, rotations.to_quaternion(rotation), angles)
         mujoco.mj_camlight(model, data)
@@ -88,7 +126,12 @@ class Camera:
 
 
 def _film_set(
-    character: Character, width: int, height: int, shapes: Sequence[DrawnBox]
+    character: Character,
+    width: int,
+    height: int,
+    shapes: Sequence[DrawnBox],
+    floor: float,
+    draft: bool,
 ) -> mujoco.MjModel:
     spec = character.spec()
     for shape in shapes:
@@ -104,11 +147,15 @@ def _film_set(
         spec.delete(light)
     look = spec.visual
     look.global_.offwidth, look.global_.offheight, look.global_.fovy = width, height, FIELD_OF_VIEW
-    look.quality.numslices, look.quality.numstacks, look.quality.shadowsize = 40, 24, 2048
+    look.quality.numslices, look.quality.numstacks = (16, 10) if draft else (40, 24)
+    look.quality.shadowsize = 512 if draft else 1024 if height < 300 else 2048
+    if draft:
+        look.quality.offsamples, look.quality.numquads = 0, 1
     look.headlight.ambient, look.headlight.diffuse = [0.52, 0.55, 0.6], [0.24] * 3
     look.headlight.specular = [0] * 3
     spec.stat.extent = 3 * character.standing_height  # the unit of the distances below
     look.map.shadowclip, look.map.fogstart, look.map.fogend, look.map.znear = 1.0, 3.2, 7.0, 0.2
+    look.map.zfar *= floor / FLOOR_SIZE
     if shapes:  # the fog that hides the floor's edge must not hide the scene
         look.map.fogstart, look.map.fogend = 0.6 * FLOOR_SIZE, FLOOR_SIZE
     sky = np.divide(SKY, 255)
@@ -132,9 +179,9 @@ def _film_set(
         name="film_floor", type=mujoco.mjtTexture.mjTEXTURE_2D, width=128, height=128, nchannel=3
     )
     texture.data = tile.tobytes()
-    material = spec.add_material(name="film_floor", texrepeat=[2 * FLOOR_SIZE / TILE] * 2)
+    material = spec.add_material(name="film_floor", texrepeat=[2 * floor / TILE] * 2)
     material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = "film_floor"
     spec.worldbody.add_body(name="film_floor").add_geom(
-        type=mujoco.mjtGeom.mjGEOM_PLANE, size=[FLOOR_SIZE, FLOOR_SIZE, 1], material="film_floor"
+        type=mujoco.mjtGeom.mjGEOM_PLANE, size=[floor, floor, 1], material="film_floor"
     )
     return spec.compile()

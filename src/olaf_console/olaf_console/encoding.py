@@ -4,12 +4,12 @@ import subprocess
 import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import imageio_ffmpeg
 
-from olaf_core import Array
+from olaf_core import TICK, Array
 from olaf_core.errors import OlafError, unknown_name
 from olaf_core.files import write_atomic
 
@@ -22,6 +22,10 @@ class Format:
     longest: float  # s
     options: str  # for ffmpeg
     with_sound: str = ""  # its options for adding sound to the film; empty if there can be none
+
+    def draft(self) -> "Format":
+        """Half as wide and high, at 10 frames a second."""
+        return replace(self, width=self.width // 2, height=self.height // 2, period=5 * TICK)
 
 
 @dataclass
@@ -56,6 +60,12 @@ def format_for(path: Path) -> Format:
     """The format that the suffix names, once it is known that the file can be written."""
     if path.suffix.lower() not in FORMATS:
         raise OlafError(f"{path}: {unknown_name('video suffix', path.suffix, FORMATS)}")
+    check_writable(path)
+    return FORMATS[path.suffix.lower()]
+
+
+def check_writable(path: Path) -> None:
+    """Raise an `OlafError` now if writing `path` would fail once the work is done."""
     try:
         if path.is_dir():
             raise OlafError(f"{path}: cannot write it: it is a folder")
@@ -64,7 +74,6 @@ def format_for(path: Path) -> Format:
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise OlafError(f"{path}: cannot write it: {error.strerror}") from None
-    return FORMATS[path.suffix.lower()]
 
 
 def encode(
