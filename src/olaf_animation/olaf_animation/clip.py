@@ -10,6 +10,7 @@ import numpy as np
 from olaf_animation.channels import Channels
 from olaf_animation.curves import Key, sample
 from olaf_core import TICK, Array
+from olaf_motion.footwork import Step
 
 
 class Cue(NamedTuple):
@@ -27,11 +28,19 @@ class Clip:
     roles: bool | None = (
         None  # whether channels are roles, to be fitted; None leaves it to the names
     )
+    steps: Sequence[Step] = ()
+    legs: Mapping[str, Sequence[Key]] = field(default_factory=dict)  # by `footwork.LEG_CHANNELS`
+
+    @property
+    def whole_body(self) -> bool:
+        """Whether it places the feet or the pelvis, and so needs the clip skill."""
+        return bool(self.steps or self.legs)
 
     @property
     def duration(self) -> float:
-        """s, to the last key or cue."""
-        ends = [keys[-1].time for keys in self.channels.values()]
+        """s, to the last key, step or cue."""
+        ends = [keys[-1].time for keys in (*self.channels.values(), *self.legs.values())]
+        ends += [step.until for step in self.steps]
         return max([TICK, *ends, *(cue.time for cue in self.sounds)])
 
     @property

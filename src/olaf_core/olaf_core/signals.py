@@ -1,6 +1,6 @@
 """What flows through the control loop. Every array has a leading axis of robots."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,6 +9,22 @@ from olaf_core import Array
 
 if TYPE_CHECKING:  # it loads MuJoCo, which a bus's process does without
     from olaf_core.character import Character
+
+# One tick of a whole-body clip, in its path frame. `olaf_motion.footwork.frames` makes them.
+FRAME = np.dtype(
+    [
+        ("asked", float),  # 1, or 0 where no such clip plays
+        ("standing", float),  # 1 at either end, where the pose is the standing one
+        ("contact", float, 2),  # 1 for a foot that is on the floor
+        ("phase", float),  # of a gait with the same foot in the air
+        ("velocity", float, 3),  # of the path frame
+        ("position", float, 3),  # m, of the torso
+        ("attitude", float, 3),  # rad
+        ("legs", float, 12),  # rad; legs of five joints leave the last two empty
+        ("set_points", float, 12),  # rad
+        ("preview", float, 41),  # what is coming, for the policy to observe
+    ]
+)
 
 
 @dataclass
@@ -59,6 +75,19 @@ class Command:
     velocity: Array  # forward and left in m/s, turn in rad/s; used while walking
     neck: Array  # rad
     torso: Array  # roll, pitch and yaw in rad, height offset in m; used while standing
+    # 0 for the gait that he was started with, or 1 + its place among the character's gaits.
+    gait: Array = field(default_factory=lambda: np.zeros(0, dtype=int))
+    footwork: Array = field(default_factory=lambda: np.zeros(0, FRAME))
+
+    def __post_init__(self) -> None:
+        if not len(self.gait):
+            self.gait = np.zeros(len(self.walk), dtype=int)
+        if not len(self.footwork):
+            self.footwork = np.zeros(len(self.walk), FRAME)
+
+    def footwork_only_for(self, robots: Array) -> "Command":
+        """The same, with no whole-body clip for the other robots."""
+        return replace(self, footwork=np.where(robots, self.footwork, np.zeros(1, FRAME)))
 
     @classmethod
     def still(cls, character: "Character", count: int = 1) -> "Command":

@@ -10,7 +10,15 @@ from olaf_core.character import Character
 def free_dynamics(
     character: Character, position: Array, velocity: Array, acceleration: Array
 ) -> tuple[Array, Array]:
-    """The outside force that a motion needs, and the body joints' torques if the torso took it.
+    """The outside force that a motion needs, and the body joints' torques if the torso took it."""
+    forces = generalised_forces(character, position, velocity, acceleration)
+    return forces[..., :3], forces[..., 6:]
+
+
+def generalised_forces(
+    character: Character, position: Array, velocity: Array, acceleration: Array
+) -> Array:
+    """The force on the torso, the moment on it in its own frame, and the body joints' torques.
 
     The arguments are MuJoCo's qpos, qvel and qacc for the torso and then the body joints, with
     any leading axes. Show functions stay at home. Armature and friction are left out.
@@ -29,5 +37,4 @@ def free_dynamics(
         mujoco.mj_comPos(model, data)
         mujoco.mj_comVel(model, data)
         mujoco.mj_rne(model, data, 1, forces[row])
-    forces = forces[:, dofs].reshape(velocity.shape)
-    return forces[..., :3], forces[..., 6:]
+    return forces[:, dofs].reshape(velocity.shape)

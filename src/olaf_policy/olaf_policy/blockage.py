@@ -1,5 +1,7 @@
 """Noticing that he is getting nowhere, so that he stops pressing against what is in his way."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from olaf_core import TICK, Array
@@ -45,7 +47,7 @@ class Blockage:
             return command
         velocity = np.where(self.blocked[:, None], command.velocity * [0, 0, 1], command.velocity)
         walk = command.walk & ~(self.blocked & (velocity[:, 2] == 0))
-        return Command(walk, velocity, command.neck, command.torso)
+        return replace(command, walk=walk, velocity=velocity)
 
     def _watch(self, wanted: Array, made: Array, walking: Array) -> None:
         counted = walking & ~self.blocked & (np.hypot(*made.T) < _SHOVED * self._scale)

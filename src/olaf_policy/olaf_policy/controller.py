@@ -8,20 +8,25 @@ import numpy as np
 from olaf_core import Array
 from olaf_core.character import Character
 from olaf_core.signals import Command, Measurement, Targets, TorsoState
+from olaf_motion.style import style_path
 from olaf_policy.blockage import Blockage
+from olaf_policy.gaits import gait_names, gait_policies
 from olaf_policy.policy import load_policies
 from olaf_policy.power.machine import Power
 from olaf_policy.reference import Motions
 from olaf_policy.skills import runnable_skills
+from olaf_policy.skills.walk import gait_policy
 from olaf_policy.tracker import Tracker
 from olaf_thermal.governor import Governor
+
+_LEAST_PACE = 0.8  # of the governor, at which a whole-body clip may go on
 
 
 class Controller:
     """It starts standing. Pass `motions` to share them between controllers.
 
     Under a skill that `kinds` leaves out, he follows the reference with no policy to balance him.
-    Without `step_out`, no skill interrupts another.
+    Without `step_out`, no skill interrupts another. Only with `gaits` can he change his gait.
     """
 
     def __init__(
@@ -34,12 +39,21 @@ class Controller:
         governed: bool = True,
         kinds: tuple[str, ...] | None = None,
         step_out: bool = True,
+        gaits: bool = False,
     ) -> None:
         self._governed = governed
         self.character, self._count = character, count
         self.policies = load_policies(character, policies, kinds)
         skills = runnable_skills(self.policies, step_out)
-        self.tracker = Tracker(motions or Motions(character), count, skills)
+        motions, self.gait_names = motions or Motions(character), gait_names(character)
+        self._gaits = {0: style_path(character).stem}  # by `Command.gait`
+        self._networks = dict(self.policies)
+        for name, policy in gait_policies(character, policies).items() if gaits else ():
+            if name != self._gaits[0]:
+                number = 1 + self.gait_names.index(name)
+                self._gaits[number], self._networks[gait_policy(number)] = name, policy
+        others = {number: motions.of(name) for number, name in self._gaits.items() if number}
+        self.tracker = Tracker(motions, count, skills, others)
         self.power = Power(character, count)
         self.stand_up, self.rest = self.power.stand_up, self.power.rest
         self.governor = Governor(character, count)
@@ -49,6 +63,7 @@ class Controller:
     def reset(self) -> None:
         """Forget everything: he is standing still, at the origin of `odom`."""
         self.tracker.reset(np.arange(self._count), Command.still(self.character, self._count))
+        self._gait = np.zeros(self._count, dtype=int)
         self.power.reset()
         self.governor.reset()
         self.blockage.reset()
@@ -71,7 +86,11 @@ class Controller:
         power.permit(drive, arm, rest)
         command = self._allowed(command, power.commanded)
         eased = self.governor.govern(measured, command)
-        command = eased if self._governed else command
+        if self._governed:  # footwork cannot be eased, so hot legs do not begin it, or else end it
+            pace = self.governor.pace
+            command = eased.footwork_only_for(np.where(self.walking, pace > _LEAST_PACE, pace == 1))
+        self._gait = command.gait * np.isin(command.gait, list(self._gaits))
+        command = replace(command, gait=self._gait)
         command = self.blockage.allowed(command, tracker.reference.command.velocity, self.estimate)
         measured = replace(measured, temperature=self.governor.temperature)
         if len(held := np.flatnonzero(self.stand_up.share == 0)):
@@ -79,8 +98,12 @@ class Controller:
             tracker.reference.reset(held, Command.still(self.character, len(held)))
         tracker.sense(measured, command, power.may_step)
         power.update(measured, tracker.estimator)
-        action = tracker.act(self.policies, self.stand_up.share > 0)
+        action = tracker.act(self._networks, self.stand_up.share > 0)
         return power.apply(measured, tracker.targets(action), self.walking)
+
+    def gait(self, robot: int = 0) -> str:
+        """The name of the gait that he walks in, or will from the next double support."""
+        return self._gaits[self._gait[robot]]
 
     @property
     def armed(self) -> Array:
@@ -107,9 +130,10 @@ class Controller:
         if robots.all():
             return command
         kept = robots[:, None]
-        return Command(
-            command.walk & robots,
-            command.velocity * kept,
-            command.neck * kept,
-            command.torso * kept,
+        return replace(
+            command.footwork_only_for(robots),
+            walk=command.walk & robots,
+            velocity=command.velocity * kept,
+            neck=command.neck * kept,
+            torso=command.torso * kept,
         )

@@ -1,13 +1,14 @@
 """Which walking policy goes with which of a character's gaits."""
 
 import shlex
+from contextlib import suppress
 from pathlib import Path
 
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
 from olaf_description import OLAF
 from olaf_motion.style import style_path
-from olaf_policy.fitness import objections, print_left_out, print_warnings
+from olaf_policy.fitness import objections, print_left_out, print_warnings, to_policies
 from olaf_policy.policy import Policy, UnusablePolicy, find_policy, load_policies, policy_path
 
 
@@ -26,6 +27,30 @@ def choose_gait(
     if policies is None and policy_path(character, "walk", own).exists():
         policies = own
     return character, policies
+
+
+def gait_policies(character: Character, folder: Path | None = None) -> dict[str, Policy]:
+    """The gaits that he can change to, each with its walking policy.
+
+    That is the first to fit of `NAME/walk.onnx` and `walk.onnx`, in `folder` and then among the
+    character's own. One that would keep a real robot unarmed is left out.
+    """
+    found, folders = {}, [each for each in (folder, character.folder / "policies") if each]
+    for name in gait_names(character):
+        paths = (each / sub / "walk.onnx" for each in folders for sub in (name, ""))
+        for path in filter(Path.exists, paths):
+            with suppress(OlafError):
+                walker = character.with_gait(name)
+                policy = Policy(path, walker, "walk")
+                if not any(to_policies(walker, {"walk": policy})):
+                    found[name] = policy
+                    break
+    return found
+
+
+def trained_gaits(character: Character, folder: Path | None = None) -> list[str]:
+    """The one that he was started with, and those that he can change to."""
+    return sorted({style_path(character).stem, *gait_policies(character, folder)})
 
 
 def check_policies(character: Character, policies: Path | None = None) -> None:

@@ -44,7 +44,7 @@ def answer(
     measured = read_measurement(tick.states, imu, character.body.names)
     if message:
         try:
-            command = read_command(message, character.neck.names)
+            command = read_command(message, character.neck.names, policy.controller.gait_names)
         except BadMessage as error:
             complain("policy_command", f"dropped, because {error}")
     return policy.step(measured, command)
@@ -66,7 +66,7 @@ class PolicyNode(TickNode):
     def configure(self) -> None:
         folder = Path(self._policies) if self._policies else None
         self.character, folder = choose_gait(self.character, self._gait, folder)
-        controller = Controller(self.character, folder, governed=self._governed)
+        controller = Controller(self.character, folder, governed=self._governed, gaits=True)
         self._policy = PolicyStep(controller)
         self._unfit = "; ".join(objections(self.character, controller.policies))
         self._imu = self.inbox(Imu, "imu/data", qos.SENSOR)

@@ -1,6 +1,6 @@
 """The motion to imitate. It owns the phase and the path frame, and switches between the skills."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -12,11 +12,11 @@ from olaf_core.signals import Command, Pose
 from olaf_motion import path_frame
 from olaf_motion.gait import Gait
 from olaf_motion.standing import StandingPoses
-from olaf_motion.style import load_style
+from olaf_motion.style import load_style, style_path
 from olaf_policy.estimator import Estimator
 from olaf_policy.skills import Situation, Skill, skill_named
 from olaf_policy.skills.skill import LEAD
-from olaf_policy.skills.walk import with_own_gait
+from olaf_policy.skills.walk import Walk, with_own_gait
 from olaf_policy.smoothing import SmoothCommand
 
 _FADE = 0.1  # s
@@ -25,10 +25,11 @@ _FADE = 0.1  # s
 class Motions:
     """A character's gait and standing poses, which skills share. They take seconds to build."""
 
-    def __init__(self, character: Character) -> None:
+    def __init__(self, character: Character, standing: StandingPoses | None = None) -> None:
         self.character = character
         self.gait = Gait(character, load_style(character))
-        self.standing = StandingPoses(character)
+        self.standing = standing or StandingPoses(character)
+        self._others: dict[str, Motions] = {}
         # s by which a moving set point leads, since a PD drive also lags by kd / kp.
         self.lead = LEAD + float(np.mean(character.body.kd / character.body.kp))
 
@@ -36,7 +37,13 @@ class Motions:
     def own(self) -> "Motions":
         """Those of the gait that the character's file names."""
         character = with_own_gait(self.character)
-        return self if character is self.character else Motions(character)
+        return self if character is self.character else self.of(style_path(character).stem)
+
+    def of(self, gait: str) -> "Motions":
+        """Those of another of the character's gaits."""
+        if gait not in self._others:
+            self._others[gait] = Motions(self.character.with_gait(gait), self.standing)
+        return self._others[gait]
 
 
 class Reference:
@@ -44,13 +51,21 @@ class Reference:
 
     The first skill is the hub. Any other hands over to the hub, and the hub to the skill that is
     asked for. A skill that interrupts takes over from any, and hands back to the one asked for.
+    `gaits` adds a walk for each further `Command.gait`, and one walk hands straight to another.
     """
 
     def __init__(
-        self, motions: Motions, count: int = 1, skills: Sequence[str] = ("stand", "walk")
+        self,
+        motions: Motions,
+        count: int = 1,
+        skills: Sequence[str] = ("stand", "walk"),
+        gaits: Mapping[int, Motions] | None = None,
     ) -> None:
         character = motions.character
         self.skills = [skill_named(name)(motions, count) for name in skills]
+        self.skills += [Walk(each, count, gait) for gait, each in (gaits or {}).items()]
+        self._names = np.array([skill.name for skill in self.skills])
+        self._follows_feet = np.array([s.follows_feet or not s.steps for s in self.skills])
         self._steps = np.array([skill.steps for skill in self.skills])
         self._interrupts = np.array([skill.interrupts for skill in self.skills])
         self.active = np.zeros(count, dtype=int)  # the place in `skills` of the one in charge
@@ -58,6 +73,7 @@ class Reference:
         self.began = np.ones(count, dtype=bool)  # whether this is the first tick of that skill
         self.phase = np.zeros(count)
         self.path = np.zeros((count, 3))  # x, y and heading of the path frame, in `odom`
+        self.path_velocity = np.zeros((count, 3))  # forward, left and turn
         self.pose: Pose = Pose(*(np.zeros((count, n)) for n in (3, 3, len(character.body))))
         self.rate: Pose = self.pose  # of the pose, over the last tick
         self.set_points = self.pose.joints  # what the targets are before the policy's residual
@@ -93,6 +109,7 @@ class Reference:
         self.active[ids] = self._asked(command)
         steps = self.walking[ids, None]
         self.command.reset(ids, command.velocity * steps, command.torso * ~steps, command.neck)
+        self.path_velocity[ids] = self.command.velocity[ids]
         self.phase[ids], self._fresh[ids] = phase, True
         for skill in self.skills:
             skill.reset(ids)
@@ -103,7 +120,16 @@ class Reference:
         """Advance one tick. No skill interrupts a robot that is not `interruptible`."""
         phase, asked = self.phase, self._asked(command)
         now = Situation(
-            command, self.command, estimator, phase, phase, self.pose, self.rate, self.walking
+            command,
+            self.command,
+            estimator,
+            phase,
+            phase,
+            self.pose,
+            self.rate,
+            self.walking,
+            self.path_velocity,
+            troubled=np.zeros(len(phase), dtype=bool),
         )
         for skill in self.skills:
             skill.sense(now)
@@ -111,7 +137,7 @@ class Reference:
         before = self.active
         self._switch(now, asked, interruptible)
         self._pose(now, self.active != before)
-        self._move_path(estimator)
+        self._move_path(now)
         self._fresh[:] = False
 
     def _asked(self, command: Command) -> Array:
@@ -137,8 +163,11 @@ class Reference:
             for place, skill in enumerate(self.skills[1:], start=1):
                 asked = np.where((asked == place) & ~skill.may_enter(now), 0, asked)
             for skill, robots in self.in_charge():
-                direct = skill.interrupts or skill is self.skills[0]
+                direct = (self._names[asked] == skill.name) | skill.interrupts | (before == 0)
                 np.copyto(after, asked * direct, where=robots & leaving & skill.may_leave(now))
+        if self._interrupts.any():
+            for skill, robots in self.in_charge():
+                now.troubled |= robots & skill.in_trouble(now)
         for place, skill in enumerate(self.skills[1:], start=1):
             if skill.interrupts:
                 after[skill.needed(now, before == place) & interruptible] = place
@@ -175,18 +204,22 @@ class Reference:
         self.set_points += self._offset[:, 6:]
         self._offset *= 1 - TICK / _FADE
 
-    def _move_path(self, estimator: Estimator) -> None:
-        """It follows the velocity command while he steps, and else drifts to between his feet."""
-        torso, feet, fresh = estimator.state, estimator.feet, self._fresh
+    def _move_path(self, now: Situation) -> None:
+        """It moves on while he steps, and drifts to between his feet where the skill says so."""
+        torso, feet, fresh = now.estimator.state, now.estimator.feet, self._fresh
         planar = np.column_stack([torso.position[:, :2], heading(torso.rotation)])
-        walking, path = self.walking[:, None], self.path
-        if walking.any():
-            path = path_frame.integrate(self.path, self.command.velocity, TICK)
-        if not walking.all():
-            path = np.where(walking, path, path_frame.drift(self.path, feet, TICK))
+        drifts, path = self._follows_feet[self.active, None], self.path
+        self.path_velocity = np.zeros_like(path)
+        for skill, robots in self.in_charge():
+            if skill.steps:
+                self.path_velocity[robots] = skill.path_velocity(now)[robots]
+        if self.walking.any():
+            path = path_frame.integrate(path, self.path_velocity, TICK)
+        if drifts.any():
+            path = np.where(drifts, path_frame.drift(path, feet, TICK), path)
         if fresh.any():
             under_torso = planar - turn(self.pose.position * [1, 1, 0], planar[:, 2])
-            path[fresh] = np.where(walking, under_torso, feet)[fresh]
+            path[fresh] = np.where(drifts, feet, under_torso)[fresh]
         self.path = path_frame.keep_near(path, planar)
 
 

@@ -21,6 +21,9 @@ class Report:
     armed: bool
     lifted: bool
     unready: str
+    gait: str
+    phase: float
+    velocity: tuple[float, ...]
 
 
 class PolicyStep:
@@ -44,7 +47,7 @@ class PolicyStep:
         command = command or Command.still(controller.character, len(measured.position))
         if not permit.walk:
             still = np.zeros_like(command.walk), np.zeros_like(command.velocity)
-            command = Command(*still, command.neck, command.torso)
+            command = Command(*still, command.neck, command.torso, command.gait)
         return controller.step(measured, command, permit.rest, drive=permit.drive, arm=permit.arm)
 
     def report(self, robot: int = 0) -> Report:
@@ -61,4 +64,7 @@ class PolicyStep:
             armed=bool(controller.armed[robot]),
             lifted=bool(controller.lifted[robot]),
             unready=controller.stand_up.unready[robot],
+            gait=controller.gait(robot),
+            phase=float(reference.phase[robot]),
+            velocity=tuple(reference.command.velocity[robot].tolist()),
         )

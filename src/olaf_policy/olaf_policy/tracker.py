@@ -24,11 +24,15 @@ class Tracker:
     _measured: Measurement
 
     def __init__(
-        self, motions: Motions, count: int = 1, skills: Sequence[str] = ("stand", "walk")
+        self,
+        motions: Motions,
+        count: int = 1,
+        skills: Sequence[str] = ("stand", "walk"),
+        gaits: Mapping[int, Motions] | None = None,
     ) -> None:
         self._character = character = motions.character
         self.estimator = Estimator(character, count)
-        self.reference = Reference(motions, count, skills)
+        self.reference = Reference(motions, count, skills, gaits)
         self._skills = {skill.name: skill for skill in self.reference.skills}
         self.actions = np.zeros((count, 2, len(character.body)))  # newest first
         body = character.body
@@ -66,9 +70,7 @@ class Tracker:
         """The actions of `robots`, each from the policy of its skill. Without one they are zero."""
         action = np.zeros(self.actions[:, 0].shape)
         for skill, own in self.reference.in_charge():
-            if (policy := policies.get(skill.borrows or skill.name)) and (
-                rows := own & robots
-            ).any():
+            if (policy := policies.get(skill.policy)) and (rows := own & robots).any():
                 blocks = (name for name, _ in policy.metadata.contract.observation)
                 action[rows] = policy(self.observation(skill.name, blocks)[rows])
         return action

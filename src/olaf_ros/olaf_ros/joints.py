@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from olaf_core import Array
-from olaf_core.signals import Command, Targets
+from olaf_core.signals import FRAME, Command, Targets
 from olaf_msgs.msg import JointTargets, PolicyCommand
 
 
@@ -50,10 +50,18 @@ def read_targets(message: JointTargets, joints: tuple[str, ...]) -> Targets:
     return Targets(position, kp, kd)
 
 
-def read_command(message: PolicyCommand, neck: tuple[str, ...]) -> Command:
+def read_command(
+    message: PolicyCommand, neck: tuple[str, ...], gaits: Sequence[str] = ()
+) -> Command:
+    """A gait that is not among `gaits` reads as the one that he was started with."""
+    footwork, size = finite("footwork", message.footwork), FRAME.itemsize // 8
+    if footwork.size not in (0, size):
+        raise BadMessage(f"footwork has {footwork.size} values, and a frame has {size}")
     return Command(
         walk=np.array([message.walk]),
         velocity=finite("velocity", message.velocity),
         neck=in_order(neck, message.neck_name, neck_position=message.neck_position)[0],
         torso=finite("torso", message.torso),
+        gait=np.array([gaits.index(message.gait) + 1 if message.gait in gaits else 0]),
+        footwork=footwork.ravel().view(FRAME),
     )

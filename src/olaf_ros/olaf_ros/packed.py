@@ -1,5 +1,6 @@
 """The messages of every tick, as bytes for `Publisher.publish`. Stamps are in ns."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import mujoco
@@ -34,7 +35,9 @@ def pack_targets(stamp: int, targets: Targets, joints: Names) -> bytes:
     )
 
 
-def pack_command(stamp: int, command: Command, neck: Names) -> bytes:
+def pack_command(stamp: int, command: Command, neck: Names, gaits: Sequence[str] = ()) -> bytes:
+    """`gaits` names the values of `Command.gait`, from 1."""
+    footwork = command.footwork[command.footwork["asked"] > 0]
     return pack(
         msg.PolicyCommand,
         stamp,
@@ -43,6 +46,8 @@ def pack_command(stamp: int, command: Command, neck: Names) -> bytes:
         torso=command.torso,
         neck_name=neck,
         neck_position=command.neck,
+        gait=("", *gaits)[command.gait[0]],
+        footwork=footwork.view(float),
     )
 
 

@@ -10,6 +10,8 @@ relieved by bringing its own angle back to zero. A leg actuator, or a neck that 
 relieve, is relieved by walking slower, standing straighter and, in the end, not walking.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from olaf_core import TICK, Array
@@ -73,7 +75,8 @@ class Governor:
         if self._ticks % _TICKS == 0:
             self._update(self.temperature.ravel(), monitor.suspect)
         pace = self.pace[:, None]
-        return Command(
+        return replace(
+            command,
             walk=command.walk & ~self._halted,
             velocity=command.velocity * pace,
             neck=command.neck * self.neck,

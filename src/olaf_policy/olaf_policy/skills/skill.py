@@ -32,6 +32,8 @@ class Situation:
     pose: Pose  # the reference, in the last tick
     rate: Pose  # of that pose
     stepping: Array  # whether the skill in charge takes steps
+    path_velocity: Array  # of the path frame, in the last tick
+    troubled: Array  # whether the skill in charge asks for one that interrupts
 
 
 class Skill(ABC):
@@ -44,6 +46,7 @@ class Skill(ABC):
     name: ClassVar[str]
     required: ClassVar[bool] = False  # a character cannot run without a policy for it
     steps: ClassVar[bool] = False  # the path frame moves at the velocity command; mode `walking`
+    follows_feet: ClassVar[bool] = False  # the path frame drifts to his feet, though it `steps`
     interrupts: ClassVar[bool] = False  # it takes over from any skill whenever it is `needed`
     borrows: ClassVar[str] = ""  # the skill whose policy it runs, if it has none of its own
     replaced_by: ClassVar[str] = ""  # a skill that does its job better, once that has a policy
@@ -52,6 +55,7 @@ class Skill(ABC):
 
     def __init__(self, motions: "Motions", count: int) -> None:
         self.motions, self.count = motions, count
+        self.policy = self.borrows or self.name  # the key of the policy that it runs
 
     @classmethod
     def layout(cls, character: Character) -> dict[str, int]:
@@ -82,6 +86,10 @@ class Skill(ABC):
         """Whether a skill that `interrupts` must have him. It is called in every tick."""
         return np.zeros(self.count, dtype=bool)
 
+    def in_trouble(self, now: Situation) -> Array:
+        """Whether it cannot go on, so that a skill that `interrupts` is to take over."""
+        return np.zeros(self.count, dtype=bool)
+
     def may_enter(self, now: Situation) -> Array:
         """Whether it can take over from standing, now that it is asked for."""
         return np.ones(self.count, dtype=bool)
@@ -97,6 +105,10 @@ class Skill(ABC):
     def goal(self, now: Situation, staying: Array) -> tuple[Array | float, Array | float]:
         """The velocity and torso pose to move towards. `staying` is false once he must leave."""
         return 0.0, 0.0
+
+    def path_velocity(self, now: Situation) -> Array:
+        """Forward, left and turn of the path frame, for a skill that `steps`."""
+        return now.smooth.velocity
 
     def next_phase(self, now: Situation) -> Array:
         """The phase one tick after `now.phase`."""

@@ -71,7 +71,7 @@ class Recover(Walk):
     def sense(self, now: Situation) -> None:
         torso, sent = now.estimator.state, now.smooth.velocity[:, :2]
         velocity = turn(torso.velocity, -heading(torso.rotation))[:, :2]
-        self.error = (velocity - sent - now.rate.position[:, :2]) / self._scale
+        self.error = (velocity - (now.path_velocity + now.rate.position)[:, :2]) / self._scale
         self.rate = np.interp(np.hypot(*self.error.T), HURRIED, (1, HIGHEST_RATE))
         self._way = way = sent / np.maximum(np.hypot(*sent.T), _SLOW * self._scale)[:, None]
         self._held_back -= ((self.error * way).sum(1) + self._held_back) * TICK / _MEMORY
@@ -85,7 +85,7 @@ class Recover(Walk):
             in_charge, STEADY, 1
         )
         stumbling |= (self._swing_lag(now) > CAUGHT * self._scale**2) & ~in_charge
-        unsteady = np.where(now.stepping, stumbling, toppling(self._offset, EDGE))
+        unsteady = np.where(now.stepping, stumbling, toppling(self._offset, EDGE)) | now.troubled
         self._steady = (self._steady + TICK) * (in_charge & ~unsteady)
         return unsteady | (in_charge & (self._steady < HOLD))
 

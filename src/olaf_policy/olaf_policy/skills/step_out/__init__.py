@@ -48,13 +48,14 @@ class StepOut(Walk):
         self._time = (self._time + TICK) * in_charge
         if not now.stepping.all():
             self._offset = now.estimator.capture_offset()
-        return (~now.stepping & toppling(self._offset)) | (in_charge & (self._time < HOLD))
+        unsteady = now.troubled | (~now.stepping & toppling(self._offset))
+        return unsteady | (in_charge & (self._time < HOLD))
 
     def may_leave(self, now: Situation) -> Array:
         return now.command.walk | super().may_leave(now)
 
     def enter(self, now: Situation, robots: Array) -> Array:
-        return first_phase(self._offset)
+        return np.where(now.stepping, now.phase, first_phase(self._offset))
 
 
 SKILL = StepOut

@@ -32,6 +32,11 @@ def with_own_gait(character: Character) -> Character:
     return character if own == character.file.gait else character.with_gait(Path(own).stem)
 
 
+def gait_policy(gait: int) -> str:
+    """The key of the policy for a `Command.gait` other than zero."""
+    return f"walk {gait}"
+
+
 class Walk(Skill):
     name = "walk"
     required = True
@@ -44,8 +49,12 @@ class Walk(Skill):
         SOLE_SPEED,
     )
 
-    def __init__(self, motions: "Motions", count: int) -> None:
+    def __init__(self, motions: "Motions", count: int, gait: int = 0) -> None:
+        """`gait` is the value of `Command.gait` that asks for this one."""
         super().__init__(motions, count)
+        self._gait = gait
+        if gait:
+            self.policy = gait_policy(gait)
         self._durations = motions.gait.at(np.zeros((count, 3))).durations  # s between contacts
         self.rate = np.ones(count)  # of the phase, over the gait's own
 
@@ -61,17 +70,15 @@ class Walk(Skill):
         return hashlib.sha256(gait.encode()).hexdigest()[:16]
 
     def asked(self, command: Command) -> Array:
-        return command.walk
+        return command.walk & (command.gait == self._gait)
 
     def may_leave(self, now: Situation) -> Array:
-        """Once he has slowed to nothing, in the middle of a double support."""
+        """In the middle of a double support: for another gait, or once he has slowed to nothing."""
         speed = np.hypot(*now.estimator.state.velocity[:, :2].T)
         sway = np.hypot(*now.rate.position[:, :2].T)
-        return (
-            now.smooth.stopped
-            & self.both_down(now)
-            & (speed < np.maximum(_STOP_SPEED, _OVER_SWAY * sway))
-        )
+        stopped = now.smooth.stopped & (speed < np.maximum(_STOP_SPEED, _OVER_SWAY * sway))
+        other_gait = now.command.walk & (now.command.gait != self._gait)
+        return self.both_down(now) & (stopped | other_gait)
 
     def both_down(self, now: Situation) -> Array:
         """Whether this tick passes the middle of a double support."""
