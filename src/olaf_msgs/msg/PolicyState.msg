@@ -10,3 +10,6 @@ string skill    # its name
 string remark   # why he does what nobody asked for, in words for the operator
 string unfit    # why the policies must not drive a real robot; empty if they may
 bool blocked    # he is getting nowhere, and has stopped pressing on
+string gait     # that he walks in, or would
+float64 phase   # of the gait's cycle, from 0 to 1
+float64[3] velocity  # the command as it is being carried out: forward, left and turn

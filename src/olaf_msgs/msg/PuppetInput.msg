@@ -10,3 +10,4 @@ float64 head_roll
 # A button is repeated in every tick, so that a lost message does not lose it:
 uint32 presses  # goes up by one with each press
 string clip     # of the newest press: the clip to play, or empty to cancel
+string gait  # to walk in; empty for the one that he was started with

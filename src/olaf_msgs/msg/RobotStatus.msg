@@ -15,3 +15,5 @@ bool upright   # he is on his feet and takes commands: the mode is standing or w
 bool awaits_confirmation  # he is off, and only confirm_pose stands in the way of arming
 bool alarm     # he must rest but cannot sit, so a person has to take hold of him now
 bool blocked  # something is in his way, and he has stopped pressing against it
+string gait   # that he walks in, or would
+uint32 stops  # goes up by one with each `stop`, which is otherwise not seen while he stands

@@ -6,3 +6,4 @@ bool spoken       # the caption is a line's text
 float32 duration  # s; 0 while he is silent
 float32 position  # s into the sound
 bool loudspeaker  # the voice node plays it on a sound device of its own
+TrackState[] tracks  # the music and effects beside his voice
