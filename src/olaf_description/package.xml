@@ -2,9 +2,11 @@
 <package format="3">
   <name>olaf_description</name>
   <version>0.1.0</version>
-  <description>The Olaf character folder.</description>
+  <description>The Olaf character folder, and the catalogue of servos.</description>
   <maintainer email="maintainers@example.org">The Olaf project</maintainer>
   <license>Apache-2.0</license>
+
+  <exec_depend>olaf_core</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -15,6 +15,7 @@ from olaf_core.documents import Document, Section
 
 MAX_DELAY = 0.1  # s
 MAX_GAIN = 10.0
+MAX_RATIO = 100.0
 
 
 def _ordered(bounds: tuple[float, float]) -> tuple[float, float]:
@@ -106,6 +107,9 @@ class Joint(Section):
     max_torque: PositiveFloat  # N·m, enforced by the gate
     max_speed: PositiveFloat  # rad/s, of the target, enforced by the gate
     home: float = 0.0  # rad; for a leg it also tells inverse kinematics which way the knee bends
+    servo: str | None = None  # a name in the catalogue of servos, which `olaf wire` follows
+    # Turns of the actuator's shaft for one of the joint. All other values are at the joint.
+    ratio: Annotated[float, Field(ge=1 / MAX_RATIO, le=MAX_RATIO)] = 1.0
 
 
 class Leg(Section):

@@ -1,4 +1,4 @@
-"""The Olaf character folder."""
+"""The Olaf character folder, and the catalogue of servos."""
 
 from importlib.resources import files
 from pathlib import Path

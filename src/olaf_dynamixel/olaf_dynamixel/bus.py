@@ -1,4 +1,4 @@
-"""A bus of X-series servos, in position mode with a current cap.
+"""A bus of X-series servos, in position mode with a cap on the current or on the duty.
 
 A sync write gets no reply, so each cycle also reads back the settings of one servo in turn. That
 mends a lost write and a tripped watchdog, and finds a servo that has restarted.
@@ -22,7 +22,7 @@ _NOT_SET_UP = "is not set up yet"
 _RESTARTED = "restarted and lost its gains, as after a brown-out"
 _LONG_PAUSE = (WATCHDOG_STEPS - 1) * table.WATCHDOG_STEP  # ns after which they may have tripped
 # At most, with every setting written: the packets' framing, and each servo's data and reply.
-_CYCLE_BYTES, _SERVO_BYTES = 8 * 14, 64
+_CYCLE_BYTES, _SERVO_BYTES = 9 * 14, 64
 _ADAPTER_DELAY = 2_000_000  # ns before a write is on the wire
 
 
@@ -34,7 +34,9 @@ class _Servo:
     model: Model
     problem: str = _NOT_SET_UP  # why it gets no torque until it is prepared
     homing_offset: int = 0  # counts
-    cap: bytes = bytes(2)  # its Goal Current register
+    limit: int = 0  # the highest cap that it takes
+    cap: bytes = bytes(2)  # its Goal PWM register if it sets a voltage, or else its Goal Current
+    speed: float = 0.0  # rad/s, as last read
     gains: bytes = bytes(table.GAINS.size)
     powered: bool = False
     needs_rewrite: bool = False  # its settings are to be written again
@@ -64,7 +66,7 @@ class DynamixelBus(Bus):
                         delay = eeprom.return_delay * table.RETURN_DELAY_STEP
                         self._line.return_delay = max(self._line.return_delay, delay)
                     else:
-                        servo.cap = set_up(self._line, motor, eeprom)
+                        servo.limit = set_up(self._line, motor, eeprom)
                     servo.homing_offset, servo.problem = eeprom.homing_offset, ""
                 except SetupError as reason:
                     servo.problem = str(reason)
@@ -78,10 +80,13 @@ class DynamixelBus(Bus):
     def exchange(self, set_points: Sequence[SetPoint | None]) -> list[Reading | None]:
         replies = self._reader.read(self._writes(set_points))
         self._read_back(replies)
-        return [
+        readings = [
             _reading(servo, replies[servo.id]) if servo.id in replies else None
             for servo in self._servos
         ]
+        for servo, reading in zip(self._servos, readings, strict=True):
+            servo.speed = reading.velocity if reading else 0.0
+        return readings
 
     def stop_frames(self) -> list[bytes]:
         return [sync_write(table.TORQUE_ENABLE, {motor.id: b"\0" for motor in self.motors})]
@@ -96,9 +101,15 @@ class DynamixelBus(Bus):
             return b"".join(self.stop_frames())
         now = self.port.clock.now()
         paused, self._last_sent = now - self._last_sent > _LONG_PAUSE, now
-        off, on, caps, gains, goals = {}, {}, {}, {}, {}
-        for servo, point in zip(self._servos, set_points, strict=True):
-            id = servo.id
+        off, on, gains, goals = {}, {}, {}, {}
+        duties: dict[int, bytes] = {}
+        currents: dict[int, bytes] = {}
+        watched = []
+        for servo, motor, point in zip(self._servos, self.motors, set_points, strict=True):
+            id, caps = servo.id, duties if servo.model.sets_voltage else currents
+            steps = min(servo.model.cap(motor.max_torque, servo.speed), servo.limit)
+            if (cap := int(steps).to_bytes(2, "little")) != servo.cap:
+                caps[id] = servo.cap = cap
             if point is None or not _usable(point):
                 servo.restarted, point = False, None
             if point is None or servo.problem or servo.restarted or servo.cause:
@@ -111,12 +122,14 @@ class DynamixelBus(Bus):
                     on[id], servo.powered = b"\1", True
             if servo.needs_rewrite or id in on:
                 caps[id], gains[id], servo.needs_rewrite = servo.cap, servo.gains, False
+                watched.append(id)
         # Cap and gains come before the torque, and the goal after, since that resets it.
         return (
             sync_write(table.TORQUE_ENABLE, off)
-            + sync_write(table.WATCHDOG, dict.fromkeys(caps, b"\0"))
-            + sync_write(table.WATCHDOG, dict.fromkeys(caps, bytes((WATCHDOG_STEPS,))))
-            + sync_write(table.GOAL_CURRENT, caps)
+            + sync_write(table.WATCHDOG, dict.fromkeys(watched, b"\0"))
+            + sync_write(table.WATCHDOG, dict.fromkeys(watched, bytes((WATCHDOG_STEPS,))))
+            + sync_write(table.GOAL_PWM, duties)
+            + sync_write(table.GOAL_CURRENT, currents)
             + sync_write(table.D_GAIN, gains)
             + sync_write(table.TORQUE_ENABLE, on)
             + sync_write(table.GOAL_POSITION, goals)
@@ -134,7 +147,8 @@ class DynamixelBus(Bus):
         request = packet.read(servo.id, table.TORQUE_ENABLE, size)
         if not (reply := self._line.ask(request, size, (servo.id,)).get(servo.id)):
             return
-        torque, error, gains, watchdog, cap = table.SETTINGS.unpack_from(reply, 1)
+        torque, error, gains, watchdog, duty, current = table.SETTINGS.unpack_from(reply, 1)
+        cap = duty if servo.model.sets_voltage else current
         servo.cause = table.causes(error)
         if servo.powered and not torque and not watchdog and gains != servo.gains:
             servo.restarted = True

@@ -53,10 +53,9 @@ def _describe(line: Line, id: int, number: int) -> dict[str, Any]:
         found |= {"mode": eeprom.mode, "temperature_limit_c": eeprom.temperature_limit}
         if model := MODELS.get(found["model"]):
             by_pwm = model.stall_torque * eeprom.pwm_limit / table.FULL_PWM
-            found["torque_limit_nm"] = round(
-                min(by_pwm, model.capped_torque(eeprom.current_limit)), 2
-            )
-        if changes := would_store(eeprom):
+            by_current = by_pwm if model.sets_voltage else model.capped_torque(eeprom.current_limit)
+            found["torque_limit_nm"] = round(min(by_pwm, by_current), 2)
+        if changes := would_store(eeprom, model):
             found["would_store"] = changes
     error = line.read(id, table.HARDWARE_ERROR, 1)
     found["error"] = table.causes(error[0]) if error else "answers a ping, but no read"

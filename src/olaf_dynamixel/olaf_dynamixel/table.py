@@ -22,6 +22,7 @@ FACTORY_ID, FACTORY_BAUD = 1, 57600
 IDS = range(253)
 MAX_GAIN = 16383
 FULL_PWM = 885
+FULL_LOAD = 1000  # of Present Load, which stands for Present Current where none is sensed
 MAX_GOAL = 1_048_575  # counts either way, in the modes that count turns
 RETURN_DELAY_STEP = 2_000  # ns
 WATCHDOG_STEP = 20_000_000  # ns
@@ -38,8 +39,8 @@ _CAUSES = {
 }
 
 _EEPROM = struct.Struct("<H4xBBBBBBB7xi7xB4xHH20xB3x")
-# From TORQUE_ENABLE: that, hardware error, the three gains, watchdog, goal current.
-SETTINGS = struct.Struct("<B5xB9x6s12xb3x2s")
+# From TORQUE_ENABLE: that, hardware error, the three gains, watchdog, goal PWM and current.
+SETTINGS = struct.Struct("<B5xB9x6s12xbx2s2s")
 # From D_GAIN: D, I, P.
 GAINS = struct.Struct("<HHH")
 # From PRESENT: current, velocity, position, voltage, temperature.

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from olaf_description.catalogue import catalogue
 from olaf_dynamixel import bus, packet, preparation, table
 from olaf_dynamixel.models import ANGLE_STEP, MODELS, SPEED_STEP
 from olaf_dynamixel.protocol import DYNAMIXEL
@@ -49,8 +50,22 @@ def test_every_model_gets_the_stiffness_and_the_cap_that_were_asked(make_bench, 
     bench = make_bench(1, model, max_torque=0.5)
     assert bench.bus.prepare() == [""]
     bench.cycles(1, HOLD)
-    assert follows(bench.shafts[1], HOLD)
-    assert 0.48 < bench.shafts[1].max_torque <= 0.5
+    servo = catalogue()[model]  # none damps less than its back EMF, or pulls beyond its stall
+    assert follows(bench.shafts[1], HOLD._replace(kd=max(HOLD.kd, servo.own_damping or 0)))
+    assert 0.96 < bench.shafts[1].max_torque / min(0.5, servo.actuator.peak_torque) <= 1 + 1e-9
+
+
+def test_a_servo_with_no_current_sensor_is_capped_by_a_duty_that_rises_with_its_speed(make_bench):
+    bench = make_bench(1, "XL430-W250", max_torque=0.7)
+    assert bench.bus.prepare() == [""]
+    bench.cycles(2, SetPoint(0.0, 5.0, 0.1))
+    # 5 N·m/rad × 2π/4096 rad ÷ (1.4 N·m / 885) × 128 = 621, and half the stall is half the duty.
+    held = bench.servos[1].table
+    assert [held[at] for at in (11, 84, 80, 100)] == [4, 621, 0, 442]
+    bench.shafts[1].velocity, bench.shafts[1].torque = -1.5, 0.35  # a quarter of 57 rpm
+    (reading,) = bench.cycles(2, SetPoint(0.0, 5.0, 0.1))
+    assert held[100] == pytest.approx(0.75 * 885, abs=3)
+    assert reading.torque == pytest.approx(0.35, abs=0.002)
 
 
 def test_an_xc330_s_gain_is_divided_by_256_and_its_cap_is_on_the_supply_s_current(make_bench):

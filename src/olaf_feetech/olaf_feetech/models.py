@@ -1,4 +1,4 @@
-"""The servos that we know, and how a set point becomes their registers.
+"""The catalogue's servos, and how a set point becomes their registers.
 
 A servo sets its motor's duty cycle in proportion to the position error, and has no current loop:
 torque = stall torque × duty − back EMF damping × speed.
@@ -6,6 +6,12 @@ torque = stall torque × duty − back EMF damping × speed.
 
 import math
 from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field, PositiveInt
+
+from olaf_core.documents import Section
+from olaf_description.catalogue import Servo, servos_of
 
 COUNTS = 4096  # a turn, beyond which position mode does not go
 CENTRE = 2048  # the count at an angle of zero
@@ -13,6 +19,14 @@ ANGLE_STEP = math.tau / COUNTS  # rad
 VOLTAGE_STEP = 0.1  # V
 DUTY_PER_P = 0.001 / 4 / ANGLE_STEP  # for each rad: the manual's P / 4 thousandths for each count
 MAX_P = 254
+
+
+class _Keys(Section):
+    """A servo's `driver` section in the catalogue."""
+
+    number: Annotated[int, Field(ge=0, le=0xFFFF)]  # its Model register
+    goal_speed: Annotated[PositiveInt, Field(le=0x7FFF)]  # counts a second
+    highest_voltage: Annotated[float, Field(gt=0, le=25.4)]  # V
 
 
 @dataclass(frozen=True)
@@ -23,6 +37,7 @@ class Model:
     resistance: float  # Ω
     armature: float  # kg·m²
     top_speed: int  # counts a second, at which its goal moves
+    highest_voltage: float  # V, its limit from the factory
 
     @property
     def damping(self) -> float:
@@ -34,8 +49,23 @@ class Model:
         return self.torque_constant * voltage / self.resistance
 
 
-# The motor's constants are those that Rhoban's BAM project identified on a 7.4 V servo.
-MODELS = {"STS3215": Model(777, 7.4, 1.21, 2.68, 0.028, 3400)}
+def _model(servo: Servo, keys: _Keys) -> Model:
+    """The motor that has the catalogue's torque at stall and its speed with no load."""
+    actuator, volts = servo.actuator, servo.voltage
+    constant = volts / actuator.top_speed
+    resistance = constant * volts / actuator.peak_torque
+    return Model(
+        keys.number,
+        volts,
+        constant,
+        resistance,
+        actuator.armature,
+        keys.goal_speed,
+        keys.highest_voltage,
+    )
+
+
+MODELS = {name: _model(*entry) for name, entry in servos_of("feetech", _Keys).items()}
 
 
 def model_name(number: int) -> str:

@@ -70,7 +70,7 @@ class Chain(EmulatedBus):
             raise OlafError(unknown_name("id", id, (str(servo.id) for servo in self.servos)))
         for servo in chosen:
             if fault == "wrong_model":
-                others = (m.number for m in MODELS.values() if m is not servo.model)
+                others = (m.number for m in MODELS.values() if m.number != servo.model.number)
                 servo.table[table.MODEL] = int(value) or next(others)
             elif fault in ("error", "overload"):
                 servo.trouble |= int(value) & 0xFF if fault == "error" and value else table.OVERLOAD

@@ -28,14 +28,19 @@ def _within(highest: int) -> range:
 
 def registers(model: Model) -> dict[int, Register]:
     gain = _up_to(table.MAX_GAIN)
-    return {
+    currents = {
+        table.CURRENT_LIMIT: Register(2, _up_to(model.current_limit), model.current_limit),
+        table.GOAL_CURRENT: Register(2, _within(max(model.current_limit, 2047)), signed=True),
+    }
+    modes = (0, 1, 3, 4, 5, 16) if model.current_limit else (1, 3, 4, 16)
+    return (currents if model.current_limit else {}) | {
         table.MODEL: Register(2, (), model.number),
         table.FIRMWARE: Register(1, (), FIRMWARE),
         table.ID: Register(1, table.IDS, table.FACTORY_ID),
         table.BAUD: Register(1, range(len(table.BAUDS)), table.BAUDS.index(table.FACTORY_BAUD)),
         table.RETURN_DELAY: Register(1, _up_to(254), 250),
         table.DRIVE_MODE: Register(1, _up_to(13)),
-        table.MODE: Register(1, (0, 1, 3, 4, 5, 16), table.POSITION_MODE),
+        table.MODE: Register(1, modes, table.POSITION_MODE),
         table.SECONDARY_ID: Register(1, _up_to(255), 255),
         13: Register(1, (2,), 2),  # protocol
         table.HOMING_OFFSET: Register(4, _within(1_044_479), signed=True),
@@ -44,7 +49,6 @@ def registers(model: Model) -> dict[int, Register]:
         32: Register(2, range(55, 301), 300),  # highest voltage
         34: Register(2, range(55, 301), 55),  # lowest voltage
         table.PWM_LIMIT: Register(2, _up_to(FULL_PWM), FULL_PWM),
-        table.CURRENT_LIMIT: Register(2, _up_to(model.current_limit), model.current_limit),
         44: Register(4, _up_to(1023), 230),  # velocity limit
         table.MAX_POSITION: Register(4, range(COUNTS), COUNTS - 1),
         table.MIN_POSITION: Register(4, range(COUNTS)),
@@ -63,7 +67,6 @@ def registers(model: Model) -> dict[int, Register]:
         90: Register(2, gain),  # feedforward of velocity
         table.WATCHDOG: Register(1, _up_to(127), signed=True),
         table.GOAL_PWM: Register(2, _within(FULL_PWM), FULL_PWM, signed=True),
-        table.GOAL_CURRENT: Register(2, _within(2047), signed=True),
         table.GOAL_VELOCITY: Register(4, _within(1023), signed=True),
         table.PROFILE: Register(4, _up_to(32767)),  # acceleration
         112: Register(4, _up_to(32767)),  # the profile's velocity

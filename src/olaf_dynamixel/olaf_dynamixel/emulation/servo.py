@@ -1,7 +1,5 @@
 """One emulated servo: the rules of its control table, and its control law."""
 
-import math
-
 from olaf_dynamixel import table
 from olaf_dynamixel.emulation.registers import SIZE, ControlTable
 from olaf_dynamixel.models import (
@@ -144,7 +142,8 @@ class Servo:
     def _enter_mode(self) -> None:
         held = self.table
         held.reset((table.D_GAIN, table.I_GAIN, table.P_GAIN, table.PROFILE, table.PROFILE + 4))
-        held[table.GOAL_CURRENT] = held[table.CURRENT_LIMIT]
+        if self.model.current_limit:
+            held[table.GOAL_CURRENT] = held[table.CURRENT_LIMIT]
         held[table.GOAL_PWM] = held[table.PWM_LIMIT]
 
     @property
@@ -168,15 +167,16 @@ class Servo:
         held, shaft, model = self.table, self.shaft, self.model
         mode = held.memory[table.MODE] if held.memory[table.TORQUE_ENABLE] else None
         d, _, p = table.GAINS.unpack_from(held.memory, table.D_GAIN)
-        kp, kd, current = p * model.kp_step, d * model.kd_step, held[table.GOAL_CURRENT]
+        kp, kd = p * model.kp_step / model.output_step, d * model.kd_step / model.output_step
+        current = held[table.GOAL_CURRENT] if model.current_limit else 0
         feedforward, limit = 0.0, model.stall_torque * abs(held[table.GOAL_PWM]) / table.FULL_PWM
         if mode == table.CAPPED_POSITION_MODE:
+            kp, kd = kp * model.torque_step, kd * model.torque_step
             limit = min(limit, model.capped_torque(abs(current)))
         elif mode in (table.POSITION_MODE, table.MULTI_TURN_MODE):
             # The output is PWM, so the motor's back EMF damps it too.
-            scale = model.stall_torque / table.FULL_PWM / model.torque_step
-            back_emf = model.stall_torque / (model.free_speed * math.tau / 60)
-            kp, kd = kp * scale, kd * scale + back_emf
+            scale = model.stall_torque / table.FULL_PWM
+            kp, kd = kp * scale, kd * scale + model.back_emf
         else:
             kp = kd = 0.0
             feedforward = self._sign * current * model.torque_step * (mode == table.CURRENT_MODE)

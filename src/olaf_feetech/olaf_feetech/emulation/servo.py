@@ -30,7 +30,6 @@ _FACTORY_BYTES = {
     table.RETURN_DELAY: 250,
     table.REPLY_LEVEL: 1,
     table.MAX_TEMPERATURE: 70,
-    table.MAX_VOLTAGE: 80,
     table.MIN_VOLTAGE: 40,
     table.PHASE: 12,
     table.UNLOAD: table.OVERHEATING | table.OVERCURRENT | table.OVERLOAD,
@@ -54,6 +53,7 @@ class Servo:
         self.stored = bytearray(table.SIZE)  # what it powers up with
         for address, value in _FACTORY_BYTES.items():
             self.stored[address] = value
+        self.stored[table.MAX_VOLTAGE] = round(model.highest_voltage / VOLTAGE_STEP)
         words = {table.MODEL: model.number, table.MAX_ANGLE: COUNTS - 1, table.MAX_DUTY: 1000}
         for address, value in words.items():
             self.stored[address : address + 2] = value.to_bytes(2, "little")
