@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from pydantic import model_validator
-
 from olaf_animation.library import Library
 from olaf_cli.show_file import SHOWS_FOLDER
 from olaf_core.character import Character
-from olaf_core.documents import Section, read_document
+from olaf_core.documents import top_keys
 from olaf_core.errors import OlafError, unknown_name
 from olaf_motion.style import style_path
 
@@ -17,23 +15,11 @@ Kind = Literal["clip", "gait", "show"]
 KINDS: tuple[Kind, ...] = ("clip", "gait", "show")
 
 
-class _AnyFile(Section):
-    """The keys that tell the kinds of file apart."""
-
-    samples: object = None
-    cues: object = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _known_keys(cls, data: dict[object, object]) -> dict[str, object]:
-        return {str(key).strip().lower(): value for key, value in data.items()}
-
-
 def find_subject(character: Character, given: Path, kinds: Sequence[Kind]) -> tuple[Kind, Path]:
     """The kind and the file. A name is one of the character's own, in any letter case."""
     if given.is_file() or given.suffix or len(given.parts) > 1:
-        file = read_document(given, _AnyFile)
-        kind: Kind = "gait" if file.samples else "show" if file.cues else "clip"
+        keys = top_keys(given)
+        kind: Kind = "gait" if "samples" in keys else "show" if "cues" in keys else "clip"
         if kind not in kinds:
             raise OlafError(f"{given}: expected a {' or a '.join(kinds)}, found a {kind}")
         return kind, given

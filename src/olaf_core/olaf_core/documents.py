@@ -52,6 +52,15 @@ class Document(Section):
         return data
 
 
+class _TopKeys(Section):
+    format: set[str]  # every document has this key, so it is the one that a message may ask for
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        return {"format": {str(key).strip().lower() for key in data}}
+
+
 S = TypeVar("S", bound=Section)
 
 
@@ -112,6 +121,11 @@ _Loader.add_constructor("tag:yaml.org,2002:bool", _Loader.construct_truth)
 def read_document(path: Path, kind: type[S]) -> S:
     """Read and validate a YAML file."""
     return parse_document(read_yaml_text(path), kind, path)
+
+
+def top_keys(path: Path) -> set[str]:
+    """A YAML file's outermost keys, in lower case, which tell what kind of document it is."""
+    return read_document(path, _TopKeys).format
 
 
 def read_yaml_text(path: Path) -> str:
