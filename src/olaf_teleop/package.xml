@@ -7,15 +7,19 @@
   <license>Apache-2.0</license>
 
   <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>nav_msgs</exec_depend>
   <exec_depend>olaf_animation</exec_depend>
   <exec_depend>olaf_core</exec_depend>
+  <exec_depend>olaf_motion</exec_depend>
   <exec_depend>olaf_msgs</exec_depend>
+  <exec_depend>olaf_policy</exec_depend>
   <exec_depend>olaf_ros</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-pygame</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
 
   <export>

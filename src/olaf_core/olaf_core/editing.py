@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,13 @@ Changes = Mapping[Any, Any]  # by the tuple of keys that lead to each value
 
 _STRING = "tag:yaml.org,2002:str"
 _TOP_LEVEL_KEY = re.compile(r"^(?=[^\s#-])", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Appended:
+    """A change that adds `item` to the end of the list that is there."""
+
+    item: Any
 
 
 def edit_document(path: Path, kind: type[Section], changes: Changes) -> Path | None:
@@ -116,7 +124,11 @@ def _apply(changes: Changes, root: Any) -> None:
             mapping = mapping[key]
         old = mapping.get(last := _spelling(mapping, last))
         lists = isinstance(old, CommentedSeq) and isinstance(value, CommentedSeq)
-        if lists and not old.anchor.value and len(old) == len(value):
+        if isinstance(value, Appended) and isinstance(old, CommentedSeq):
+            old.append(value.item)
+        elif isinstance(value, Appended):
+            mapping[last] = [*(old or ()), value.item]
+        elif lists and not old.anchor.value and len(old) == len(value):
             for at, item in enumerate(value):  # in place, since its items may have comments
                 old[at] = item
         else:

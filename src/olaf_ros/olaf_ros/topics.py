@@ -17,6 +17,7 @@ PUBLIC = {
     "show/override": _COMMAND,
     "robot_joint_commands": _COMMAND,
     "battery_state": Rule(hold=3.0, occasional=True),  # a successor is heard before he rests
+    **dict.fromkeys(("goal_pose", "goal_path", "gait"), Rule(hold=0.0, occasional=True)),
     "sim/push": Rule(hold=0.0, occasional=True),
 }
 RULES = PUBLIC | {

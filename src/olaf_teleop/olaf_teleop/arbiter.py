@@ -1,5 +1,6 @@
 """Combines the operator's sources, in an order of priority, into the puppet input of one tick."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
@@ -7,6 +8,9 @@ import numpy as np
 
 from olaf_animation.inputs import Puppet
 from olaf_core import Array
+
+YIELD = 3.0  # s after any other source was in use, for which the fallback is ignored
+FADE = 1.0  # s, over which it then returns
 
 
 class Complaint(NamedTuple):
@@ -33,6 +37,14 @@ class SourceInput:
     head: Array | None = None  # gaze left, gaze up and head roll, each from -1 to 1
     clips: tuple[str, ...] = ()  # asked for since the last tick; an empty name cancels
 
+    def __bool__(self) -> bool:
+        return bool(self.body or self.clips or self.head is not None)
+
+    def scaled(self, share: float) -> "SourceInput":
+        body = self.body
+        body = body and BodyInput(share * body.velocity, body.walk, share * body.posture)
+        return SourceInput(body, None if self.head is None else share * self.head, self.clips)
+
 
 class OperatorSource(Protocol):
     """It steers a robot that is upright, and has no way to arm one."""
@@ -48,19 +60,32 @@ class OperatorInput(Puppet):
 
 
 class Arbiter:
-    """The body and the head each go to the first of `sources` that asks for them."""
+    """The body and the head each go to the first of `sources` that asks for them.
 
-    def __init__(self, *sources: OperatorSource) -> None:
-        self._sources = sources
+    The `fallback` has all of him or nothing: it is obeyed only while nobody else asks for anything.
+    """
+
+    def __init__(self, *sources: OperatorSource, fallback: OperatorSource | None = None) -> None:
+        self._sources, self._fallback = sources, fallback
+        self._in_use = -math.inf  # when any of `sources` last was
+        self.driver: OperatorSource | None = None  # which of them had the body in the last tick
         self._presses, self._clip = 0, ""
 
     def step(self, time: float) -> OperatorInput:
         """The input for the tick at `time`, in s."""
         asked = [source.at(time) for source in self._sources]
+        self.driver = next((s for s, a in zip(self._sources, asked, strict=True) if a.body), None)
+        if any(asked):
+            self._in_use = time
+        elif time < self._in_use:  # the clock has started again
+            self._in_use = -math.inf
+        if self._fallback:
+            own, share = self._fallback.at(time), (time - self._in_use - YIELD) / FADE
+            asked += [own.scaled(min(share, 1.0))] if own and share > 0 else []
         body = next((each.body for each in asked if each.body), BodyInput(np.zeros(3)))
         head = next((each.head for each in asked if each.head is not None), np.zeros(3))
         for clip in (clip for each in reversed(asked) for clip in each.clips):
             self._presses, self._clip = (self._presses + 1) % 2**32, clip
         return OperatorInput(
-            body.velocity, body.walk, body.posture, head[:2], head[2], self._presses, self._clip
+            **vars(body), gaze=head[:2], head_roll=head[2], presses=self._presses, clip=self._clip
         )

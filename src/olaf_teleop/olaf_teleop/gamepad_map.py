@@ -62,6 +62,7 @@ class Buttons(Section):
     cancel: Button = "x"
     estop: Button = "back"
     power: Button = "start"
+    gait: Button = UNUSED
 
     @field_validator("estop")
     @classmethod
@@ -112,7 +113,7 @@ def load_gamepad_map(folder: Path) -> GamepadMap:
     path = folder / GAMEPAD_FILE
     if path.exists():
         return read_document(path, GamepadMap)
-    return GamepadMap(format=1, clips={"a": "yes", "b": "no"})
+    return GamepadMap(format=1, buttons=Buttons(gait="rs"), clips={"a": "yes", "b": "no"})
 
 
 def describe(layout: GamepadMap) -> str:

@@ -3,10 +3,20 @@
 from collections.abc import Callable, Sequence
 from typing import Literal
 
+import numpy as np
+
+from olaf_core import Array
 from olaf_core.character import Character
+from olaf_core.errors import OlafError
+from olaf_core.rotations import heading
+from olaf_motion.size import length_scale
 from olaf_teleop.arbiter import Arbiter, OperatorInput
+from olaf_teleop.gait_choice import GaitChoice
 from olaf_teleop.gamepad_map import load_gamepad_map
+from olaf_teleop.route import Route
+from olaf_teleop.sources.autonomy import Autonomy
 from olaf_teleop.sources.gamepad import SILENCE, Gamepad
+from olaf_teleop.sources.goal import Goal
 from olaf_teleop.sources.topics import Topics
 
 Service = Literal["estop", "rest", "arm"]  # of the supervisor
@@ -24,12 +34,15 @@ class Teleop:
     ) -> None:
         ranges = character.commands.velocity
         self.pad, self._topics = Gamepad(load_gamepad_map(character.folder), ranges), Topics(ranges)
-        self._arbiter = Arbiter(self.pad, self._topics)
+        self.goal, self._autonomy = Goal(ranges, length_scale(character)), Autonomy(ranges)
+        self._arbiter = Arbiter(self.pad, self._topics, self.goal, fallback=self._autonomy)
+        self.gaits = GaitChoice(character)
         self._complain = complain
         self.time = 0.0  # s, of the last tick
         self._upright = self._may_walk = True
         self._mode = self._refusal = ""
-        self._pad_in_use = False
+        self._pad_in_use = self._blocked = False
+        self._stops: int | None = None
 
     def step(
         self, time: float, restarted: bool = False, may_walk: bool | None = None
@@ -39,16 +52,26 @@ class Teleop:
         if restarted:
             self._topics.velocity.clear()
             self._topics.gaze.clear()
+            self.gaits.chosen = ""
+            self.goal.end("the robot was reset")
         # The pad lets go when walking is forbidden, and again when it is allowed, so that he
         # never sets off by himself.
         changed = may_walk is not None and may_walk != self._may_walk
         self._may_walk ^= changed
         if restarted or changed or not self._upright:
-            self.pad.halt()
+            self._halt()
+        if not (self._upright and self._may_walk):
+            self._autonomy.halt()
+            self.goal.end("he was stopped, or may not walk" if self._upright else self._refusal)
         puppet = self._arbiter.step(time)
+        puppet.gait, driver = self.gaits.chosen, self._arbiter.driver
+        if driver is not self.goal:
+            self.goal.end(
+                f"{'the gamepad' if driver is self.pad else 'a stick or cmd_vel'} took over"
+            )
         if self._pad_in_use and not self.pad.connected(time):
             self._complain("joy lost", f"nothing usable for {SILENCE:g} s, so the pad is let go")
-        self._pad_in_use = puppet.walk or bool(puppet.posture.any())
+        self._pad_in_use = driver is self.pad and (puppet.walk or bool(puppet.posture.any()))
         return puppet
 
     def hear_status(self, mode: str, upright: bool, reason: str) -> None:
@@ -56,7 +79,44 @@ class Teleop:
         self._mode, self._upright = mode, upright
         self._refusal = f"the mode is {mode} ({reason})"
         if not upright:
-            self.pad.halt()
+            self._halt()
+            self.goal.end(self._refusal)
+
+    def hear_stops(self, count: int) -> None:
+        """How often `stop` has been called. It is the only sign of one while he stands."""
+        if self._stops not in (None, count):
+            self._halt()
+            self.goal.end("he was stopped")
+        self._stops = count
+
+    def hear_blocked(self, blocked: bool) -> None:
+        """Whether the policy has found something in his way."""
+        if blocked and not self._blocked:
+            self.goal.end("blocked: something is in his way")
+        self._blocked = blocked
+
+    def hear_odometry(self, position: Array, rotation: Array) -> None:
+        """The torso in `odom`. It is needed in each tick for which `goal` is walking."""
+        if self.goal.walking:
+            self.goal.locate(np.array([position[0], position[1], heading(rotation)]))
+
+    def hear_goal(self, route: Route | None, frame: str = "odom") -> None:
+        """Walk this route in place of any other; None cancels. `goal` says what becomes of it."""
+        if route is None:
+            self.goal.cancel()
+        elif not self.goal.offer(route, frame) and not self.goal.walking:
+            self._complain("goal ignored", f"it repeats one that ended ({self.goal.reason})")
+
+    def hear_gait(self, name: str) -> None:
+        """Empty is the gait that he was started with."""
+        try:
+            self.gaits.choose(name)
+        except OlafError as error:
+            self._complain("gait refused", str(error))
+
+    def hear_autonomy(self, puppet: OperatorInput | None) -> None:
+        """What a program asks for in the next step, if nobody else asks for anything."""
+        self._autonomy.offer(puppet)
 
     def hear_joy(self, axes: Sequence[float], buttons: Sequence[int]) -> Service | None:
         """Returns the service that the buttons ask for, which is not to wait for the next tick."""
@@ -89,8 +149,14 @@ class Teleop:
         elif objection := self._topics.gaze.offer(shares):
             self._complain(f"cmd_gaze {objection.action}", objection.reason)
 
+    def _halt(self) -> None:
+        self.pad.halt()
+        self._autonomy.halt()
+
     def _service(self) -> Service | None:
         requests = self.pad.take_requests()
+        if "gait" in requests:
+            self.gaits.choose_next()
         if "estop" in requests:
             return None if self._mode == "fault" else "estop"
         if "power" in requests:

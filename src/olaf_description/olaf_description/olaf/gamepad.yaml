@@ -15,6 +15,7 @@ buttons:
   cancel: x     # ends the clip
   estop: back
   power: start  # hold to rest, or to arm when off
+  gait: rs      # the next gait that has a policy
 
 clips:
   a: "yes"

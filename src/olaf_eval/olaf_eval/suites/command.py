@@ -13,7 +13,7 @@ import tyro
 
 from olaf_core.character import load_character
 from olaf_description import OLAF
-from olaf_eval.suites import limits, quiet, robustness, thermal, tracking
+from olaf_eval.suites import limits, marks, quiet, robustness, thermal, tracking
 from olaf_eval.suites.show import BARS as SHOW_BARS
 from olaf_eval.suites.show import measure_show
 from olaf_policy.fitness import warn
@@ -31,6 +31,7 @@ _SUITES: dict[str, Suite] = {
     "thermal": (thermal.measure_thermal, thermal.BARS),
     "soak": (thermal.measure_soak, thermal.SOAK_BARS),
     "show": (measure_show, SHOW_BARS),
+    "marks": (marks.measure_marks, marks.BARS),
 }
 # These take a length, and their modules have a FULL and a SHORT one.
 _SIZED: dict[str, tuple[ModuleType, Suite]] = {

@@ -1,1 +1,1 @@
-"""The places that the operator's input comes from. Each is an `arbiter.Source`."""
+"""The places that the operator's input comes from. Each is an `arbiter.OperatorSource`."""

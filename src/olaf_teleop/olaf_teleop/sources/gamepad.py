@@ -17,7 +17,7 @@ TAP = 0.4  # s; a longer press is a hold
 LONG_HOLD = 1.0  # s, of the power button
 HAND_BACK = 0.5  # s, so that a stick passing through its centre does not let `cmd_vel` in
 
-Request = Literal["estop", "power"]
+Request = Literal["estop", "power", "gait"]
 
 
 class Gamepad:
@@ -51,6 +51,8 @@ class Gamepad:
             self._down_since[button] = time
             if button in self._map.clips or button == self._map.buttons.cancel:
                 self._clips.append(self._map.clips.get(button, ""))
+            elif button == self._map.buttons.gait:
+                self._requests.add("gait")
         self._follow_holds(time)
         if ignored := self._controls.ignored:
             return Complaint("ignored", f"{', '.join(ignored)}, until let go")
@@ -84,7 +86,7 @@ class Gamepad:
         return SourceInput(body, head if head.any() else None, clips)
 
     def take_requests(self) -> set[Request]:
-        """What the buttons have asked of the supervisor since the last call."""
+        """What the buttons have asked for, beyond the puppet's input, since the last call."""
         requests, self._requests = self._requests, set()
         return requests
 

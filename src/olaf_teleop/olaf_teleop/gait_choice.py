@@ -1,0 +1,39 @@
+"""Which gait the operator wants him to walk in."""
+
+from olaf_core.character import Character
+from olaf_core.errors import OlafError, unknown_name
+from olaf_policy.gaits import trained_gaits
+
+
+class GaitChoice:
+    def __init__(self, character: Character) -> None:
+        self._character = character
+        self.chosen = ""  # empty for the gait that he was started with
+        self._started_with = ""
+        self._trained: list[str] = []
+
+    def load(self) -> list[str]:
+        """The trained gaits. The first call reads their policies, so make it outside a tick."""
+        self._trained = self._trained or trained_gaits(self._character)
+        return self._trained
+
+    @property
+    def names(self) -> list[str]:
+        """Those with a policy. That of the first gait may be outside the character's folder."""
+        return sorted({*self.load(), self._started_with} - {""})
+
+    def hear(self, in_use: str) -> None:
+        """The gait in `status`."""
+        self._started_with = self._started_with or in_use
+
+    def choose(self, name: str) -> None:
+        """In any letter case. Raises `OlafError` for a gait that he cannot walk in."""
+        known = {each.lower(): each for each in ("", *self.names)}
+        if (found := known.get(name.strip().lower())) is None:
+            raise OlafError(unknown_name("trained gait", name[:100], self.names))
+        self.chosen = found if found in self._trained else ""
+
+    def choose_next(self) -> None:
+        now = self.chosen or self._started_with
+        if names := self.names:
+            self.choose(next((name for name in names if name > now), names[0]))
