@@ -29,6 +29,7 @@
   <exec_depend>olaf_msgs</exec_depend>
   <exec_depend>olaf_policy</exec_depend>
   <exec_depend>olaf_recording</exec_depend>
+  <exec_depend>olaf_robstride</exec_depend>
   <exec_depend>olaf_ros</exec_depend>
   <exec_depend>olaf_rqt</exec_depend>
   <exec_depend>olaf_safety</exec_depend>

@@ -11,6 +11,7 @@
   <exec_depend>olaf_msgs</exec_depend>
   <exec_depend>olaf_ros</exec_depend>
   <exec_depend>olaf_show</exec_depend>
+  <exec_depend>python3-can</exec_depend>
   <exec_depend>python3-mujoco-pip</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>

@@ -16,7 +16,7 @@ SOURCES = Path(__file__).parents[2]
 PACKAGES = sorted(setup.parent.name for setup in SOURCES.glob("*/setup.py"))
 LAYERS = """
     msgs core description ros recording motion thermal show hardware safety policy import voice
-    animation teleop unitree dynamixel feetech sim training console rqt
+    animation teleop unitree dynamixel feetech robstride sim training console rqt
     control bringup commissioning eval cli
 """
 USE_ROS = {f"olaf_{name}" for name in ("ros", "bringup", "commissioning", "eval", "cli")}

@@ -69,7 +69,7 @@ def open_encoders(
         buses = []
         for name in dict.fromkeys(wiring.bus_of(joint).name for joint in joints):
             wired, motors = wiring.buses[name], []
-            port = opened.enter_context(open_port(wired.port, wired.baud, clock))
+            port = opened.enter_context(open_port(wired.port, wired.baud, clock, wired.protocol))
             for each in wired.actuators:
                 joint = character.file.joints[each.joint]
                 motors.append(Motor(each.id, each.model, joint.max_torque, joint.kd))

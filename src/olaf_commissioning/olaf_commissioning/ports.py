@@ -1,4 +1,4 @@
-"""Opening a serial port, or saying what to do about one that will not open."""
+"""Opening a serial port or a CAN adapter, or saying what to do about one that will not open."""
 
 import errno
 import grp
@@ -8,8 +8,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from olaf_core.errors import OlafError
+from olaf_hardware.can.ports import split_name
 from olaf_hardware.clock import Clock
 from olaf_hardware.port import Port
+from olaf_hardware.protocol import Protocol
 
 _BY_ID = Path("/dev/serial/by-id")
 
@@ -21,15 +23,24 @@ class PortError(OlafError):
 
 
 @contextmanager
-def open_port(path: str, baud: int, clock: Clock) -> Iterator[Port]:
-    _check_access(path)
+def open_port(
+    path: str, baud: int, clock: Clock, protocol: Protocol | None = None
+) -> Iterator[Port]:
+    """The port of this protocol's actuators, or with no protocol a serial port."""
+    adapter, device = split_name(path) if protocol and protocol.can else ("", path)
+    in_kernel = adapter == "socketcan"
+    if not in_kernel:
+        _check_access(device)
     try:
-        port = Port(path, baud, clock)
+        port = (protocol.open_port if protocol else Port)(path, baud, clock)
     except OlafError as error:
         if "exclusively lock" in str(error) or os.strerror(errno.EBUSY) in str(error):
-            remedy = f"stop `olaf robot`, or whatever else `fuser -v {path}` names"
+            remedy = "stop `olaf robot`"
+            remedy += "" if in_kernel else f", or whatever else `fuser -v {device}` names"
             raise PortError(f"another program has {path}", remedy) from None
         remedy = f"check that it is a serial adapter that can do {baud} baud"
+        if in_kernel:
+            remedy = f"plug it in, and run `sudo ip link set {device} up type can bitrate {baud}`"
         raise PortError(str(error), remedy) from None
     try:
         with closing(port):

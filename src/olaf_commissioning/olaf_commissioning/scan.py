@@ -26,9 +26,9 @@ class Scan(PortOptions):
     """List the actuators on a port, with no torque. Exits 1 if there are none."""
 
     port: Annotated[tyro.conf.Positional[str], tyro.conf.arg(metavar="PORT")]
-    """The serial port, such as /dev/ttyUSB0."""
+    """The serial port, such as /dev/ttyUSB0, or the CAN interface, such as can0."""
     protocol: Annotated[str, tyro.conf.arg(metavar="NAME")]
-    """unitree-go, unitree-a1, dynamixel, feetech, or another that `olaf protocols` lists."""
+    """unitree-go, unitree-a1, dynamixel, feetech, robstride, or another of `olaf protocols`."""
     baud: int | None = None
     """Try only this rate; by default all that the actuators can be set to."""
 
@@ -58,7 +58,7 @@ def find_actuators(path: str, protocol: Protocol, bauds: Iterable[int], clock: C
     found: dict[tuple[int, int | None], Row] = {}
     for turn, baud in enumerate(dict.fromkeys(bauds)):
         try:
-            with open_port(path, baud, clock) as port:
+            with open_port(path, baud, clock, protocol) as port:
                 if turn:
                     print(f"trying {path} at {baud} baud", file=sys.stderr)
                 rows = _scan(protocol, port)

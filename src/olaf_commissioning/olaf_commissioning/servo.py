@@ -15,15 +15,13 @@ from olaf_hardware.clock import Clock
 from olaf_hardware.emulation.stepped_clock import open_clock
 from olaf_hardware.protocol import Protocol, load_protocol
 
-FACTORY_ID = 1
-
 
 @dataclass(frozen=True)
 class ServoOptions(PortOptions):
     """Give a new servo its id, and a Dynamixel its baud rate. Connect one new servo at a time."""
 
     port: Annotated[tyro.conf.Positional[str], tyro.conf.arg(metavar="PORT")]
-    """The serial port, such as /dev/ttyUSB0."""
+    """The serial port, such as /dev/ttyUSB0, or the CAN interface, such as can0."""
     id: int
     """The id to give it."""
     baud: int = DYNAMIXEL.baud
@@ -33,7 +31,7 @@ class ServoOptions(PortOptions):
     from_id: int | None = None
     """Its present id, if it is not as it left the factory."""
     protocol: Annotated[str, tyro.conf.arg(metavar="NAME")] = DYNAMIXEL.name
-    """dynamixel, feetech, or another driver that can set an id."""
+    """dynamixel, feetech, robstride, or another driver that can set an id."""
     centre: bool = False
     """Also store its present angle as the middle of its turn. Not for a Dynamixel."""
 
@@ -57,7 +55,8 @@ def main(argv: list[str]) -> int:
 
 
 def _renumber(options: ServoOptions, protocol: Protocol, clock: Clock) -> int:
-    old, ids = FACTORY_ID if options.from_id is None else options.from_id, protocol.ids
+    old = protocol.factory_id if options.from_id is None else options.from_id
+    ids = protocol.ids
     if not protocol.renumber:
         raise OlafError(f"the driver '{protocol.name}' cannot set an id; use the maker's tool")
     if options.return_delay:
@@ -67,7 +66,7 @@ def _renumber(options: ServoOptions, protocol: Protocol, clock: Clock) -> int:
             raise OlafError(f"an id must be from {ids[0]} to {ids[-1]}, found {id}")
     if protocol.bauds and options.baud not in protocol.bauds:
         raise OlafError(unknown_name("baud", options.baud, map(str, protocol.bauds)))
-    with open_port(options.port, options.baud, clock) as port:
+    with open_port(options.port, options.baud, clock, protocol) as port:
         protocol.renumber(port, old, options.id)
         if options.centre and protocol.centre:
             protocol.centre(port, options.id)

@@ -13,7 +13,6 @@ from olaf_hardware.bus_messages import STEP, BusSpec, Ended, receive, send
 from olaf_hardware.clock import SECOND
 from olaf_hardware.emulation.stepped_clock import open_clock
 from olaf_hardware.guardian import Brake, Guardian
-from olaf_hardware.port import Port
 from olaf_hardware.protocol import load_protocol
 
 
@@ -22,7 +21,7 @@ class BusProgram:
         self._spec, self._owner = spec, owner
         self._clock = open_clock(clock_path)
         protocol = load_protocol(spec.protocol)
-        self._port = Port(spec.port, spec.baud, self._clock)
+        self._port = protocol.open_port(spec.port, spec.baud, self._clock)
         bus = protocol.open(self._port, spec)
         self._brake = Brake(bus.stop_frames(), protocol.reply_time, bus.busy_time())
         self._loop = BusLoop(spec, bus, protocol.sector, self._clock)
@@ -40,6 +39,7 @@ class BusProgram:
             return f"{self._spec.port} failed, as when it is unplugged: {error}"
         finally:
             self._brake.apply(self._port, self._clock)
+            self._port.close()
         return self._ending
 
     def _cycle(self) -> None:

@@ -15,7 +15,7 @@ from olaf_hardware.bus_messages import BusReport, BusSpec, Damp, Ended, Follow, 
 from olaf_hardware.clock import SECOND, Clock
 from olaf_hardware.emulation.stepped_clock import open_clock
 from olaf_hardware.guardian import Brake
-from olaf_hardware.port import Port
+from olaf_hardware.protocol import load_protocol
 
 START_TIMEOUT = 60.0  # s of real time, for Python to start on a busy computer
 REPORT_TIMEOUT = 10 * SECOND  # ns; checking servos can include rebooting them
@@ -161,9 +161,9 @@ class BusProcess:
     def _stop_motors(self) -> None:
         """The last line of defence, with both processes gone."""
         if self._brake:
-            spec = self.spec
+            spec, protocol = self.spec, load_protocol(self.spec.protocol)
             with (
-                suppress(OlafError),
-                closing(Port(spec.port, spec.baud, self.clock, False)) as port,
+                suppress(OlafError, OSError),
+                closing(protocol.open_port(spec.port, spec.baud, self.clock, False)) as port,
             ):
                 self._brake.apply(port, self.clock)

@@ -14,7 +14,7 @@ from olaf_hardware.bus_spec import bus_spec
 from olaf_hardware.calibration import load_calibration, unverified
 from olaf_hardware.clock import SECOND, stamp_offset
 from olaf_hardware.driver import Driver, Known, Survey
-from olaf_hardware.emulation.stepped_clock import SteppedClock, open_clock
+from olaf_hardware.emulation.stepped_clock import SteppedClock, emulation_ended, open_clock
 from olaf_hardware.joint_side import JointSide
 from olaf_hardware.lockstep import Lockstep
 from olaf_hardware.stamp_follower import StampFollower
@@ -31,7 +31,7 @@ from olaf_msgs.msg import (
 from olaf_ros import qos
 from olaf_ros.intake import TargetIntake
 from olaf_ros.joints import BadMessage
-from olaf_ros.lifecycle import OlafNode
+from olaf_ros.lifecycle import IDLE, OlafNode
 from olaf_ros.liveness import BodyDriverLiveness
 from olaf_ros.spinning import run
 from olaf_ros.stamps import STALE_AFTER, header_at, stamp_of
@@ -131,6 +131,8 @@ class DriverNode(OlafNode):
             moment -= moment % STEP  # ticks that were missed in a pause are not made up
             self._due = moment + STEP
             survey = self._driver.survey()
+            if emulation_ended(self._time):  # asked last, since it may end during the survey
+                return IDLE
             self._tick(moment, survey)
             if isinstance(self._time, SteppedClock) and not survey.late:
                 self._lockstep.ask(moment + self._offset, time.monotonic(), self._time.pause_end)
@@ -188,6 +190,8 @@ class DriverNode(OlafNode):
 
     def _on_targets(self, body: bool, message: JointTargets) -> None:
         if 0 < stamp_of(message.header) < self._started:  # queued while the ports were opened
+            return
+        if emulation_ended(self._time):
             return
         try:
             self._intakes[body].offer(message, self._time.now() + self._offset)

@@ -13,6 +13,8 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from olaf_hardware.bus_messages import BusSpec
+from olaf_hardware.can.ports import open_can_port
+from olaf_hardware.clock import Clock
 from olaf_hardware.emulation.device import EmulatedBus, Shaft
 from olaf_hardware.plugins import load_plugin
 from olaf_hardware.port import Port
@@ -127,6 +129,13 @@ class Protocol:
     # For `olaf servo`, with no torque: store another id; store the present angle as zero.
     renumber: Callable[[Port, int, int], None] | None = None
     centre: Callable[[Port, int], None] | None = None
+    factory_id: int = 1  # of a new actuator
+    # It is on a CAN bus: `baud` is the bit rate, and its port carries `olaf_hardware.can.slcan`.
+    can: bool = False
+
+    def open_port(self, name: str, baud: int, clock: Clock, exclusive: bool = True) -> Port:
+        """The serial port or CAN adapter of this name. Raises `OlafError` if it will not open."""
+        return (open_can_port if self.can else Port)(name, baud, clock, exclusive)
 
     def open(self, port: Port, spec: BusSpec) -> Bus:
         """The driver for the axes of `spec`, not yet prepared."""

@@ -6,6 +6,8 @@ from olaf_hardware.conformance import CHECKS, check
 
 
 @pytest.mark.parametrize("name", CHECKS)
-@pytest.mark.parametrize("protocol", ["dynamixel", "feetech", "unitree-a1", "unitree-go"])
+@pytest.mark.parametrize(
+    "protocol", ["dynamixel", "feetech", "robstride", "unitree-a1", "unitree-go"]
+)
 def test_it_conforms(protocol, name):
     check(protocol, name)

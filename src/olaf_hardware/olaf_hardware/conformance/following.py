@@ -97,10 +97,7 @@ def noise(protocol: Protocol) -> None:
     trial.bus.prepare()
 
     def damage(reply: bytes) -> bytes:
-        spoilt = bytearray(reply)
-        if draw.random() < 0.3:
-            spoilt[draw.randrange(len(reply))] ^= draw.randrange(1, 256)
-        return bytes(spoilt)
+        return trial.wire.drives.damage(reply, draw) if draw.random() < 0.3 else reply
 
     for at, shaft in enumerate(trial.wire.shafts):  # so that one cannot pass for another
         shaft.position += 0.02 * at

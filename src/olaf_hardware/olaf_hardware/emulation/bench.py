@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from olaf_core.documents import write_document
 from olaf_hardware.calibration import CALIBRATION_FILE, Calibration, Verified, Zero, mounting_of
+from olaf_hardware.can.ports import PYTHON_CAN, split_name
 from olaf_hardware.emulation.device import EmulatedBus, Shaft
 from olaf_hardware.wiring import WIRING_FILE, ImuWiring, Wiring
 
@@ -69,7 +70,9 @@ class Bench:
         """
         file, buses = self.wiring.file, {}
         for name, bus in self.wiring.buses.items():
-            changes: dict[str, object] = {"port": ports[name]}
+            # What is wired through python-can is also rehearsed through it.
+            by_library = bus.protocol.can and split_name(bus.port)[0] in PYTHON_CAN
+            changes: dict[str, object] = {"port": "slcan:" * by_library + ports[name]}
             if max_rate and bus.rate > max_rate:
                 changes |= {
                     "rate": max_rate,

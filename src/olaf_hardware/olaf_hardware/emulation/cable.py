@@ -75,6 +75,4 @@ class Cable:
         if not (self._corrupt and frame and self._random.random() < self._corrupt):
             return frame
         self.corrupted += 1
-        damaged = bytearray(frame)
-        damaged[self._random.randrange(len(frame))] ^= self._random.randrange(1, 256)
-        return bytes(damaged)
+        return self.bus.damage(frame, self._random)

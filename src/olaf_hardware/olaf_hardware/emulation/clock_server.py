@@ -67,7 +67,7 @@ class ClockServer:
         self._now = START
         self._origin = time.monotonic_ns() - START  # the steady time of our zero
         with Path(address + TIME_SUFFIX).open("w+b") as file:
-            file.write(struct.pack("qq", START, 0))
+            file.write(struct.pack("qqq", START, 0, 0))
             file.flush()
             self._shared = memoryview(mmap.mmap(file.fileno(), SHARED_SIZE)).cast("q")
         self._listener = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
@@ -116,6 +116,10 @@ class ClockServer:
                         client.paused_until = 0
                 elif client.until is not None and client.until <= now:
                     self._wake(client, 0)
+
+    def announce_end(self) -> None:
+        """Tell the clients that the ports and the clock are about to go, and that it is meant."""
+        self._shared[2] = 1
 
     def close(self) -> None:
         self._listener.close()

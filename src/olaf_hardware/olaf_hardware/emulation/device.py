@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from random import Random
 
 # What every emulator of actuators must be able to play, for `olaf inject` and `olaf conform`.
 FAULTS = ("silent", "mute", "zeros", "wrong_model", "error", "overload", "brownout", "heal")
@@ -37,6 +38,12 @@ class EmulatedBus(ABC):
     def advance(self, now: int) -> list[tuple[int, bytes]]:
         """What happens with no bytes from the host: a watchdog trips, or a sensor sends."""
         return []
+
+    def damage(self, data: bytes, random: Random) -> bytes:
+        """What noise on the line makes of these bytes. On a serial line, it changes one."""
+        damaged = bytearray(data)
+        damaged[random.randrange(len(data))] ^= random.randrange(1, 256)
+        return bytes(damaged)
 
     @abstractmethod
     def inject(self, fault: str, id: int | None = None, value: float = 0.0) -> None:

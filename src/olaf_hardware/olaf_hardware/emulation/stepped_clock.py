@@ -13,8 +13,8 @@ from pathlib import Path
 from olaf_core.errors import OlafError
 from olaf_hardware.clock import SECOND, Clock, SteadyClock
 
-TIME_SUFFIX = ".now"  # of the file beside the socket; it holds the time and `pause_end`, as int64
-SHARED_SIZE = 16  # bytes
+TIME_SUFFIX = ".now"  # of the file beside the socket; it holds the time, `pause_end` and `ended`
+SHARED_SIZE = 24  # bytes, as three int64
 REQUEST = struct.Struct("Iq")  # serial number, time to wake; the descriptors travel with it
 ANSWER = struct.Struct("IQ")  # serial number, one bit for each descriptor that can be read
 MAX_DESCRIPTORS = 64
@@ -48,6 +48,11 @@ class SteppedClock:
     def pause_end(self) -> int:
         """ns at which the last injected pause ends, or ended; zero if there has been none."""
         return self._time[1]
+
+    @property
+    def ended(self) -> bool:
+        """The emulator has ended its run in order, so the loss of its ports is no fault."""
+        return bool(self._time[2])
 
     def now(self) -> int:
         if self._orphaned_at is None:
@@ -83,6 +88,11 @@ class SteppedClock:
             if answered == serial:  # else it is for a wait that a signal broke off
                 return [each for bit, each in enumerate(readable) if ready >> bit & 1]
         raise ConnectionResetError
+
+
+def emulation_ended(clock: Clock) -> bool:
+    """Whether this is an emulator's clock, and that emulator has ended its run in order."""
+    return isinstance(clock, SteppedClock) and clock.ended
 
 
 def open_clock(address: str) -> Clock:

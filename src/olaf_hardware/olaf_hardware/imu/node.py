@@ -11,7 +11,7 @@ from std_msgs.msg import String
 from olaf_core import TICK
 from olaf_core.errors import OlafError
 from olaf_hardware.clock import SECOND, stamp_offset
-from olaf_hardware.emulation.stepped_clock import open_clock
+from olaf_hardware.emulation.stepped_clock import emulation_ended, open_clock
 from olaf_hardware.imu.conditioner import Conditioner
 from olaf_hardware.imu.sample import Sample
 from olaf_hardware.imu.witmotion import WitMotion
@@ -110,6 +110,8 @@ class ImuNode(OlafNode):
             samples = self._sensor.read()
         else:
             samples = [self._relayed.popleft() for _ in range(len(self._relayed))]
+        if emulation_ended(self._time):
+            return
         if reading := self._conditioner.tick(samples, seconds):
             imu = Imu(header=header_at(stamp, "imu_link"))
             q, spin, force = imu.orientation, imu.angular_velocity, imu.linear_acceleration

@@ -73,6 +73,8 @@ class EmulatorNode(OlafNode):
             self.character, wiring, Path(self._place), max_rate, self._seed, self.get_namespace()
         )
         self._rig = self._configured.enter_context(self._devices.rig)
+        if self._rig.server:  # after `duration`, the drivers outlive their ports for a moment
+            self._configured.callback(self._rig.server.announce_end)
         self._devices.inject(f"all corrupt {self._corrupt}")
         if slowed := [bus.name for bus in wiring.buses.values() if bus.rate > (max_rate or np.inf)]:
             why = "" if self._bus_rate else f", since there are fewer than {SMALL_COMPUTER} cores"

@@ -1,0 +1,1 @@
+"""CAN for any protocol: its frames as bytes in `slcan.py`, and its adapters in `ports.py`."""

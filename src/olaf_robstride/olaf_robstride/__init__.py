@@ -1,0 +1,1 @@
+"""Robstride motors on CAN, in the protocol that they leave the factory with."""

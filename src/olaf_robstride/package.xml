@@ -1,0 +1,16 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>olaf_robstride</name>
+  <version>0.1.0</version>
+  <description>Robstride CAN frames, bus and emulator.</description>
+  <maintainer email="maintainers@example.org">The Olaf project</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>olaf_core</exec_depend>
+  <exec_depend>olaf_description</exec_depend>
+  <exec_depend>olaf_hardware</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

@@ -1,0 +1,19 @@
+from setuptools import find_packages, setup
+
+NAME = "olaf_robstride"
+
+setup(
+    name=NAME,
+    version="0.1.0",
+    packages=find_packages(exclude=["test"]),
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
+        (f"share/{NAME}", ["package.xml"]),
+    ],
+    entry_points={
+        "olaf.protocols": [
+            "robstride = olaf_robstride.protocol:ROBSTRIDE",
+            "robstride-rs01 = olaf_robstride.protocol:RS01",
+        ]
+    },
+)
