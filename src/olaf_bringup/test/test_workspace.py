@@ -16,10 +16,10 @@ SOURCES = Path(__file__).parents[2]
 PACKAGES = sorted(setup.parent.name for setup in SOURCES.glob("*/setup.py"))
 LAYERS = """
     msgs core description ros recording motion thermal show hardware safety policy import voice
-    animation teleop unitree dynamixel feetech robstride sim training console rqt
+    animation teleop stage unitree dynamixel feetech robstride sim training console rqt
     control bringup commissioning eval cli
 """
-USE_ROS = {f"olaf_{name}" for name in ("ros", "bringup", "commissioning", "eval", "cli")}
+USE_ROS = {f"olaf_{name}" for name in ("ros", "stage", "bringup", "commissioning", "eval", "cli")}
 ORDER = [f"olaf_{name}" for name in LAYERS.split()]
 
 

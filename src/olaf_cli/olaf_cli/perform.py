@@ -1,24 +1,28 @@
 """`olaf perform`."""
 
 import json
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 import tyro
 
-from olaf_cli.live import perform_live
-from olaf_cli.show_file import find_show, load_show
+from olaf_cli.go_key import GoKey
+from olaf_console.shot import Shot
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
 from olaf_description import OLAF
 from olaf_policy.gaits import check_policies, choose_gait
 from olaf_ros.client import RobotOptions, connect
+from olaf_stage.live import perform_live
+from olaf_stage.loading import find_show, load_show
+from olaf_stage.script import GO
 
 
 @dataclass(frozen=True)
-class Options(RobotOptions):
-    """Run a timed show on a running robot, or film it. Ctrl-C stops him."""
+class Options(Shot, RobotOptions):
+    """Run a show on a running robot, or film it. Enter gives Go, and Ctrl-C stops him."""
 
     show: tyro.conf.Positional[Path]
     """A show's YAML file, or the name of one of the character's own."""
@@ -27,7 +31,7 @@ class Options(RobotOptions):
     voice: str = ""
     """The Piper .onnx file or espeak-ng voice that speaks the show's texts."""
     check: bool = False
-    """Only check the show, and say how long it is."""
+    """Only check the show, and list when its cues come."""
     json: bool = False
     """Print the outcome as one JSON object."""
     video: Annotated[Path | None, tyro.conf.arg(metavar="FILE")] = None
@@ -45,9 +49,13 @@ def main(argv: list[str]) -> int:
     for name in ("policies", "gait"):
         if getattr(options, name) and not options.video:
             raise OlafError(f"--{name} goes with --video; a running robot has its own")
+    if options.given and not options.video:
+        raise OlafError(f"{options.given[0]} goes with --video")
     character = load_character(options.character)
     path = find_show(character, options.show)
     show = load_show(character, path, options.voice)
+    for warning in show.warnings:
+        _tell(f"{path}: warning: {warning}")
     if options.check:
         success = True
     elif options.video:
@@ -55,13 +63,21 @@ def main(argv: list[str]) -> int:
 
         character, policies = choose_gait(character, options.gait, options.policies)
         check_policies(character, policies)
-        success = film_show(character, show, options.video, policies)
+        success = film_show(character, show, options.video, policies, options)
     else:
         with connect(options, "perform") as client:
-            success = perform_live(client, show, options.wait)
+            success = perform_live(client, show, path.stem, options.wait, _tell, GoKey())
     cues, length = len(show.script.cues), round(show.length, 2)
     if options.json:
-        print(json.dumps({"show": str(path), "cues": cues, "length": length, "success": success}))
+        outcome = {"show": str(path), "cues": cues, "length": length, "success": success}
+        print(json.dumps(outcome | {"warnings": list(show.warnings)}))
     elif options.check:
-        print(f"{path}: {cues} cues in {length:g} s, and he can play them all")
+        for cue, start, end in show.timeline:
+            print(f"{start:7.2f} to {end:7.2f} s  {'on Go: ' * (cue.after == GO)}{cue.title}")
+        verdict = "but see the warnings" if show.warnings else "and he can play them all"
+        print(f"{path}: {cues} cues in {length:g} s, {verdict}")
     return 0 if success else 1
+
+
+def _tell(news: str) -> None:
+    print(f"olaf: {news}", file=sys.stderr)

@@ -1,8 +1,8 @@
 """`olaf preview`."""
 
 import sys
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, repeat
 from pathlib import Path
 from typing import Annotated
@@ -10,12 +10,10 @@ from typing import Annotated
 import numpy as np
 import tyro
 
-from olaf_animation.authoring.script import LONGEST
 from olaf_animation.check import Problem, refuse
 from olaf_animation.clip_file import read_clip
 from olaf_animation.library import Library
-from olaf_cli.film import show_moments
-from olaf_cli.show_file import load_show
+from olaf_cli.film import rehearse_show
 from olaf_cli.subjects import KINDS, Kind, find_subject, with_gait_file
 from olaf_console import contact_sheet as sheets
 from olaf_console.camera import BEARING
@@ -29,6 +27,8 @@ from olaf_core.errors import OlafError, unknown_name
 from olaf_description import OLAF
 from olaf_sim.kinematic_loop import KinematicLoop
 from olaf_sim.puppeteered import Rehearsal
+from olaf_stage.loading import load_show
+from olaf_stage.script import LONGEST
 from olaf_voice.sound import RATE
 
 CYCLES = 6  # of a gait, in its film
@@ -65,7 +65,7 @@ class _Take:
     moments: Iterable[Moment]
     length: float  # s
     bearing: float = np.radians(BEARING)  # of a film's camera
-    problems: list[Problem] = field(default_factory=list)
+    problems: Sequence[Problem | str] = ()
 
 
 def main(argv: list[str]) -> int:
@@ -85,9 +85,9 @@ def main(argv: list[str]) -> int:
     elif kind == "gait":
         take = _gait(with_gait_file(character, path), options, CYCLES if is_film else 1)
     else:
-        show = load_show(character, path, options.voice)
-        moments = show_moments(Rehearsal(KinematicLoop(character), [0]), show)
-        take = _Take(moments, show.length, show.script.camera)
+        show = load_show(character, path, options.voice, trained=False)
+        run = rehearse_show(Rehearsal(KinematicLoop(character), [0]), show, options.end)
+        take = _Take(run.moments, run.length, show.script.camera, run.problems)
     if is_film:
         film(character, take.moments, out, take.length, take.bearing, RATE, shot=options)
     else:

@@ -10,13 +10,13 @@ from rclpy.qos import QoSProfile
 from olaf_animation.authoring.recording import ClipRecorder
 from olaf_animation.clip_file import MAX_DURATION
 from olaf_animation.inputs import Puppet
-from olaf_cli.watch import RobotWatch
 from olaf_core import TICK
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
 from olaf_msgs.msg import PuppetInput
 from olaf_ros.client import Client
 from olaf_ros.stamps import SECOND, stamp_of
+from olaf_ros.watch import RobotWatch
 
 _BACKLOG = QoSProfile(depth=500)  # 10 s, so that a busy computer loses none of the performance
 

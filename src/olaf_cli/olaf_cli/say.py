@@ -1,7 +1,6 @@
 """`olaf say`."""
 
 import re
-from array import array
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -9,12 +8,11 @@ from pathlib import Path
 
 import tyro
 
-from olaf_core import Array
 from olaf_core.errors import OlafError
 from olaf_msgs.action import Say
 from olaf_ros.client import AnyRobotOptions, connect
 from olaf_voice.library import SUFFIXES
-from olaf_voice.sound import RATE, load_sound
+from olaf_voice.sound import load_sound, samples_of
 from olaf_voice.synthesis import clean_text, synthesise
 
 _OTHER_SUFFIXES = (".aac", ".aif", ".aiff", ".m4a", ".wave", ".webm", ".wma")
@@ -45,11 +43,6 @@ def main(argv: list[str]) -> int:
     return 0
 
 
-def goal_of(sound: Array) -> Say.Goal:
-    """The goal that plays a sound decoded here, so that the robot needs none of our files."""
-    return Say.Goal(samples=array("h", sound.tobytes()), rate=RATE)
-
-
 def _request(options: Options) -> Say.Goal:
     line = " ".join(options.line)
     if bool(line) == bool(options.sound):
@@ -57,9 +50,11 @@ def _request(options: Options) -> Say.Goal:
     if options.sound:
         return Say.Goal(sound=options.sound)
     if not options.text and len(line) <= _LONGEST_PATH and (file := _file(line)):
-        return goal_of(load_sound(file))
+        return Say.Goal(**samples_of(load_sound(file)))
     text = clean_text(line)
-    return goal_of(synthesise(text, options.voice)) if options.voice else Say.Goal(text=text)
+    if options.voice:
+        return Say.Goal(**samples_of(synthesise(text, options.voice)))
+    return Say.Goal(text=text)
 
 
 def _file(line: str) -> Path | None:

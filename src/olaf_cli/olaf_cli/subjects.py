@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Literal
 
 from olaf_animation.library import Library
-from olaf_cli.show_file import SHOWS_FOLDER
 from olaf_core.character import Character
 from olaf_core.documents import top_keys
 from olaf_core.errors import OlafError, unknown_name
 from olaf_motion.style import style_path
+from olaf_stage.loading import SHOWS_FOLDER
 
 Kind = Literal["clip", "gait", "show"]
 KINDS: tuple[Kind, ...] = ("clip", "gait", "show")

@@ -1,17 +1,10 @@
 """`olaf clips` and `olaf perform`, as far as they need no robot."""
 
 import json
-from unittest.mock import Mock
 
-import numpy as np
 import pytest
 
-from olaf_animation.authoring.director import Director
 from olaf_cli.main import main
-from olaf_cli.show_file import load_show
-from olaf_core import TICK
-from olaf_core.character import load_character
-from olaf_description import OLAF
 
 
 @pytest.fixture
@@ -63,21 +56,3 @@ def test_a_mistake_anywhere_in_a_show_is_named_before_it_starts(show, capsys, cu
     path = show("at: 0, sound: hello, walk: {forward: 0.1}, until: 2", cue)
     assert main(["perform", str(path), "--wait", "0.01"]) == 2
     assert message in capsys.readouterr().err
-
-
-def test_cues_are_given_on_time_and_on_the_stage_where_he_stood(show):
-    cues = (
-        "at: 1, clip: yes, look: [2, 0, 1], walk: {turn: 0.3}, until: 1.5",
-        "at: 0.1, sound: hello",
-    )
-    loaded, cast, given = load_show(load_character(OLAF), show(*cues)), Mock(), {}
-    director = Director(loaded, cast, np.array([5, 5, 0.3]), np.pi / 2)
-    for time in np.arange(loaded.start, loaded.length, TICK):
-        director.advance(time)
-        for name, arguments, _ in cast.method_calls:
-            given.setdefault(name, []).append((round(time, 2), *arguments))
-        cast.reset_mock()
-    assert given["play"] == [(1.0, "yes")] and given["look_ahead"] == [(1.5,)]
-    assert given["say"][0][0] + loaded.lead == pytest.approx(0.1)
-    assert given["look_at"] == [(1.0, pytest.approx([5, 7, 1]), "odom")]
-    assert [velocity[2] for _, velocity in given["drive"]] == [0.3] * 25 + [0]

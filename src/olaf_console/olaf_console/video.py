@@ -122,7 +122,7 @@ def film(
 def closed_loop(character: Character, policies: Path | None, scene: Scene = BARE) -> ClosedLoop:
     """The robot that every film is of."""
     return ClosedLoop(
-        SimulatedRobot(character, seed=0, scene=scene), Controller(character, policies)
+        SimulatedRobot(character, seed=0, scene=scene), Controller(character, policies, gaits=True)
     )
 
 

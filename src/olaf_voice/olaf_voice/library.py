@@ -4,7 +4,7 @@ from pathlib import Path
 
 from olaf_core import Array
 from olaf_core.errors import OlafError, unknown_name
-from olaf_voice.sound import load_sound
+from olaf_voice.sound import LONGEST, load_sound
 
 SOUNDS_FOLDER = "sounds"
 SUFFIXES = (".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3")
@@ -29,8 +29,8 @@ def find_sound(character: Path, name: str) -> Path:
     return found[0]
 
 
-def character_sound(character: Path, name: str) -> Array:
-    return load_sound(find_sound(character, name))
+def character_sound(character: Path, name: str, longest: float = LONGEST) -> Array:
+    return load_sound(find_sound(character, name), longest)
 
 
 def _files(character: Path) -> list[Path]:

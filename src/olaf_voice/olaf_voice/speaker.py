@@ -8,8 +8,10 @@ from typing import Any
 from olaf_core import Array
 from olaf_core.errors import OlafError
 from olaf_voice.sound import RATE
+from olaf_voice.tracks import MOST_TRACKS
 
 BUFFER = 512  # samples, or 21 ms
+CHANNELS = 2 * (MOST_TRACKS + 1)  # each sound may have one before it that is fading
 FADE = 30  # ms, since a sound that is cut off clicks
 
 
@@ -27,27 +29,53 @@ class Speaker:
             raise OlafError(f"cannot open a sound device ({error})") from None
         self._mixer = mixer
         self.audible = mixer.get_driver() != "dummy"
+        mixer.set_num_channels(CHANNELS)
+
+    def channel(self, loop: bool = False) -> "Channel":
+        return Channel(self._mixer, loop)
+
+    def close(self) -> None:
+        self._mixer.quit()
+
+
+class Channel:
+    """One sound at a time, which SDL adds to those of the other channels."""
+
+    def __init__(self, mixer: Any, loop: bool) -> None:
+        self._mixer, self._repeats, self._gain = mixer, -1 if loop else 0, 1.0
         self._sound: Any = None
+        self._channel: Any = None
 
     def play(self, samples: Array) -> None:
         self.stop()
         self._sound = self._mixer.Sound(buffer=samples.tobytes())
-        self._mixer.find_channel(force=True).play(self._sound)
+        self._sound.set_volume(self._gain)
+        self._channel = self._mixer.find_channel(force=True)
+        self._channel.play(self._sound, self._repeats)
+
+    def set_gain(self, gain: float) -> None:
+        self._gain = gain
+        if self._playing:
+            self._sound.set_volume(gain)
 
     def pause(self) -> None:
-        self._mixer.pause()
+        if self._playing:
+            self._channel.pause()
 
     def resume(self) -> None:
-        self._mixer.unpause()
+        if self._playing:
+            self._channel.unpause()
 
     def stop(self) -> None:
-        if self._sound is not None:
+        if self._playing:
             self.resume()  # a paused channel would never finish its fade
             self._sound.fadeout(FADE)
-            self._sound = None
+        self._sound = None
 
-    def close(self) -> None:
-        self._mixer.quit()
+    @property
+    def _playing(self) -> bool:
+        """Once our sound is over, SDL may have given its channel to another."""
+        return self._sound is not None and self._channel.get_sound() is self._sound
 
 
 @contextmanager

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from olaf_core import TICK, Array
-from olaf_core.errors import OlafError
-from olaf_voice.envelope import envelope
+from olaf_voice.envelope import HOP, envelope
+from olaf_voice.sound import FULL_SCALE, failure
+from olaf_voice.tracks import ATTACK, Tracks
 
 STEP = round(TICK * 1e9)
 LEAD = 13 * STEP  # from announcing a sound to playing it, so that the jaw can start first
@@ -42,9 +43,14 @@ class Mouth:
 
 
 class Voice:
-    """One sound at a time. A line cuts off whatever came before; a cue cuts off only a cue."""
+    """One sound at a time. A line cuts off whatever came before; a cue cuts off only a cue.
+
+    Its `tracks` play beside that sound, and are ducked under it.
+    """
 
     def __init__(self) -> None:
+        self.tracks = Tracks()
+        self.now = 0  # the last tick
         self.problems: list[str] = []  # with cues, which have no caller to tell
         self.upcoming: list[Utterance] = []  # newly announced, for the owner to take
         self._line: Utterance | None = None  # not yet announced
@@ -71,6 +77,7 @@ class Voice:
             self.stop(cue, "withdrawn")
 
     def silence(self, reason: str) -> None:
+        self.tracks.silence(reason)
         for each in [*self._cues, *self._announced, *([self._line] if self._line else [])]:
             self.stop(each, reason)
 
@@ -88,7 +95,7 @@ class Voice:
 
     def advance(self, now: int) -> Mouth | None:
         """Move on to this tick. Returns how the mouth moves from here, if that has changed."""
-        newest = self.sounding(now)
+        self.now, newest = now, self.sounding(now)
         for each in [each for each in self._announced if each.start <= now]:
             each.progress = min((now - each.start) / (each.end - each.start), 1.0)
             if now >= each.end or each is not newest:
@@ -100,11 +107,21 @@ class Voice:
             self._announce(line, now + LEAD)
         for cue in [cue for cue in self._cues if cue.start <= now + LEAD]:
             self._admit(cue, now)
+        self.tracks.advance(now, self.sounding(now + round(ATTACK * 1e9)) is not None)
         changed, self._changed = self._changed, False
         return self._mouth(now) if changed else None
 
     def sounding(self, now: int) -> Utterance | None:
         return next((each for each in reversed(self._announced) if each.start <= now), None)
+
+    def heard(self, now: int) -> Array:
+        """The 16-bit samples of the tick that `advance` has just begun, tracks and all."""
+        mix = self.tracks.heard(now)
+        if sounding := self.sounding(now):
+            first = round((now - sounding.start) / STEP * HOP)
+            samples = sounding.making.result()[first : first + HOP]
+            mix[: len(samples)] += samples
+        return np.clip(np.rint(mix), -FULL_SCALE, FULL_SCALE).astype(np.int16)
 
     def _admit(self, cue: Utterance, now: int) -> None:
         start = max(cue.start, now + LEAST_LEAD)
@@ -118,11 +135,9 @@ class Voice:
             self._announce(cue, start)
 
     def _prepare(self, utterance: Utterance) -> bool:
-        error = utterance.making.exception()
-        if error is None:
+        if not (reason := failure(utterance.making)):
             utterance.openness = envelope(utterance.making.result())
             return True
-        reason = str(error) if isinstance(error, OlafError) else f"the voice failed: {error!r}"
         if not utterance.is_line:
             self.problems.append(reason)
         self.stop(utterance, reason)

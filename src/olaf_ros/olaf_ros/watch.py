@@ -15,16 +15,16 @@ class RobotWatch:
         self.time = 0.0  # s, on the robot's clock
         self._client, self._timeout, self._heard = client, timeout, 0.0
         self._epochs: set[int] = set()
-        self._status = RobotStatus()
+        self.status = RobotStatus()
         client.node.create_subscription(ActuatorStates, "body/states", self._on_states, qos.NEWEST)
         client.node.create_subscription(RobotStatus, "status", self._on_status, qos.LATCHED)
-        client.expect("status", lambda: self._status.mode)
+        client.expect("status", lambda: self.status.mode)
         client.expect("body/states", lambda: self._epochs)
 
     @property
     def trouble(self) -> str:
         """Why he cannot go on performing; empty if he can."""
-        status = self._status
+        status = self.status
         if not status.upright:
             return f"his mode is {status.mode}" + (f" ({status.reason})" if status.reason else "")
         if len(self._epochs) > 1:
@@ -43,4 +43,4 @@ class RobotWatch:
         self._epochs.add(states.epoch)
 
     def _on_status(self, status: RobotStatus) -> None:
-        self._status = status
+        self.status = status

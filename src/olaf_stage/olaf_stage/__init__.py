@@ -1,0 +1,1 @@
+"""Shows: their files, their checks, and giving their cues."""
