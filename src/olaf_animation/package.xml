@@ -9,7 +9,9 @@
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>olaf_core</exec_depend>
+  <exec_depend>olaf_motion</exec_depend>
   <exec_depend>olaf_msgs</exec_depend>
+  <exec_depend>olaf_policy</exec_depend>
   <exec_depend>olaf_ros</exec_depend>
   <exec_depend>olaf_show</exec_depend>
   <exec_depend>python3-mujoco-pip</exec_depend>

@@ -15,6 +15,8 @@ from olaf_animation.head import Head
 from olaf_core import TICK, Array
 from olaf_core.character import Character
 from olaf_core.errors import unknown_name
+from olaf_motion.footwork import is_angle
+from olaf_motion.size import length_scale
 
 _MISSPELT = 0.85  # likeness to one of his channels, as of jaws to jaw
 
@@ -32,13 +34,14 @@ class Casting:
     def __init__(self, character: Character, face: FaceRoles) -> None:
         self._channels = channels = face.channels
         self._own = {name.lower(): i for i, name in enumerate(channels.names)}
+        self._size = length_scale(character)
         self._legs = {name.lower() for name in character.legs.names}
         self._neck_names = {name.lower() for name in character.neck.names}
         head = Head(character, face)
-        self._neck, self._parts = head.neck, _face_parts(face, head)
+        self._neck, self.parts = head.neck, face_parts(face, head)
         for axis, role in enumerate(roles.NECK):
             if head.neck.turns[axis]:
-                self._parts[role] = dict(enumerate(head.neck.shares[:, axis], channels.neck.start))
+                self.parts[role] = dict(enumerate(head.neck.shares[:, axis], channels.neck.start))
 
     def cast(self, clip: Clip) -> Cast:
         names = {name.lower(): name for name in clip.channels}
@@ -51,11 +54,13 @@ class Casting:
         problems = check_clip(own, self._channels)
         unused = [n for n in self._own if n not in names]
         for name in missing:
-            if not (parts or kept) or self._is_mistake(name, unused):
+            if not (parts or kept or clip.whole_body) or self._is_mistake(name, unused):
                 message = unknown_name("channel", names[name], self._channels.names)
                 if by_role and name in roles.NECK + TORSO:
                     message = "he cannot move that way"
                 problems.append(Problem(names[name], clip.channels[names[name]][0].time, message))
+        if by_role and clip.whole_body:
+            clip = _to_size(clip, self._size)
         if problems or not (parts or missing):
             return Cast(clip, [], problems)
         fitted = self._fit(clip, {names[n]: part for n, part in parts.items()}, own)
@@ -73,7 +78,7 @@ class Casting:
         return name in self._legs or bool(get_close_matches(name, unused, 1, _MISSPELT))
 
     def _part(self, name: str, beside: set[str]) -> Part:
-        part = self._parts.get(name, {})
+        part = self.parts.get(name, {})
         if name in roles.NECK and not part:  # the torso stands in, unless the clip moves it so
             name = TORSO[roles.NECK.index(name)]
             if name in beside:
@@ -94,25 +99,41 @@ class Casting:
             if name.lower() in roles.NECK and not self._neck.redundant:
                 # Joints that make one turn between them shrink alike, or it would go askew.
                 ends = np.sort([(below[i] / gain, above[i] / gain) for i, gain in part.items()])
-                curve = _within(curve, ends[:, 0].max(), ends[:, 1].min())
+                curve = within(curve, ends[:, 0].max(), ends[:, 1].min())
             for index, gain in part.items():
                 moves[index] = moves.get(index, 0) + gain * curve
                 masks[index] = max(masks.get(index, 0), clip.mask.get(name, 1.0))
         keys, mask = dict(own.channels), {n: m for n, m in clip.mask.items() if n in own.channels}
         for index in moves.keys() - {channels.index(name) for name in own.channels}:
-            move = _within(moves[index], below[index], above[index])
+            move = within(moves[index], below[index], above[index])
             move /= max(np.abs(np.diff(move)).max() / TICK / channels.max_speed[index], 1)
             values = (channels.home[index] + move).tolist()
             keys[channels.names[index]] = tuple(map(Key, times.tolist(), values))
             mask[channels.names[index]] = masks[index]
         # It lasts as long as it did, even if its last key was on a channel that he lacks.
-        name, last = next(iter(keys.items()))
-        if last[-1].time < clip.duration - TICK:
-            keys[name] = (*last, Key(clip.duration, last[-1].value))
+        for name, last in list(keys.items())[:1]:
+            if last[-1].time < clip.duration - TICK:
+                keys[name] = (*last, Key(clip.duration, last[-1].value))
         return replace(clip, channels=keys, mask=mask, roles=False)
 
 
-def _face_parts(face: FaceRoles, head: Head) -> dict[str, Part]:
+def _to_size(clip: Clip, size: float) -> Clip:
+    """The distances of a role are in Olaf's metres. `size` is the character's height over his."""
+    steps = [
+        step._replace(
+            to=step.to and (size * step.to[0], size * step.to[1]),
+            lift=step.lift and size * step.lift,
+        )
+        for step in clip.steps
+    ]
+    legs = {
+        name: [key._replace(value=key.value * (1 if is_angle(name) else size)) for key in keys]
+        for name, keys in clip.legs.items()
+    }
+    return replace(clip, steps=steps, legs=legs)
+
+
+def face_parts(face: FaceRoles, head: Head) -> dict[str, Part]:
     """By `roles`, else by the sections for eyes, lids and jaw, else by a show function's name."""
     channels, home = face.channels, face.channels.home
     named = [name.lower() for name in channels.names[channels.face]]
@@ -138,7 +159,7 @@ def _face_parts(face: FaceRoles, head: Head) -> dict[str, Part]:
     return parts
 
 
-def _within(curve: Array, lowest: float, highest: float) -> Array:
+def within(curve: Array, lowest: float, highest: float) -> Array:
     """Each side of zero shrunk to fit, which keeps the shape that clamping would flatten."""
     up = highest / curve.max() if curve.max() > highest else 1
     down = lowest / curve.min() if curve.min() < lowest else 1

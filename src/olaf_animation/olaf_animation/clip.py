@@ -11,6 +11,7 @@ from olaf_animation.channels import Channels
 from olaf_animation.curves import Key, sample
 from olaf_core import TICK, Array
 from olaf_motion.footwork import Step
+from olaf_motion.footwork.routine import Routine
 
 
 class Cue(NamedTuple):
@@ -52,8 +53,9 @@ class Clip:
 class Track:
     """A clip sampled at every tick for one character, so that playing it costs next to nothing."""
 
-    def __init__(self, clip: Clip, channels: Channels) -> None:
-        self.clip, self.duration = clip, clip.duration
+    def __init__(self, clip: Clip, channels: Channels, routine: Routine | None = None) -> None:
+        """A whole-body clip has a `routine` for the legs."""
+        self.clip, self.duration, self.routine = clip, clip.duration, routine
         times = clip.times
         self.mask: Array = np.zeros(len(channels))
         self._frames = np.tile(channels.home, (len(times), 1))

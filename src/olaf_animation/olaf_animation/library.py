@@ -3,15 +3,17 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from olaf_animation.casting import Casting
+from olaf_animation.casting import Cast, Casting
 from olaf_animation.channels import Channels
 from olaf_animation.check import playable as playable
 from olaf_animation.check import refuse
 from olaf_animation.clip import Clip, Track
 from olaf_animation.clip_file import read_clip
 from olaf_animation.face import FaceRoles
+from olaf_animation.whole_body import routine_of
 from olaf_core.character import Character
 from olaf_core.errors import OlafError, unknown_name
+from olaf_motion.footwork.routine import Routine
 
 FOLDER = "clips"
 SUFFIXES = (".yaml", ".yml")
@@ -32,6 +34,7 @@ class Library:
     """One thread may `refresh` it while another reads it."""
 
     def __init__(self, character: Character) -> None:
+        self._character = character
         self.folder = character.folder / FOLDER
         self.channels = Channels(character)
         self.casting = Casting(character, FaceRoles(character, self.channels))
@@ -44,6 +47,12 @@ class Library:
     def names(self) -> list[str]:
         """Of the clips that can be played."""
         return [name for name, entry in self._entries.items() if entry.track]
+
+    @property
+    def routines(self) -> dict[str, Routine]:
+        """Of the whole-body clips among those."""
+        tracks = {name: entry.track for name, entry in self._entries.items()}
+        return {name: track.routine for name, track in tracks.items() if track and track.routine}
 
     @property
     def broken(self) -> dict[str, str]:
@@ -60,9 +69,7 @@ class Library:
 
     def fit(self, clip: Clip) -> Track:
         """The track of a clip from elsewhere, or an `OlafError` with all that is wrong with it."""
-        cast = self.casting.cast(clip)
-        refuse(cast.problems, clip.name)
-        return Track(cast.clip, self.channels)
+        return self._track(self.casting.cast(clip), clip.name)
 
     def track(self, name: str) -> Track:
         """The clip of this name, in any letter case, or an `OlafError` that says why not."""
@@ -105,6 +112,12 @@ class Library:
         self._entries = entries
         return problems
 
+    def _track(self, cast: Cast, source: object) -> Track:
+        refuse(cast.problems, source)
+        whole_body = cast.clip.whole_body
+        routine = routine_of(cast.clip, self._character, source) if whole_body else None
+        return Track(cast.clip, self.channels, routine)
+
     def _load(self, version: object, paths: list[Path]) -> _Entry:
         path, *others = paths
         if others:
@@ -115,8 +128,7 @@ class Library:
             cast = self.casting.cast(read_clip(path))
             if cast.problems and path in self._stock:
                 return _Entry(version)  # he cannot make that move, which is nobody's mistake
-            refuse(cast.problems, path)
-            return _Entry(version, Track(cast.clip, self.channels), skipped=tuple(cast.skipped))
+            return _Entry(version, self._track(cast, path), skipped=tuple(cast.skipped))
         except OlafError:
             raise
         except Exception as error:  # YAML's tags can raise anything, and the others must still play

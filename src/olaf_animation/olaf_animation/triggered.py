@@ -8,7 +8,9 @@ import numpy as np
 from olaf_animation.channels import Channels
 from olaf_animation.clip import Cue, Track
 from olaf_animation.curves import smoothstep
-from olaf_core import Array
+from olaf_animation.legs import Legs
+from olaf_core import TICK, Array
+from olaf_motion.footwork.planner import LEAD_IN
 
 SHOW_BLEND, BODY_BLEND = 0.1, 0.35  # s
 
@@ -36,28 +38,38 @@ class Triggered:
         self._blend = np.full(len(channels), BODY_BLEND)
         self._blend[channels.face] = SHOW_BLEND
         self._withdraw = False
+        self.legs = Legs()
 
     def play(self, track: Track) -> ClipPlayback:
         self.cancel(f"interrupted by '{track.clip.name}'")
         self.playing = ClipPlayback(track)
+        if track.routine:
+            self.legs.request(track.routine)
         return self.playing
 
     def cancel(self, reason: str) -> None:
         if playback := self.playing:
             playback.done, playback.reason, self.playing = True, reason, None
+            self.legs.cancel()
             self._withdraw |= playback in self._active and bool(playback.track.clip.sounds)
 
-    def advance(self, time: float) -> list[Cue]:
-        """Start and end clips. Returns the cues to announce; one with no sound withdraws."""
+    def advance(self, time: float, skill: str | None = None) -> list[Cue]:
+        """Start and end clips. Returns the cues to announce; one with no sound withdraws.
+
+        A whole-body clip begins once the clip `skill` has him, and ends when he stands again.
+        """
+        if failure := self.legs.advance(time, skill):
+            self.cancel(failure)
         cues = [Cue(time, "")] if self._withdraw else []
         self._withdraw = False
-        if playback := self.playing:
+        if (playback := self.playing) and not self.legs.waiting:
+            whole_body = playback.track.routine is not None
             if playback not in self._active:
-                playback.start = time
+                playback.start = start = time + whole_body * LEAD_IN * TICK
                 self._active.append(playback)
-                cues += [Cue(time + cue.time, cue.sound) for cue in playback.track.clip.sounds]
-            playback.progress = (time - playback.start) / playback.track.duration
-            if playback.progress > 1 - 1e-6:
+                cues += [Cue(start + cue.time, cue.sound) for cue in playback.track.clip.sounds]
+            playback.progress = min(max((time - playback.start) / playback.track.duration, 0), 1)
+            if playback.progress > 1 - 1e-6 and not (whole_body and self.legs.busy):
                 playback.progress, playback.done, self.playing = 1.0, True, None
         for playback in self._active:
             if playback.done:

@@ -6,8 +6,13 @@ from olaf_animation.channels import TORSO
 from olaf_animation.clip import Clip
 from olaf_animation.curves import sample
 from olaf_core.character import Character
+from olaf_core.errors import OlafError
 from olaf_motion.footwork import LEG_CHANNELS, PELVIS, Footwork
 from olaf_motion.footwork.check import Plan
+from olaf_motion.footwork.routine import Routine
+from olaf_policy.skills.skill import LEAD
+
+MAX_DURATION = 120.0  # s
 
 
 def footwork_of(clip: Clip) -> Footwork:
@@ -25,3 +30,13 @@ def footwork_of(clip: Clip) -> Footwork:
 def plan_clip(clip: Clip, character: Character) -> Plan:
     """The balanced motion of a whole-body clip, with whatever keeps him from doing it."""
     return Plan(character, footwork_of(clip))
+
+
+def routine_of(clip: Clip, character: Character, source: object) -> Routine:
+    """Its frames for the tracker, or an `OlafError` that says where and why it cannot be done."""
+    if clip.duration > MAX_DURATION:
+        raise OlafError(f"{source}: a whole-body clip may last {MAX_DURATION:g} s; split it")
+    try:
+        return Routine.checked(character, footwork_of(clip), LEAD)
+    except OlafError as error:
+        raise OlafError(f"{source}: {error}") from None

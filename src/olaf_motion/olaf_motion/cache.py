@@ -1,12 +1,14 @@
-"""Generated cycles, kept on disk: making them is most of a start-up."""
+"""Generated motion, kept on disk: making them is most of a start-up."""
 
 import hashlib
 import io
 import json
 import os
 import zipfile
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -21,37 +23,52 @@ from olaf_motion.demands import driven_cycles
 from olaf_motion.generator import Generated, generate_cycles
 from olaf_motion.style import Style
 
-KEPT = 8  # files, of about 10 MB each
+KEPT = {"gait": 16, "footwork": 200}  # files, of about 10 MB and 0.3 MB each
 
 
 def cached_cycles(character: Character, style: Style, velocity: Array, phase: Array) -> Generated:
-    """`generate_cycles`. A cache that is damaged or cannot be written only costs its time."""
+    """`generate_cycles`, or `driven_cycles` for a character that asks for them."""
+
+    def make() -> dict[str, Array]:
+        generate = driven_cycles if character.file.feedforward == "dynamics" else generate_cycles
+        cycles = generate(character, style, velocity, phase)
+        return {"durations": cycles.durations, "torque": cycles.torque} | vars(cycles.pose)
+
+    gait = json.dumps(style.contents(), sort_keys=True).encode()
+    arrays = cached("gait", character, gait + velocity.tobytes() + phase.tobytes(), make)
+    pose = Pose(arrays["position"], arrays["attitude"], arrays["joints"])
+    return Generated(pose, arrays["durations"], arrays["torque"])
+
+
+def cached(
+    kind: str, character: Character, inputs: bytes, make: Callable[[], dict[str, Any]]
+) -> dict[str, Array]:
+    """The arrays of `make`. A cache that is damaged or cannot be written only costs its time."""
     folder = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "olaf"
-    path = folder / f"gait-{_key(character, style, velocity, phase)}.npz"
+    path = folder / f"{kind}-{_key(kind, character, inputs)}.npz"
     with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
-        arrays = np.load(io.BytesIO(path.read_bytes()), allow_pickle=False)
-        pose = Pose(arrays["position"], arrays["attitude"], arrays["joints"])
+        arrays = dict(np.load(io.BytesIO(path.read_bytes()), allow_pickle=False))
         with suppress(OSError):
             os.utime(path)  # so that those in use are the ones kept
-        return Generated(pose, arrays["durations"], arrays["torque"])
-    generate = driven_cycles if character.file.feedforward == "dynamics" else generate_cycles
-    cycles, buffer = generate(character, style, velocity, phase), io.BytesIO()
-    np.savez(buffer, durations=cycles.durations, torque=cycles.torque, **vars(cycles.pose))
+        return arrays
+    arrays, buffer = make(), io.BytesIO()
+    np.savez(buffer, **arrays)
     with suppress(OSError, OlafError):
         write_atomic(path, buffer.getvalue())
-        for old in sorted(folder.glob("gait-*.npz"), key=lambda p: p.stat().st_mtime)[:-KEPT]:
+        kept = sorted(folder.glob(f"{kind}-*.npz"), key=lambda path: path.stat().st_mtime)
+        for old in kept[: -KEPT[kind]]:
             old.unlink()
-    return cycles
+    return arrays
 
 
-def _key(character: Character, style: Style, velocity: Array, phase: Array) -> str:
-    """A hash of all that the cycles depend on, the generator's own code included."""
+def _key(kind: str, character: Character, inputs: bytes) -> str:
+    """A hash of all that the arrays depend on, the generator's own code included."""
     model = np.zeros(mujoco.mj_sizeModel(character.model), dtype=np.uint8)
     mujoco.mj_saveModel(character.model, buffer=model)
-    digest = hashlib.sha256(model.tobytes() + velocity.tobytes() + phase.tobytes())
+    digest = hashlib.sha256(model.tobytes() + inputs)
     digest.update(character.file.model_dump_json(exclude={"thermal"}).encode())
-    digest.update(json.dumps(style.contents(), sort_keys=True).encode())
-    for package in (Path(olaf_core.__file__).parent, Path(__file__).parent):
+    here = Path(__file__).parent
+    for package in (Path(olaf_core.__file__).parent, here, here / kind):
         for source in sorted(package.glob("*.py")):
             digest.update(source.read_bytes())
     return digest.hexdigest()[:32]

@@ -8,9 +8,9 @@ import numpy as np
 from olaf_core import Array
 from olaf_core.character import Character
 from olaf_core.signals import Command, Measurement, Targets, TorsoState
-from olaf_motion.style import style_path
+from olaf_motion.style import gait_names, style_path
 from olaf_policy.blockage import Blockage
-from olaf_policy.gaits import gait_names, gait_policies
+from olaf_policy.gaits import gait_policies
 from olaf_policy.policy import load_policies
 from olaf_policy.power.machine import Power
 from olaf_policy.reference import Motions

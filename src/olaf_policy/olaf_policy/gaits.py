@@ -7,13 +7,10 @@ from pathlib import Path
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
 from olaf_description import OLAF
+from olaf_motion.style import gait_names as gait_names
 from olaf_motion.style import style_path
 from olaf_policy.fitness import objections, print_left_out, print_warnings, to_policies
 from olaf_policy.policy import Policy, UnusablePolicy, find_policy, load_policies, policy_path
-
-
-def gait_names(character: Character) -> list[str]:
-    return sorted(path.stem for path in style_path(character).parent.glob("*.yaml"))
 
 
 def choose_gait(

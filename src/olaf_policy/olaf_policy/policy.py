@@ -51,6 +51,9 @@ class Policy:
     def __call__(self, observation: Array) -> Array:
         return self._session.run(None, {"observation": observation})[0]
 
+    def __deepcopy__(self, memo: object) -> "Policy":
+        return self  # it never changes, and ONNX Runtime's session cannot be copied
+
     def _reproduces_sample(self) -> bool:
         expected = np.array([self.metadata.sample_output])
         try:

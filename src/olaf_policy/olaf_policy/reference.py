@@ -33,6 +33,9 @@ class Motions:
         # s by which a moving set point leads, since a PD drive also lags by kd / kp.
         self.lead = LEAD + float(np.mean(character.body.kd / character.body.kp))
 
+    def __deepcopy__(self, memo: object) -> "Motions":
+        return self  # they never change
+
     @cached_property
     def own(self) -> "Motions":
         """Those of the gait that the character's file names."""

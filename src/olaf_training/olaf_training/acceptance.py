@@ -3,12 +3,13 @@
 from olaf_policy.contract import Verdict
 from olaf_training.recipe import Stage
 from olaf_training.tasks import task_named
-from olaf_training.trials import tracking
+from olaf_training.trials import plays, tracking
 from olaf_training.trials.bars import Bar
 from olaf_training.trials.trial import Series
 
 # The joint errors are the paper's.
-BARS = tracking.BARS | {"walk_error_deg": Bar("≤", 4.02), "stand_error_deg": Bar("≤", 3.87)}
+BARS = tracking.BARS | plays.BARS
+BARS |= {"walk_error_deg": Bar("≤", 4.02), "stand_error_deg": Bar("≤", 3.87)}
 
 
 class AcceptanceTest:
@@ -19,7 +20,7 @@ class AcceptanceTest:
 
     def __init__(self, stage: Stage, series: Series, owed: tuple[str, ...] = ()) -> None:
         self._stage, self._series = stage, series
-        self._task = task_named(stage.skill)(series.motions)
+        self._task = task_named(stage.skill)(series.motions, focus=stage.focus)
         names = tuple(dict.fromkeys(("falls", *self._task.pass_mark, *stage.until, *owed)))
         bars = tracking.bars_for(series.motions.character, BARS)
         self._bars = {name: bar for name, bar in bars.items() if name in names}

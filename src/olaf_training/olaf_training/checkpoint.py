@@ -28,7 +28,7 @@ def encode_checkpoint(run: Run, state: dict[str, Any]) -> bytes:
     def plain(value: Any) -> Any:
         if isinstance(value, torch.Tensor):
             name = f"tensor_{len(arrays)}"
-            arrays[name] = value.numpy()
+            arrays[name] = value.numpy(force=True)
             return {"tensor": name}
         if isinstance(value, dict):  # as pairs, because the optimiser's keys are numbers
             return {"pairs": [[key, plain(item)] for key, item in value.items()]}

@@ -9,12 +9,13 @@ import tyro
 
 from olaf_core.errors import OlafError
 from olaf_core.files import refuse_installed
-from olaf_training.options import Train, TrainAll
+from olaf_training.options import Train, TrainAll, TrainClip
 from olaf_training.tasks import installed_tasks
 
 
 def train(argv: list[str]) -> int:
     defaults = {"all": TrainAll()} | {skill: Train(skill) for skill in installed_tasks()}
+    defaults["clip"] = TrainClip("clip")
     options = parse_sub_command("olaf train", defaults, argv)
     options.check()
     refuse_installed(options.folder, "give another --out")

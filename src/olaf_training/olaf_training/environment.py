@@ -31,7 +31,6 @@ from olaf_training.tasks import task_named
 TIMESTEP = 0.005  # s
 
 _COMMAND_TIME = 2.5  # s, on average
-_STARTS = 4096
 _BRISK = 0.15  # m/s; a slower robot is not left to meet the box ahead of it
 _REACH_BOX = 1.5  # s for which a faster one is. It is not pushed for three times as long
 _SURVIVAL = 35.0  # rewards are scaled down as the weight of survival grows past this
@@ -64,13 +63,14 @@ class Environment:
         seed: int,
         threads: int = 1,
         partners: dict[str, Policy] | None = None,
+        focus: str = "",
     ) -> None:
         self._character = character = motions.character
         self.legs = len(character.legs)  # actions; the neck's follow
         self.actions = len(character.body)
         self.weights, self.settings = weights, settings or Settings()
         self._scale, self._partners = Scale(character), partners or {}
-        self._task = task = task_named(kind)(motions, bool(partners))
+        self._task = task = task_named(kind)(motions, bool(partners), focus)
         self._random = random = np.random.default_rng([seed, 1])
         self._kinematics = Kinematics(character)
         self._cycle = float(motions.gait.at(np.zeros((1, 3))).durations.sum())  # s
@@ -85,14 +85,15 @@ class Environment:
         )
         skills = [name for name in installed_skills() if name == kind or name in self._partners]
         self.tracker, self._own = Tracker(motions, count, skills), skills.index(kind)
-        self._starts = task.starts(min(_STARTS, 32 * count), random)
+        task.prepare(count, random)
         self._disturbances = Disturbances(character, robot, random)
         self._footfalls = Footfalls(robot.physics, TIMESTEP)
         self._heat = Heat(character, robot, random)
         self._command = Command.still(character, count)
         self._age, self._life, self._waits = np.zeros((3, count))  # s
-        self._restart(np.arange(count))
+        self._restart(np.arange(count), np.zeros(count, dtype=bool))
         self._life *= random.random(count)  # so that episodes do not end together
+        self._finished = task.direct(self._command)
         self._sense()
 
     @property
@@ -121,8 +122,8 @@ class Environment:
 
         # Robots restart before the one `sense` of the tick; their last reward is void.
         down = fallen(self._character, robot.torso(), robot.engine.ground_height)
-        over = (self._age >= self._life) | (~in_charge & (self._age > self._waits))
-        self._restart(np.flatnonzero(down | over))
+        over = (self._age >= self._life) | (~in_charge & (self._age > self._waits)) | self._finished
+        self._restart(np.flatnonzero(down | over), down)
         redrawn = self._random.random(robot.count) < TICK / _COMMAND_TIME
         self._redraw_commands(np.flatnonzero(redrawn))
         reheated = self._heat.redraw()
@@ -130,6 +131,7 @@ class Environment:
         # A new command or temperature can be worth as much as a fall, and no action caused it.
         # The return is cut there, as at a time-out, so that luck is not credited to an action.
         redrawn[reheated] = True
+        self._finished = task.direct(self._command)
         self._sense()
 
         outcome = self._outcome(before, joints_before, speeds_before, actions)
@@ -184,11 +186,11 @@ class Environment:
         share = calm / max(calm.sum(), 1)
         return {f"tracking/{name}": float(each @ share) for name, each in values.items()}
 
-    def _restart(self, ids: Array) -> None:
+    def _restart(self, ids: Array, fell: Array) -> None:
         if not len(ids):
             return
         robot, task, settings = self.robot, self._task, self.settings
-        start = self._starts[self._random.integers(len(self._starts), size=len(ids))]
+        start = task.begin(ids, fell[ids], self._random)
         hazardous = settings.rough_share or settings.obstacle_share
         groups = [self.pushed[ids], ~self.pushed[ids]] if hazardous else [np.ones(len(ids), bool)]
         for rows, share in zip(groups, (1, 0), strict=False):
@@ -252,7 +254,7 @@ class Environment:
         attitude = to_euler(torso.rotation)
         path_heading = attitude[:, 2] - attitude_error[:, 2] - reference.pose.attitude[:, 2]
         attitude[:, 2] -= path_heading
-        wanted, path_velocity = from_euler(reference.pose.attitude), reference.command.velocity
+        wanted, path_velocity = from_euler(reference.pose.attitude), reference.path_velocity
         velocity = turn((torso.position - before.position) / TICK, -path_heading)
         spin = to_rotation_vector(inverse(before.rotation) @ torso.rotation) / TICK
         lift = self._kinematics.corner_heights(reference.pose).min(-1)

@@ -33,10 +33,10 @@ def export(
     for i, (operation, tensors) in enumerate(steps):
         names = [f"constant_{i}_{j}" for j in range(len(tensors))]
         for name, tensor in zip(names, tensors, strict=True):
-            constants.append(numpy_helper.from_array(tensor.detach().numpy(), name))
+            constants.append(numpy_helper.from_array(tensor.numpy(force=True), name))
         nodes.append(helper.make_node(operation, [values[i], *names], [values[i + 1]]))
     with torch.no_grad():
-        answer = actor.as_onnx()(torch.from_numpy(sample[None]))[0]
+        answer = actor.as_onnx().cpu()(torch.from_numpy(sample[None]))[0]
     inputs = [helper.make_tensor_value_info("observation", TensorProto.FLOAT, ["n", len(sample)])]
     outputs = [helper.make_tensor_value_info("action", TensorProto.FLOAT, ["n", len(answer)])]
     model = helper.make_model(

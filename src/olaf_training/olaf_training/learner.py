@@ -1,5 +1,6 @@
 """PPO from rsl_rl, driven one rollout at a time."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,10 @@ _ANNEAL_FROM = 0.7  # share of the run
 
 
 class Learner:
-    def __init__(self, environment: VecEnv, seed: int, soap: bool = False) -> None:
+    def __init__(
+        self, environment: VecEnv, seed: int, soap: bool = False, device: str = "cpu"
+    ) -> None:
+        self.tensor = partial(torch.as_tensor, device=device)
         ranks = Ranks()
         shared = {"global_rank": ranks.rank, "world_size": ranks.count} if ranks.count > 1 else None
         torch.manual_seed(seed)
@@ -52,12 +56,13 @@ class Learner:
         self._ppo = PPO(
             self.actor,
             MLPModel(observation, groups, "critic", 1, **shape),
-            RolloutStorage("rl", count, _HORIZON, observation, [actions], "cpu"),
+            RolloutStorage("rl", count, _HORIZON, observation, [actions], device),
             num_mini_batches=_MINI_BATCHES,
             gamma=environment.settings.discount,
             entropy_coef=_ENTROPY,
             use_clipped_value_loss=False,
             multi_gpu_cfg=shared,
+            device=device,
         )
         self._ppo.optimizer = _optimiser(self.actor, self._ppo.critic, soap)
         self.steps_per_iteration = _HORIZON * count * ranks.count
@@ -84,9 +89,7 @@ class Learner:
             rollout = self.roll_out(_HORIZON)
             self._store(rollout)
             ppo.compute_returns(self._observation(rollout.critic[-1]))
-            _balance(
-                ppo.storage.advantages, *map(torch.from_numpy, (rollout.pushed, rollout.counted))
-            )
+            _balance(ppo.storage.advantages, *map(self.tensor, (rollout.pushed, rollout.counted)))
         losses, statistics = ppo.update()
         own = {f"ppo/{k.split('/')[-1]}": v for k, v in (losses | statistics).items()}
         return rollout.figures | own
@@ -94,10 +97,10 @@ class Learner:
     def roll_out(self, ticks: int) -> Rollout:
         (mean, divisor), layers = normalisation(self.actor), linear_layers(self.actor)
         copy = Actor(
-            mean.numpy(),
-            divisor.numpy(),
-            [(layer.weight.detach().numpy().T, layer.bias.detach().numpy()) for layer in layers],
-            log_noise(self.actor).exp().numpy(),
+            mean.numpy(force=True),
+            divisor.numpy(force=True),
+            [(each.weight.numpy(force=True).T, each.bias.numpy(force=True)) for each in layers],
+            log_noise(self.actor).exp().numpy(force=True),
         )
         return self._environment.roll_out(copy, ticks)
 
@@ -130,19 +133,19 @@ class Learner:
     def _store(self, rollout: Rollout) -> None:
         """Tell PPO of actions that were drawn elsewhere, as its `act` would have."""
         ppo, transition = self._ppo, self._ppo.transition
-        for tick, action in enumerate(torch.from_numpy(rollout.action)):
+        for tick, action in enumerate(self.tensor(rollout.action)):
             observation = self._observation(rollout.critic[tick])
             ppo.act(observation)
             transition.actions = action
             transition.actions_log_prob = self.actor.get_output_log_prob(action)
             # A timed-out tick has no reward, so undo the discount on its bootstrapped value.
-            extras = {"time_outs": torch.from_numpy(rollout.timed_out[tick] / ppo.gamma).float()}
-            reward = torch.from_numpy(rollout.reward[tick] * _REWARD_SCALE).float()
-            ended = torch.from_numpy(rollout.fell[tick] | rollout.timed_out[tick])
+            extras = {"time_outs": self.tensor(rollout.timed_out[tick] / ppo.gamma).float()}
+            reward = self.tensor(rollout.reward[tick] * _REWARD_SCALE).float()
+            ended = self.tensor(rollout.fell[tick] | rollout.timed_out[tick])
             ppo.process_env_step(observation, reward, ended, extras)
 
     def _observation(self, critic: Array) -> TensorDict:
-        seen = torch.from_numpy(critic)
+        seen = self.tensor(critic)
         tensors = {"actor": seen[:, : self._environment.actor.shape[1]], "critic": seen}
         return TensorDict(tensors, batch_size=[len(critic)])
 

@@ -43,6 +43,9 @@ class Shared:
     """How many robots are simulated side by side; inherited, or else 512."""
     threads: int = 0
     """How many cores to use; 0 is all."""
+    device: Literal["cpu", "cuda"] = "cpu"
+    """Where the networks learn. The robots are always simulated on the cores, so a GPU helps once
+    there are many of those."""
 
     @property
     def folder(self) -> Path:
@@ -75,6 +78,10 @@ class Train(Shared):
     """Fine-tune this policy as it was last trained, from its checkpoint if that lies beside it.
     Its gait, actuators and masses may differ."""
 
+    @property
+    def focus(self) -> str:
+        return ""
+
     def check(self) -> None:
         super().check()
         check_range("--steps", self.steps, 1, 1e12)
@@ -85,6 +92,19 @@ class Train(Shared):
 
     def _already_walks(self) -> bool:
         return self.kind == "walk" and bool(self.start_from or self.resume)
+
+
+@dataclass(frozen=True)
+class TrainClip(Train):
+    """Train the tracker of whole-body clips, or fine-tune it for one that it finds hard."""
+
+    name: tyro.conf.Positional[str] = ""
+    """The clip to practise in half of the episodes. Without --from or --resume, training then
+    starts from the character's tracker, if it has one."""
+
+    @property
+    def focus(self) -> str:
+        return self.name
 
 
 @dataclass(frozen=True, kw_only=True)

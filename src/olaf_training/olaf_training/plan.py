@@ -133,6 +133,7 @@ def _training(options: Train, before: Training | None, steps: int) -> Training:
         earlier, start = before.stages if before else (), steps
     robots = options.robots or (own.stage if own and not options.stage else stage).robots
     stage = stage.with_weights(options.weight).model_copy(update={"robots": robots})
+    stage = stage.model_copy(update={"focus": options.focus or stage.focus})
     return Training(
         stages=(*earlier, stage),
         stage_start=start,

@@ -6,7 +6,8 @@ import numpy as np
 import torch
 from rsl_rl.models import MLPModel
 
-from olaf_core import TICK, Array
+from olaf_core import TICK
+from olaf_policy.observation import PHASE
 from olaf_policy.reference import Motions
 from olaf_policy.skills import skill_named
 from olaf_training.learner import Learner
@@ -32,7 +33,7 @@ def worthwhile(budget: Budget, robots: int) -> bool:
 def pretrain(learner: Learner, motions: Motions, kind: str, robots: int) -> int:
     """Returns the steps that it took."""
     skill, cycle = skill_named(kind), motions.gait.at(np.zeros((1, 3))).durations.sum()
-    period, rollouts = round(cycle / TICK) if skill.steps else 1, []
+    period, rollouts = round(cycle / TICK) if PHASE in skill.blocks else 1, []
     blank = deepcopy(learner.actor.mlp.state_dict())
     for _ in range(_ROUNDS):
         rollouts.append(learner.roll_out(max(_STEPS // robots, _FEWEST_TICKS)))
@@ -43,13 +44,14 @@ def pretrain(learner: Learner, motions: Motions, kind: str, robots: int) -> int:
             break
         regulator = Regulator(skill.layout(motions.character), period, rollouts)
         if len(regulator.seen):  # or he falls at once, whatever is done
-            _imitate(learner.actor, regulator.seen, regulator(regulator.seen))
+            _imitate(
+                learner.actor, *map(learner.tensor, (regulator.seen, regulator(regulator.seen)))
+            )
     return sum(rollout.reward.size for rollout in rollouts)
 
 
-def _imitate(actor: MLPModel, seen: Array, action: Array) -> None:
-    inputs = actor.obs_normalizer(torch.from_numpy(seen))
-    wanted = torch.from_numpy(action)
+def _imitate(actor: MLPModel, seen: torch.Tensor, wanted: torch.Tensor) -> None:
+    inputs = actor.obs_normalizer(seen)
     optimiser = torch.optim.Adam(actor.mlp.parameters(), fused=True)
     for rate in np.linspace(_RATE, 0, _UPDATES, endpoint=False):
         optimiser.param_groups[0]["lr"] = float(rate)

@@ -33,6 +33,7 @@ class Stage(Section):
     skill: str
     starts_from: Name | None = None  # an earlier stage; by default nothing
     gait: Name | None = None
+    focus: str = Field(default="", max_length=200)  # for `clip`: the one to practise most
     folder: Name | None = None  # within --out
     steps: float | None = Field(default=None, ge=1, le=1e12)
     time_share: float = Field(

@@ -18,8 +18,8 @@ def normalisation(model: MLPModel) -> tuple[Tensor, Tensor]:
 def set_normalisation(model: MLPModel, mean: Tensor, divisor: Tensor, samples: int) -> None:
     """The inverse of `normalisation`, as if fitted to so many samples. rsl_rl has no setter."""
     normaliser = model.obs_normalizer
-    normaliser._mean[0] = mean
-    normaliser._std[0] = divisor - normaliser.eps
+    normaliser._mean[0] = mean.to(normaliser._mean)
+    normaliser._std[0] = divisor.to(normaliser._std) - normaliser.eps
     normaliser._var.copy_(normaliser._std**2)
     normaliser.count.fill_(samples)
 

@@ -36,8 +36,8 @@ def _direction(state: dict[str, Any], gradient: Tensor, refresh: int) -> Tensor:
     if not state:
         state.update(age=0, mean=torch.zeros_like(gradient), square=torch.zeros_like(gradient))
         if gradient.ndim == 2:
-            state["covariances"] = [torch.zeros(size, size) for size in gradient.shape]
-            state["axes"] = [torch.eye(size) for size in gradient.shape]
+            state["covariances"] = [gradient.new_zeros(size, size) for size in gradient.shape]
+            state["axes"] = [torch.eye(size, device=gradient.device) for size in gradient.shape]
     state["age"] += 1
     state["mean"].lerp_(gradient, 1 - _MOMENTUM)
     if gradient.ndim != 2:

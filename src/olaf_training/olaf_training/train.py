@@ -56,6 +56,8 @@ def train(
     """
     ranks, character = Ranks(), character_of(options)
     console = Console(stderr=True, markup=False, soft_wrap=True, quiet=ranks.rank > 0)
+    if options.device == "cuda" and not torch.cuda.is_available():
+        raise OlafError("--device cuda: this PyTorch finds no GPU")
     kind, out = options.kind, options.folder
     policy = policy_path(character, kind, out)
     source, start_learner = _starting_point(options, character, policy)
@@ -69,7 +71,7 @@ def train(
     test.steps, early = run.stage_start, bool(options.stage and not stage.steps)
     curves = Curves(out / "curves" / kind, before.steps + 1) if ranks.writes else None
 
-    torch.set_num_threads(cores(options))
+    torch.set_num_threads(cores(options) if options.device == "cpu" else 1)
     # A resumed run must not replay its first draws, nor one rank those of another.
     seed = before.seed + before.steps * 1_000_000 + (ranks.rank << 90)
     curriculum = Curriculum(stage, before.steps - run.stage_start, run.weights, run.push)
@@ -84,6 +86,7 @@ def train(
         seed,
         cores(options),
         _partner_policies(kind, character, (out, partners or out), console),
+        stage.focus,
     )
     title = stage.name if options.stage else kind
     columns = (
@@ -98,7 +101,7 @@ def train(
         _stop_requests() as stop,
         Progress(*columns, console=console) as bar,
     ):
-        learner = Learner(robots, seed % 2**63, stage.optimiser == "soap")
+        learner = Learner(robots, seed % 2**63, stage.optimiser == "soap", options.device)
         start_learner(learner)
         files = _Files(policy, learner, console)
         task = bar.add_task("", total=1)
@@ -187,6 +190,8 @@ def _starting_point(
     if not (options.resume or options.stage):  # a recipe has looked already
         refuse_to_overwrite(policy)
     source = policy if options.resume else options.start_from
+    if options.focus and not source and (own := policy_path(character, options.kind)).exists():
+        source = own
     if not source:
         return None, lambda _: None
     blocks = contract_for(character, options.kind).observation

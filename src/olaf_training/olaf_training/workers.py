@@ -45,6 +45,7 @@ class EnvironmentSpec:
     seed: int
     threads: int
     partners: dict[str, Path]  # the policies that it takes over from, by skill
+    focus: str = ""
 
     def make(self, motions: Motions | None = None) -> Environment:
         motions = motions or Motions(
@@ -59,6 +60,7 @@ class EnvironmentSpec:
             seed=self.seed,
             threads=self.threads,
             partners={k: Policy(path, motions.character, k) for k, path in self.partners.items()},
+            focus=self.focus,
         )
 
     def shared_out(self) -> list["EnvironmentSpec"]:

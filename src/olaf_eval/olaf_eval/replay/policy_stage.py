@@ -27,8 +27,9 @@ class PolicyStage:
     def __init__(self, character: Character, policies: Path | None, inboxes: Inboxes) -> None:
         self._inboxes, self._pending = inboxes, Pending()
         motions = Motions(character)
-        self._policy = PolicyStep(Controller(character, policies, motions=motions))
-        self._constant = (character, motions, self._policy.controller.policies)  # shared by copies
+        controller = Controller(character, policies, motions=motions, gaits=True)
+        self._policy = PolicyStep(controller)
+        self._character = character
         self._permits: tuple[Any, Any] = (None, None)  # the last two
         self._epoch: int | None = None  # of the last tick that was answered
         self._last: tuple[int, Targets] | None = None
@@ -83,4 +84,4 @@ class PolicyStage:
         return imu.current(tick), commands.previous(tick), permits.previous(tick)
 
     def _copy(self) -> PolicyStep:
-        return copy.deepcopy(self._policy, {id(each): each for each in self._constant})
+        return copy.deepcopy(self._policy, {id(self._character): self._character})

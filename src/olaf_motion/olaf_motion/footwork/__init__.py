@@ -58,6 +58,11 @@ class Footwork:
         return Footwork(steps, curves)
 
 
+def is_angle(channel: str) -> bool:
+    """Whether one of `LEG_CHANNELS` is in rad. The others are in m."""
+    return channel.endswith(("roll", "pitch", "yaw"))
+
+
 def landings(steps: Sequence[Step]) -> list[Step]:
     """The steps in order of time, each with its `to` and `turn` filled in."""
     last = dict.fromkeys(FEET, Step("left", 0, 0, (0.0, 0.0), 0.0))

@@ -27,7 +27,9 @@ FRICTION = 0.5  # of the most slippery floor
 
 _GAP = 0.008  # m between the soles
 _MARGIN = 0.008  # m by which the planned centre of pressure is inside the support
-_FLAT = 0.002  # m above a sole's lowest corner, within which another is on the floor too
+_FLAT = (
+    0.003  # m above a sole's lowest corner at Olaf's size, within which another is on the floor too
+)
 _SMOOTHING = 5  # ticks over which forces are averaged, as the drives' softness does
 _SLOWER = (1.1, 1.2, 1.35, 1.5, 1.75, 2.0, 2.5, 3.0, 4.0)
 _COMPASS = np.linspace(0, 2 * np.pi, 48, endpoint=False)
@@ -71,6 +73,12 @@ class Plan:
         )
         return sorted(found or _effort(character, motion), key=lambda fault: fault.time)
 
+    def refusal(self) -> str:
+        """The problems in one line, with how much slower he could do it. Empty without any."""
+        factor = self.slow_by()
+        remedy = [f"he could do it in {factor:g} times the time"] if factor and factor > 1 else []
+        return "; ".join([*map(str, self.problems), *remedy])
+
     def slow_by(self) -> float | None:
         """The least of some factors on all its times that leaves no problem, or else None."""
         if not self.problems:
@@ -100,7 +108,7 @@ def _timing(character: Character, footwork: Footwork) -> Iterator[Fault]:
 def _reach(character: Character, footwork: Footwork, motion: Balanced) -> Iterator[Fault]:
     for name, angles, most in zip(PELVIS, footwork.curves.T, PELVIS_ANGLES, strict=False):
         yield from _worst(name, np.abs(angles) - most, f"is {{:.2f}} rad beyond ±{most:g}")
-    advice = "a foot is {:.3f} m out of reach; lower the pelvis, or move the foot less far"
+    advice = "a foot is {:.3f} m out of reach; move the foot less far, or raise the pelvis less"
     if missed := list(_worst("pelvis_height", motion.miss * (motion.miss > MAX_MISS), advice)):
         yield from missed
         return
@@ -128,9 +136,9 @@ def _effort(character: Character, motion: Balanced) -> Iterator[Fault]:
         "pelvis", slip, "moves so sharply that the feet would slip or leave the floor"
     )
     corners = Kinematics(character).corner_positions(feet.soles)
-    down = (corners[..., 2] < corners[..., 2].min(-1, keepdims=True) + _FLAT) & feet.contact[
-        ..., None
-    ]
+    down = (
+        corners[..., 2] < corners[..., 2].min(-1, keepdims=True) + _FLAT * length_scale(character)
+    ) & feet.contact[..., None]
     edges = np.where(down[..., None], corners[..., :2] @ _WAYS, -np.inf).max((1, 2))
     short = _MARGIN * length_scale(character) - (edges - feet.pressure @ _WAYS).min(1)
     advice = "he balances on an edge; keep one sole flat, or put one foot ahead of the other"

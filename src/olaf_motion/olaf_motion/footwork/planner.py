@@ -3,7 +3,8 @@
 1. The footwork is made to begin and end standing, with the feet side by side.
 2. `soles` places the feet, and gives the centre of pressure p.
 3. A linear inverted pendulum gives the centre of mass c, from p = c − (h/g) c̈.
-4. Inverse kinematics finds the leg angles and the pelvis's place that meet the soles and c.
+4. Inverse kinematics finds the leg angles and the pelvis's place that meet the soles and c. The
+   pelvis sinks where a foot would be out of reach.
 5. The whole body's inverse dynamics give the true centre of pressure, which also feels a bow and a
    swinging leg. Steps 3 and 4 are done once more for its error (Kajita's dynamics filter).
 
@@ -20,6 +21,7 @@ from olaf_core.rotations import from_euler, inverse, rotate, to_quaternion, to_r
 from olaf_core.signals import Pose
 from olaf_motion.dynamics import generalised_forces
 from olaf_motion.footwork import FEET, PELVIS, Footwork, Step, landings
+from olaf_motion.footwork.reach import sinking
 from olaf_motion.footwork.soles import TRAVEL_TIME, Feet, place_feet
 from olaf_motion.inverse_kinematics import balance
 from olaf_motion.kinematics import Kinematics
@@ -97,6 +99,7 @@ def balanced(character: Character, footwork: Footwork, limited: bool = True) -> 
     attitude = footwork.curves[:, :3] + np.outer(feet.heading.mean(1), [0, 0, 1])
     pelvis = character.standing_height + footwork.curves[:, 3] + feet.bounce
     pose = Pose(np.column_stack([centre, pelvis]), attitude, np.tile(home, (len(centre), 1)))
+    pose.position[:, 2] -= sinking(character, pose, feet.soles)
     pose, miss = balance(character, pose, feet.soles, centre, limited)
     _, force, pressure, _ = _inverse_dynamics(character, pose)
     loaded = force[:, 2:] > _LEAST_LOAD * character.mass * GRAVITY

@@ -18,7 +18,7 @@ TRAVEL_TIME = 0.5  # s; a foot that stays up for longer is over its place by the
 _RISE_TIME = 0.14  # s, at most, to leave the floor and to come down
 _SHIFT_TIME = 0.3  # s to move the weight between both feet and one
 _CENTRED_AFTER = 0.8  # s; in a shorter pause between two steps the weight goes straight across
-_ON_EDGE = 0.06  # rad of pitch, by which the centre of pressure has reached the toe or heel
+_ON_EDGE = 0.02  # rad of pitch, by which the centre of pressure has reached the toe or heel
 _EDGE_RELIEF = 0.6  # share of its load that a foot on its edge passes to a flat one
 _PUSH_TIME, _CROUCH_TIME = 0.16, 0.4  # s, of a hop
 

@@ -10,6 +10,7 @@ from olaf_sim.physics import Physics
 
 _SPEED = 0.4  # m/s, up and down
 _FREQUENCY = 15.0  # rad/s, of the robot's mass on the arms
+_SAG = GRAVITY / _FREQUENCY**2  # m by which his weight stretches them, and which they make up for
 _LEVER = 0.6  # m; the wrists' stiffness is the robot's weight times this, per rad
 
 
@@ -37,7 +38,7 @@ class Hand:
         reach = _SPEED * self._timestep
         self._height += min(max(self.lift - self._height, -reach), reach)
         error = self._place - torso.position[0]
-        error[2] += self._height
+        error[2] += self._height + min(self._height, _SAG)
         force = self._mass * _FREQUENCY * (_FREQUENCY * error - 2 * torso.velocity[0])
         tilt = to_rotation_vector(torso.rotation[0].T @ self._upright)
         torque = self._stiffness * tilt - self._damping * torso.angular_velocity[0]

@@ -19,6 +19,8 @@ Findings = Iterator[tuple[dict[str, float], int]]  # each trial's figures, and i
 # As many robot-seconds as `olaf eval tracking` follows for, but side by side, which is quicker.
 FOLLOWING = (20, 30.0)  # robots, s
 
+_STARTS = 4096
+
 
 class Task:
     """How a skill is trained: its rewards, starts, endings and pass mark.
@@ -38,8 +40,22 @@ class Task:
     waits: ClassVar[float] = np.inf  # s into an episode, after which a partner in charge ends it
     pass_mark: ClassVar[tuple[str, ...]] = ("falls", "contact_match")  # of `acceptance.BARS`
 
-    def __init__(self, motions: Motions, partnered: bool = False) -> None:
+    def __init__(self, motions: Motions, partnered: bool = False, focus: str = "") -> None:
+        """`focus` names what to practise most, for a task that has such things."""
         self.motions, self.character, self.partnered = motions, motions.character, partnered
+        self.focus = focus
+
+    def prepare(self, robots: int, random: np.random.Generator) -> None:
+        """Called once before training, for so many robots side by side."""
+        self._starts = self.starts(min(_STARTS, 32 * robots), random)
+
+    def begin(self, ids: Array, fell: Array, random: np.random.Generator) -> Starts:
+        """New episodes for the robots `ids`, of which `fell` says whose last ended in a fall."""
+        return self._starts[random.integers(len(self._starts), size=len(ids))]
+
+    def direct(self, command: Command) -> Array:
+        """Once a tick, for a command that changes in every one. Returns whose episode is over."""
+        return np.zeros_like(command.walk)
 
     def commands(self, walking: Array, random: np.random.Generator) -> Command:
         """New commands, which ask for this skill. `walking` is which robots were asked to walk."""

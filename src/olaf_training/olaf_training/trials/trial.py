@@ -34,6 +34,7 @@ class Series:
     sim: Simulator = "mujoco"
     kinds: tuple[str, ...] | None = None  # the policies to load; see `Controller`
     step_out: bool = True
+    gaits: bool = False  # whether he can change his gait
     threads: int = 1  # of the physics
     variation: Variation | None = None  # by default all of training's, but for its hazards
     stream: int = 0  # series that differ in this draw other robots and commands
@@ -92,6 +93,7 @@ class TrialRun(ClosedLoop):
             governed=governed,
             kinds=series.kinds,
             step_out=series.step_out,
+            gaits=series.gaits,
         )
         super().__init__(robot, controller)
 
