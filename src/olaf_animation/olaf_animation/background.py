@@ -24,10 +24,12 @@ class Background:
         self._blink_at = self._blinks.uniform(*face.lids.every) / 2 if face.lids else np.inf
         self._glance_at = self._glances.uniform(*face.eyes.every) if face.eyes else np.inf
         self.glance: Array = np.zeros(3)  # rad: roll, pitch and yaw of the eyes
+        self.blinking: Array = np.zeros(len(face.channels))  # how far a blink has each channel
 
     def step(self, age: float) -> Array:
         """Every channel's value, `age` seconds into his life."""
         face = self._face
+        self.blinking[:] = 0
         loop = face.background
         pose = loop.at(age % loop.duration) if loop else face.channels.home.copy()
         if face.eyes and age >= self._glance_at:
@@ -37,6 +39,7 @@ class Background:
         if face.lids and (since := age - self._blink_at) > 0:
             left = _CLOSE + _SHUT + _OPEN - since
             shut = smoothstep(np.array(min(since / _CLOSE, left / _OPEN)))
+            self.blinking[self._lids] = shut
             pose[self._lids] += shut * (self._closed - pose[self._lids])
             if left <= 0:
                 again = self._blinks.random() < _DOUBLE_BLINK

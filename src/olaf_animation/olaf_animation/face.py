@@ -51,6 +51,8 @@ class FaceFile(Document):
     lids: Lids | None = None
     jaw: JawRole | None = None
     background: Motion | None = None  # it loops
+    # s; in a turn, he looks where he will be facing that much later.
+    turn_lead: Annotated[float, Field(ge=0, le=2)] = 0.5
     # For each role, the show functions that play it, and how far each goes for one unit of it.
     roles: dict[str, dict[str, Annotated[float, Field(ge=-1e6, le=1e6)]]] = Field(
         default_factory=dict
@@ -76,7 +78,7 @@ class FaceRoles:
         self.channels, self.eyes, self.lids, self.jaw = channels, file.eyes, file.lids, file.jaw
         for name in file.eyes.joints if file.eyes else ():
             self._check("eyes.joints", name, among=channels.show)  # the model must give its axis
-        self.roles = file.roles
+        self.roles, self.turn_lead = file.roles, file.turn_lead
         for role, gains in file.roles.items():
             for name in gains:
                 self._check(f"roles.{role}", name)

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from olaf_animation.clip import Clip
 from olaf_animation.engine import Engine
+from olaf_animation.gait_curves import Gaits
 from olaf_animation.library import Library
 from olaf_animation.triggered import ClipPlayback
 from olaf_core.character import Character
@@ -79,6 +80,7 @@ class JournalReplayer:
 
     def __init__(self, character: Character) -> None:
         self._character, self._library = character, Library(character)
+        self._gaits = Gaits(character)
         self.engine: Engine | None = None
 
     def follow(self, journal: str) -> list[str]:
@@ -88,7 +90,7 @@ class JournalReplayer:
             for name, *arguments in json.loads(journal)["calls"]:
                 if name == "reset":
                     seed, mode = arguments
-                    self.engine = Engine(self._character, seed, self._library)
+                    self.engine = Engine(self._character, seed, self._library, self._gaits)
                     self.engine.set_mode(mode)
                 elif name not in _REPEATABLE:
                     raise ValueError(f"unknown call {name!r}")

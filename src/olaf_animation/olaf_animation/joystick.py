@@ -1,4 +1,4 @@
-"""The third layer: the operator's sticks, as offsets on whatever is playing."""
+"""The last layer: the operator's sticks, as offsets on whatever is playing."""
 
 import math
 
@@ -32,10 +32,14 @@ class Joystick:
         self.turn: Array = np.zeros(3)  # rad, the same of the head on the torso
         self.torso: Array = np.zeros(4)  # the same of the torso, and its height in m
 
-    def step(self, elapsed: float, puppet: Puppet, gaze_held: bool) -> None:
-        """With `gaze_held`, a target already keeps the head still as the torso moves."""
+    def step(self, elapsed: float, puppet: Puppet, gaze_held: bool, lead: float = 0.0) -> None:
+        """With `gaze_held`, a target already keeps the head still as the torso moves.
+
+        `lead` is an angle to the left, in rad, by which he looks into a turn.
+        """
         head, (left, up) = self._head, puppet.gaze
         look = _scale(np.array([puppet.head_roll, -up, left]), *self._reach)
+        look[2] = np.clip(look[2] + lead, self._reach[0][2], self._reach[1][2])
         self._followed += (look - self._followed) * -math.expm1(-elapsed / _HEAD_LAG)
         self.eyes = look - (1 - _EYE_SHARE) * self._followed
         self.turn, self.torso = look, np.zeros(4)

@@ -12,7 +12,7 @@ from std_msgs.msg import Float32, String
 from olaf_animation.clip import Cue
 from olaf_animation.clip_file import MAX_CUES
 from olaf_animation.engine import Engine, Performance
-from olaf_animation.inputs import Body, Puppet
+from olaf_animation.inputs import Body, Puppet, Stride
 from olaf_animation.journal import JournalledEngine
 from olaf_animation.presses import Presses
 from olaf_animation.requests import Requests
@@ -36,10 +36,15 @@ SWITCH_INTERVAL = 0.0005  # s that the thread which reads clips may keep a tick 
 
 
 def answer(
-    engine: Engine, tick: Tick, message: Any, odometry: Any, complain: Callable[[str, str], None]
+    engine: Engine,
+    tick: Tick,
+    message: Any,
+    odometry: Any,
+    policy: Any,
+    complain: Callable[[str, str], None],
 ) -> Performance:
-    """Step on one tick's `puppet` and `odom`. Either may be missing or unusable."""
-    puppet, body, states = None, None, tick.states
+    """Step on one tick's `puppet`, `odom` and `policy_state`. Any may be missing or unusable."""
+    puppet, body, stride, states = None, None, None, tick.states
     try:
         puppet = message and Puppet(
             velocity=finite("velocity", message.velocity)[0],
@@ -47,6 +52,7 @@ def answer(
             posture=finite("posture", message.posture)[0],
             gaze=finite("gaze", message.gaze)[0],
             head_roll=finite("head_roll", [message.head_roll]).item(),
+            gait=message.gait,
         )
     except BadMessage as error:
         complain("puppet", f"dropped, because {error}")
@@ -56,7 +62,16 @@ def answer(
             body = Body.of(read_odometry(odometry), neck)
     except BadMessage as error:
         complain("look_at", f"he cannot follow it, because {error}")
-    return engine.step(tick.time, puppet, body)
+    try:
+        if policy:
+            finite("phase or velocity", [policy.phase, *policy.velocity])
+            stride = Stride.of(policy)
+    except BadMessage as error:
+        complain("policy_state", f"dropped, because {error}")
+    performance = engine.step(tick.time, puppet, body, stride)
+    if performance.refused_gait:
+        complain("gait refused", performance.refused_gait)
+    return performance
 
 
 class AnimationNode(TickNode):
@@ -81,6 +96,7 @@ class AnimationNode(TickNode):
         self._calls = self.publisher(String, "animation_calls")
         self._puppet = self.inbox(msg.PuppetInput, "puppet")
         self._odom = self.inbox(Odometry, "odom")
+        self._policy = self.inbox(msg.PolicyState, "policy_state")
         self.subscribe(msg.RobotStatus, "status", self._on_status, qos.LATCHED)
         self.subscribe(PointStamped, "look_at", self._on_look_at, qos.NEWEST)
         self.subscribe(msg.Speech, "speech", self._on_speech)
@@ -90,6 +106,8 @@ class AnimationNode(TickNode):
         super().configure()
 
     def activate(self) -> None:
+        for name, problem in self._engine.gaits.broken.items():
+            self.complain(f"gait {name} moves no arms or face", problem)
         self._announce()
 
     def deactivate(self) -> None:
@@ -98,10 +116,11 @@ class AnimationNode(TickNode):
         self._announce()
 
     def figures(self) -> dict[str, str]:
-        return {f"broken clip {name}": why for name, why in self._engine.library.broken.items()}
+        broken = {"clip": self._engine.library.broken, "gait": self._engine.gaits.broken}
+        return {f"broken {kind} {n}": why for kind in broken for n, why in broken[kind].items()}
 
     def tick(self, tick: Tick) -> None:
-        self._stamp, character = tick.stamp, self.character
+        self._stamp, neck, gaits = tick.stamp, self.character.neck.names, self._engine.gaits.names
         if tick.restarted:
             self._engine.reset()
         self._requests.start()
@@ -112,9 +131,10 @@ class AnimationNode(TickNode):
                 self.complain("clip refused", str(error))
         if calls := self._engine.take_journal(tick.stamp):
             self._calls.publish(String(data=calls))
-        performance = answer(self._engine, tick, puppet, self._odom.previous(tick), self.complain)
+        odometry, policy = self._odom.previous(tick), self._policy.previous(tick)
+        performance = answer(self._engine, tick, puppet, odometry, policy, self.complain)
         self._send_cues(performance.cues)
-        self._command.publish(pack_command(tick.stamp, performance.command, character.neck.names))
+        self._command.publish(pack_command(tick.stamp, performance.command, neck, gaits))
         # The pose goes after them, since it lets the simulator start the tick that reads them.
         names, pose = self._engine.pose_names, performance.pose
         self._pose.publish(pack(msg.ShowPose, tick.stamp, name=names, position=pose))

@@ -58,7 +58,7 @@ def blend(style: Style, neck_joints: Sequence[str], velocity: Array, phase: Arra
         return np.tensordot(weights, np.array([value(s) for s in style.samples.values()]), 1)
 
     def curves(sample: GaitSample, *names: str) -> Array:
-        rows = [_periodic(sample, name, phase) for name in names]
+        rows = [periodic_curve(sample, name, phase) for name in names]
         return np.array(rows).reshape(len(names), len(phase)).T
 
     return Blend(
@@ -70,13 +70,14 @@ def blend(style: Style, neck_joints: Sequence[str], velocity: Array, phase: Arra
         toe_off=mix(lambda s: s.toe_off),
         heel_strike=mix(lambda s: s.heel_strike),
         swing_height=mix(lambda s: _swing(s, phase)),
-        pelvis_height=mix(lambda s: _periodic(s, "pelvis_height", phase)),
+        pelvis_height=mix(lambda s: periodic_curve(s, "pelvis_height", phase)),
         attitude=mix(lambda s: curves(s, "pelvis_roll", "pelvis_pitch", "pelvis_yaw")),
         neck=mix(lambda s: curves(s, *(f"neck.{name}" for name in neck_joints))),
     )
 
 
-def _periodic(sample: GaitSample, name: str, phase: Array) -> Array:
+def periodic_curve(sample: GaitSample, name: str, phase: Array) -> Array:
+    """The spline through the knots of one of a sample's `curves`; zero if it has none."""
     knots, phases = sample.curves.get(name, (0.0,)), sample.phases.get(name)
     places = phases and (*phases, phases[0] + 1)
     return _fitted(0, places, (*knots, knots[0]), "periodic")(phase)

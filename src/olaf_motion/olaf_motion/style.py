@@ -13,6 +13,7 @@ from olaf_core.errors import OlafError, unknown_name
 
 MAX_SAMPLES = 9
 KNOT_GAP = 0.02  # the least between the phases of two knots
+SHOW = "show."  # begins the name of a curve for the arms or face
 
 # Knots of a periodic spline over the cycle, from the right foot's touch-down.
 Curve = Annotated[tuple[float, ...], Field(min_length=1, max_length=32)]
@@ -56,16 +57,25 @@ class GaitSample(Section):
     pelvis_pitch: Curve = (0.0,)
     pelvis_yaw: Curve = (0.0,)
     neck: dict[str, Curve] = Field(default_factory=dict)  # rad by joint, added to the command
+    # From home, by role or show function. The animation plays these, and no policy learns them.
+    show: dict[str, Curve] = Field(default_factory=dict)
     # By the name of a curve: where its knots lie, as shares of the shared phase, or of the swing
     # for `swing_height`. The knots of a curve that is not named are evenly spaced.
     phases: dict[str, tuple[float, ...]] = Field(default_factory=dict)
 
     @property
     def curves(self) -> dict[str, tuple[float, ...]]:
-        """The knots of each curve. A neck joint's is named `neck.JOINT`."""
+        """The knots of each curve. Some are named `neck.JOINT` or `show.ROLE`."""
         names = ("swing_height", "pelvis_height", "pelvis_roll", "pelvis_pitch", "pelvis_yaw")
         neck = {f"neck.{joint}": knots for joint, knots in self.neck.items()}
-        return {name: getattr(self, name) for name in names} | neck
+        show = {SHOW + role: knots for role, knots in self.show.items()}
+        return {name: getattr(self, name) for name in names} | neck | show
+
+    def body(self) -> dict[str, Any]:
+        """What decides the motion of legs, pelvis and neck."""
+        phases = {name: at for name, at in self.phases.items() if not name.startswith(SHOW)}
+        # Policies hold a hash of this, so a key that a gait does not use is left out.
+        return self.model_dump(exclude={"show", "phases"}) | ({"phases": phases} if phases else {})
 
     @model_validator(mode="after")
     def _phases_fit(self) -> Self:
@@ -99,14 +109,17 @@ class Style(Document):
         return self
 
     def contents(self) -> list[dict[str, Any]]:
-        """What decides the motion, without the samples' names and order."""
-        samples = sorted(self.samples.values(), key=lambda s: s.velocity)
-        # Policies hold a hash of this, so a key that a gait does not use is left out.
-        return [s.model_dump(exclude=set() if s.phases else {"phases"}) for s in samples]
+        """What decides the body's motion, without the samples' names and order."""
+        return [s.body() for s in sorted(self.samples.values(), key=lambda s: s.velocity)]
 
 
 def style_path(character: Character) -> Path:
     return character.folder / character.file.gait
+
+
+def gait_names(character: Character) -> list[str]:
+    """Of his own gait file, and of those beside it."""
+    return sorted(path.stem for path in style_path(character).parent.glob("*.yaml"))
 
 
 def load_style(character: Character) -> Style:

@@ -34,7 +34,7 @@ from olaf_safety.step import Heard, SupervisorStep
 from olaf_safety.supervisor import Mode, Source
 
 SERVICES = ("confirm_pose", "arm", "stop", "rest", "operator_lost", "estop", "reset")
-_STATUS = ("mode", "reason", "skill", "upright", "awaits_confirmation", "alarm", "blocked")
+_STATUS = [name for name in RobotStatus.get_fields_and_field_types() if name != "header"]
 
 
 class SupervisorNode(TickNode):

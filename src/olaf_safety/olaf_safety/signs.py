@@ -31,6 +31,7 @@ class Signs:
     # Of the torso, as a share of the standing height.
     height: float = 1.0  # no mutation: any height above the limit acts alike
     skill: str = ""  # the one in charge
+    gait: str = ""  # that he walks in, or would
     remark: str = ""  # why he does what nobody asked for
     blocked: bool = False  # something is in his way
     walking: bool = False

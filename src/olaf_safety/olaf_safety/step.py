@@ -23,6 +23,8 @@ class PolicyReport(Protocol):
     @property
     def skill(self) -> str: ...
     @property
+    def gait(self) -> str: ...
+    @property
     def remark(self) -> str: ...
     @property
     def blocked(self) -> bool: ...
@@ -106,6 +108,7 @@ class SupervisorStep:
             time=time,
             asked_to_walk=heard.asked_to_walk,
             skill=policy.skill if policy else "",
+            gait=policy.gait if policy else "",
             remark=policy.remark if policy else "",
             blocked=bool(policy and policy.blocked),
             walking=bool(policy and policy.walking),

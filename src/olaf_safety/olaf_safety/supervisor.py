@@ -57,7 +57,8 @@ class Supervisor:
     ) -> None:
         self._can_sit = can_sit
         self._imu_sound_at = -math.inf  # s
-        self.resets = 0
+        self.resets = self.stops = 0  # how often each request was granted
+        self.gait = ""  # as the policy last named it
         self._starts_standing = starts_standing
         self._confirmed = pose_confirmed
         self._drivers = Drivers()
@@ -109,6 +110,7 @@ class Supervisor:
 
     def observe(self, signs: Signs) -> None:
         self._signs, self._time = signs, signs.time
+        self.gait = signs.gait or self.gait
         if not signs.imu_trouble:
             self._imu_sound_at = signs.time
         if self._starting and signs.silent:
@@ -177,6 +179,7 @@ class Supervisor:
         if not self.upright:
             return self._refuse("stand still")
         self._stopped = True
+        self.stops += 1
         self._hold = self.reason = _STOPPED
         return True, self.reason
 

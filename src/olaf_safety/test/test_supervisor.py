@@ -131,6 +131,19 @@ def test_status_names_the_skill_and_says_why_he_steps(standing):
     assert (standing.upright, standing.skill, standing.blocked) == (False, "", False)
 
 
+def test_status_keeps_the_gait_while_the_policy_is_silent(standing):
+    standing.observe(Signs(gait="bouncy"))
+    standing.observe(Signs())
+    assert standing.gait == "bouncy"
+    assert Supervisor(starts_standing=True).gait == ""
+
+
+def test_each_stop_that_is_granted_is_counted(standing):
+    assert [(standing.stop()[0], standing.stops) for _ in "12"] == [(True, 1), (True, 2)]
+    standing.estop()
+    assert (standing.stop()[0], standing.stops) == (False, 2)
+
+
 @pytest.fixture
 def stiff():
     """His legs do not fold down to a seat."""

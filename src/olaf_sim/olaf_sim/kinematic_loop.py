@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import cast
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from olaf_core import TICK, Array, rotations
 from olaf_core.character import Character
 from olaf_core.signals import Command, Pose, TorsoState
+from olaf_motion.style import style_path
 from olaf_policy.estimator import Estimator
 from olaf_policy.reference import Motions, Reference
 
@@ -30,7 +32,7 @@ class KinematicLoop:
         self.command = Command.still(character)
         self.show = character.show.home[None].copy()  # rad, of the joints
         self.estimate = TorsoState(np.zeros((1, 3)), np.eye(3)[None], *np.zeros((2, 1, 3)))
-        self.controller = self.robot = self
+        self.controller = self.robot = self.policy = self
         self.reference.reset(np.arange(1), self.command)
         self.step()
 
@@ -44,6 +46,17 @@ class KinematicLoop:
 
     def measure(self) -> "KinematicLoop":
         return self
+
+    def report(self, robot: int = 0) -> SimpleNamespace:
+        """What a rehearsal reads of the policy's `Report`."""
+        reference = self.reference
+        return SimpleNamespace(
+            skill=reference.skills[reference.active[robot]].name,
+            gait=style_path(self.character).stem,
+            phase=reference.phase[robot],
+            velocity=reference.command.velocity[robot].copy(),
+            blocked=False,
+        )
 
     def step(self, watch: Callable[[], None] | None = None) -> None:
         reference, before = self.reference, self.estimate

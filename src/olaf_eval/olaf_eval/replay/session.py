@@ -18,7 +18,7 @@ from olaf_ros.joints import BadMessage, read_targets
 from olaf_ros.stamps import SECOND, stamp_of
 from olaf_ros.ticks import Inbox, TickSequence
 
-_READ_BY_STAMP = ("imu/data", "puppet", "permit", "odom")
+_READ_BY_STAMP = ("imu/data", "puppet", "permit", "odom", "policy_state")
 _ANSWERS = ("animation_calls", "policy_command", "show_pose", "body/targets", "show/targets")
 _TOPICS = ("body/states", *_READ_BY_STAMP, *_ANSWERS)
 _DISORDER = 10_000  # messages, within which the file's order may differ from that of publication

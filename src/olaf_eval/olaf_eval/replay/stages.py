@@ -53,15 +53,17 @@ class AnimationStage:
         self._read_command, self._read_pose = Reader(PolicyCommand), Reader(ShowPose)
 
     def tick(self, tick: Tick, inboxes: Inboxes) -> None:
-        self._pending.put(tick, inboxes["puppet"].previous(tick), inboxes["odom"].previous(tick))
+        topics = "puppet", "odom", "policy_state"
+        self._pending.put(tick, *(inboxes[topic].previous(tick) for topic in topics))
 
     def answer(self, stamp: int) -> tuple[PolicyCommand, ShowPose] | None:
         """None while the engine's state is unknown."""
         if (engine := self.journal.engine) is None:
             return None
-        tick, message, odometry = self._pending.take(stamp)
-        performance = animation_node.answer(engine, tick, message, odometry, ignore)
-        command = pack_command(stamp, performance.command, self._character.neck.names)
+        tick, message, odometry, policy = self._pending.take(stamp)
+        performance = animation_node.answer(engine, tick, message, odometry, policy, ignore)
+        neck, gaits = self._character.neck.names, engine.gaits.names
+        command = pack_command(stamp, performance.command, neck, gaits)
         pose = pack(ShowPose, stamp, name=engine.pose_names, position=performance.pose)
         return self._read_command(command), self._read_pose(pose)
 

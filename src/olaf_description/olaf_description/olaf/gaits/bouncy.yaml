@@ -14,12 +14,27 @@ samples:
     # Away from the standing foot: at the top of the bounce he is light, and would tip outwards.
     pelvis_roll: [0, -0.04, 0, 0.04]
     neck: {neck_pitch: [-0.12, -0.18, -0.12, -0.18], neck_roll: [0, -0.1, 0, 0.1]}
+    # His arms follow the bounce late: they fly up as he drops, and trail as he springs.
+    show:
+      left_arm_swing: [0.3, 0.15, -0.1, 0.05]
+      right_arm_swing: [-0.1, 0.05, 0.3, 0.15]
+      left_arm_pitch: [-0.18, -0.52, -0.18, -0.52]
+      right_arm_pitch: [-0.18, -0.52, -0.18, -0.52]
+      eyebrow: [0.18, 0.06, 0.18, 0.06]
+      jaw: [0.04, 0.14, 0.04, 0.14]
   slow_forward: &forward
     <<: *in_place
     velocity: [0.2, 0, 0]
     toe_off: 0.28
     heel_strike: 0.26
     pelvis_pitch: [0.02]
+    show:
+      left_arm_swing: [0.75, 0.3, -0.45, 0]
+      right_arm_swing: [-0.45, 0, 0.75, 0.3]
+      left_arm_pitch: [0.25, -0.3, 0.05, -0.3]
+      right_arm_pitch: [0.05, -0.3, 0.25, -0.3]
+      eyebrow: [0.18, 0.06, 0.18, 0.06]
+      jaw: [0.04, 0.14, 0.04, 0.14]
   fast_forward:
     <<: *forward
     velocity: [0.4, 0, 0]
@@ -32,6 +47,13 @@ samples:
     velocity: [-0.2, 0, 0]
     toe_off: -0.08
     heel_strike: -0.12
+    show:
+      left_arm_swing: [-0.2, 0.03, 0.4, 0.18]
+      right_arm_swing: [0.4, 0.18, -0.2, 0.03]
+      left_arm_pitch: [-0.18, -0.52, -0.18, -0.52]
+      right_arm_pitch: [-0.18, -0.52, -0.18, -0.52]
+      eyebrow: [0.18, 0.06, 0.18, 0.06]
+      jaw: [0.04, 0.14, 0.04, 0.14]
   strafe_left: &strafe
     <<: *in_place
     velocity: [0, 0.15, 0]

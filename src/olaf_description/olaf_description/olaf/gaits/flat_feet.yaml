@@ -10,6 +10,12 @@ samples:
     pelvis_height: [-0.002, 0.002, -0.002, 0.002]
     pelvis_roll: [0, 0.025, 0, -0.025]
     neck: {neck_roll: [0, -0.025, 0, 0.025]}
+    # Each arm swings with the opposite leg, a little late. He stands in these curves' mean pose.
+    show:
+      left_arm_swing: [0.28, 0.16, -0.04, 0.08]
+      right_arm_swing: [-0.04, 0.08, 0.28, 0.16]
+      left_arm_pitch: [-0.48]
+      right_arm_pitch: [-0.48]
   slow_forward: &forward
     <<: *in_place
     velocity: [0.2, 0, 0]
@@ -17,15 +23,32 @@ samples:
     swing_height: [0.02, 0.032, 0.016]
     pelvis_height: [-0.003, 0.002, -0.003, 0.002]
     pelvis_pitch: [0.015]
+    show:
+      left_arm_swing: [0.52, 0.22, -0.28, 0.02]
+      right_arm_swing: [-0.28, 0.02, 0.52, 0.22]
+      left_arm_pitch: [-0.36, -0.48, -0.44, -0.5]
+      right_arm_pitch: [-0.44, -0.5, -0.36, -0.48]
+      eyebrow: [0.04]
   fast_forward:
     <<: *forward
     velocity: [0.4, 0, 0]
     events: {left_off: 0.055, left_on: 0.28, right_off: 0.335, right_on: 0.56}
     pelvis_height: [-0.008, -0.001, -0.008, -0.001]
     pelvis_pitch: [0.03]
+    show:
+      left_arm_swing: [0.65, 0.28, -0.35, 0.02]
+      right_arm_swing: [-0.35, 0.02, 0.65, 0.28]
+      left_arm_pitch: [-0.24, -0.42, -0.36, -0.46]
+      right_arm_pitch: [-0.36, -0.46, -0.24, -0.42]
+      eyebrow: [0.08]
   slow_back: &back
     <<: *in_place
     velocity: [-0.1, 0, 0]
+    show:
+      left_arm_swing: [-0.17, 0, 0.27, 0.11]
+      right_arm_swing: [0.27, 0.11, -0.17, 0]
+      left_arm_pitch: [-0.42]
+      right_arm_pitch: [-0.42]
   fast_back:
     <<: *back
     velocity: [-0.2, 0, 0]

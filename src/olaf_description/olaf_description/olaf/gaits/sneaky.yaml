@@ -13,6 +13,16 @@ samples:
     pelvis_pitch: [0.17]
     pelvis_yaw: [0.08, 0, -0.08, 0]
     neck: {neck_yaw: [0.06, 0.24, -0.06, -0.24], neck_pitch: [-0.03]}
+    # His hands paw the air in front of him, and his narrowed eyes go ahead of his head.
+    show:
+      left_arm_swing: [1.11, 0.99, 0.79, 0.91]
+      right_arm_swing: [0.79, 0.91, 1.11, 0.99]
+      left_arm_pitch: [-0.1, -0.02, -0.3, -0.38]
+      right_arm_pitch: [-0.3, -0.38, -0.1, -0.02]
+      left_eye_yaw: [0.28, 0.1, -0.28, -0.1]
+      right_eye_yaw: [0.28, 0.1, -0.28, -0.1]
+      eyelid: [0.45]
+      eyebrow: [-0.12]
   slow_forward: &forward
     <<: *in_place
     velocity: [0.2, 0, 0]
