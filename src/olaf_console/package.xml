@@ -20,6 +20,7 @@
   <exec_depend>olaf_safety</exec_depend>
   <exec_depend>olaf_show</exec_depend>
   <exec_depend>olaf_sim</exec_depend>
+  <exec_depend>olaf_stage</exec_depend>
   <exec_depend>olaf_teleop</exec_depend>
   <exec_depend>olaf_thermal</exec_depend>
   <exec_depend>olaf_voice</exec_depend>

@@ -16,6 +16,10 @@ class Calls:
         self._report, self._asked = report, asked
         self._pending: list[Callable[[float], bool]] = []  # each says whether it has ended
 
+    def refused(self, name: str, reason: str) -> None:
+        """For a call that has its outcome at once. An empty reason is a success."""
+        self._report(name, not reason, reason)
+
     def trigger(self, name: str, client: Any, now: float) -> None:
         if not client.service_is_ready():
             self._report(name, False, f"{ABSENT} service")

@@ -3,26 +3,31 @@
 import time
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from olaf_animation.joystick import gaze_sticks
 from olaf_console.calls import Calls
-from olaf_console.pages import Message, Page, Pages
+from olaf_console.pages import Message, Page, Pages, Service
 from olaf_console.sticks import Stick
 from olaf_core import Array
 from olaf_core.character import Character
+from olaf_core.files import is_installed
 from olaf_teleop.gamepad_map import load_gamepad_map
 from olaf_voice.library import list_sounds
 
 ANSWER_SHOWN = 6.0  # s
-NEVER_LATE = ("estop", "stop")
+NEVER_LATE = ("estop", "stop", "stop_show", "cancel_walk")
+ABANDONED = 2.0  # s without an answer from the page that gave him a mark, after which he stops
 LABELS = {
     "estop": "Emergency stop",
     "confirm_pose": "Confirm pose",
     "sim/reset": "Back to start",
     "cancel": "Cancel clip",
+    "walk_to": "The walk",
+    "move_visitor": "The visitor's move",
+    "stop_show": "Stop show",
 }
 _ENDS = {"cancel": "play", "hush": "say", "sound": "say"}  # the goal that each puts an end to
 
@@ -33,6 +38,7 @@ def page_settings(character: Character) -> dict[str, Any]:
         "sounds": list_sounds(character.folder),
         "gazeAxes": gaze_sticks(character),
         "gamepad": load_gamepad_map(character.folder).model_dump(),
+        "installed": is_installed(character.folder),
     }
 
 
@@ -45,6 +51,7 @@ class Desk:
         self._gaze: Stick[Page] = Stick(np.outer(gaze_sticks(character), [-1.0, 1.0]))
         self._calls: dict[tuple[Page, str], Calls] = {}
         self._mode = ""
+        self._walker: Page | None = None  # that gave him his last mark or path
 
     def commands(self) -> Iterator[tuple[Message, Calls]]:
         """Read the pages' messages. Yields each command to carry out, with what is to call it."""
@@ -62,8 +69,10 @@ class Desk:
             if late and command not in NEVER_LATE:
                 _answer(page, label, "", False, "it came too late, and was dropped")
                 continue
-            if command not in ("play", "cancel", "say", "sound", "hush", "push"):
+            if command in get_args(Service):
                 self._walk.release()
+            elif command == "walk_to":
+                self._walker = page
             # This replaces the page's last call of the kind, whose end is then no news.
             calls = Calls(partial(_answer, page, label))
             self._calls[page, _ENDS.get(command, command)], page.answer = calls, ""
@@ -76,6 +85,11 @@ class Desk:
             if not allowed:
                 stick.release()
         return self._walk.command(now), self._gaze.command(now)
+
+    def abandoned(self, now: float) -> bool:
+        """Whether the page that gave him a mark has closed or hangs, and so could not stop him."""
+        page = self._walker
+        return not page or page not in self._pages.open or now - page.last.seen > ABANDONED
 
     def is_own(self, velocity: Sequence[float], now: float) -> bool:
         """Whether a velocity that the robot obeys has come from a page."""

@@ -21,6 +21,9 @@ class Circumstances:
     lying: bool = False
     simulated: bool = False  # or emulated
     restarts: bool = False  # he can be put back at the start, which emulated hardware cannot
+    on_his_way: bool = False  # to a mark
+    show: str = ""  # that is running
+    waiting: str = ""  # the cue at which it waits for Go
 
 
 class Advice(NamedTuple):
@@ -38,6 +41,8 @@ def advise(now: Circumstances) -> Advice:
         return Advice("Alarm", "danger", "Take hold of him, then lift him or press Rest.", "rest")
     if now.blocked:
         return Advice(title, "busy", "Something is in his way. Steer him away from it.")
+    if now.upright and now.waiting:
+        return Advice(title, "busy", f"The show waits for Go: {now.waiting}", "go")
     if now.upright:
         return Advice(title, "good", "Steer with the Walk stick, or W A S D.")
     if now.mode == "arming":
@@ -71,6 +76,11 @@ def obstacles(now: Circumstances) -> dict[str, str]:
     on_his_feet = "" if now.upright else "He is not on his feet"
     found = {
         "walk": "He must rest" if now.alarm else on_his_feet,
+        "walk_to": "He must rest" if now.alarm else on_his_feet,
+        "cancel_walk": "" if now.on_his_way else "He is not on his way to a mark",
+        "run_show": "Stop the show that is running first" if now.show else on_his_feet,
+        "go": "" if now.waiting else "No show is waiting",
+        "stop_show": "" if now.show else "No show is running",
         "gaze": on_his_feet,
         "play": on_his_feet,
         "stop": "" if now.mode == "arming" else on_his_feet,

@@ -2,14 +2,14 @@
 
 import math
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from typing import Any, get_args
 
 import numpy as np
 from action_msgs.srv import CancelGoal
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import Twist, Vector3
-from nav_msgs.msg import Odometry
+from geometry_msgs.msg import PointStamped, PoseArray, Twist, Vector3
+from nav_msgs.msg import Odometry, Path
 from pydantic import ValidationError
 from rclpy.action import ActionClient
 from rclpy.qos import QoSProfile
@@ -19,24 +19,40 @@ from std_srvs.srv import Trigger
 
 from olaf_console.calls import Calls
 from olaf_console.desk import Desk, page_settings
+from olaf_console.floor import Floor, goal_view, planar
 from olaf_console.guidance import Circumstances, advise, obstacles
-from olaf_console.pages import KEPT_SOUNDS, TIMEOUT, Message, Pages, Service
+from olaf_console.pages import KEPT_SOUNDS, TIMEOUT, FloorVerb, Message, Pages, Service
 from olaf_console.posture import Posture
 from olaf_console.reports import Reports
+from olaf_console.route_saving import save_route, show_text
+from olaf_console.tracks import TrackFiles
 from olaf_console.web import WebServer
 from olaf_core import rotations
+from olaf_core.errors import OlafError
 from olaf_msgs import msg
 from olaf_msgs.action import PlayAnimation, Say
 from olaf_ros import qos
 from olaf_ros.lifecycle import IDLE, OlafNode
 from olaf_ros.spinning import run
-from olaf_ros.stamps import stamp_of
+from olaf_ros.stamps import header_at, stamp_of
 from olaf_ros.streams import LATEST, Streams
 from olaf_sim.scenes.schema import Scene
+from olaf_stage.desk import ShowDesk
+from olaf_teleop.gait_choice import GaitChoice
+from olaf_teleop.node import path_message
+from olaf_teleop.route import Route
 
 FRAME = 0.04  # s, between two frames sent to the pages
 SURVEY = 0.25  # s, between two looks at the graph and at the temperatures
 STEERING = ("joy", "cmd_vel", "cmd_vel_stamped")  # the topics on which others may drive him
+PEOPLE_SHOWN = 1.0  # s after their last message
+LATCHED = {
+    "status": msg.RobotStatus,
+    "animation_state": msg.AnimationState,
+    "voice_state": msg.VoiceState,
+    "goal_state": msg.GoalState,
+    "autonomy/state": msg.AutonomyState,
+}
 
 
 class ConsoleNode(OlafNode):
@@ -57,17 +73,29 @@ class ConsoleNode(OlafNode):
         self._newest: dict[str, Any] = {}  # message, by topic
         self._heard: dict[str, float] = defaultdict(lambda: -math.inf)  # when, by topic
         self._scenery: list[dict[str, Any]] = []
-        self.subscribe(msg.RobotStatus, "status", self._keeper("status"), qos.LATCHED)
-        for kind, topic in (msg.AnimationState, "animation_state"), (msg.VoiceState, "voice_state"):
+        self._gaits, self._shows = GaitChoice(self.character), ShowDesk(self, self.character)
+        self._configured.callback(self._shows.close)
+        self._gaits.load()
+        self._tracks = TrackFiles()
+        for topic, kind in LATCHED.items():
             self.subscribe(kind, topic, self._keeper(topic), qos.LATCHED)
         self.subscribe(String, "sim/scene", self._on_scene, qos.LATCHED)
         self._cmd_gaze = self.publisher(Vector3, "cmd_gaze")
         self._cmd_vel = self.publisher(Twist, "cmd_vel")
         self._push = self.publisher(Vector3, "sim/push")
+        self._goal_path = self.publisher(Path, "goal_path")
+        self._move_visitor = self.publisher(PointStamped, "sim/move_visitor")
+        self._choices = {
+            "gait": self.publisher(String, "gait"),
+            "mood": self.publisher(String, "autonomy/mood"),
+        }
         self._triggers = {name: self.create_client(Trigger, name) for name in get_args(Service)}
         self._triggers["cancel"] = self.create_client(Trigger, "cancel_animation")
-        self._hush = self.create_client(CancelGoal, "say/_action/cancel_goal")
-        for client in (*self._triggers.values(), self._hush):
+        self._hushes = [
+            self.create_client(CancelGoal, f"{action}/_action/cancel_goal")
+            for action in ("say", "play_sound")
+        ]
+        for client in (*self._triggers.values(), *self._hushes):
             self._configured.callback(self.destroy_client, client)
         self._play = ActionClient(self, PlayAnimation, "play_animation")
         self._say = ActionClient(self, Say, "say")
@@ -75,7 +103,8 @@ class ConsoleNode(OlafNode):
         self._configured.callback(self._say.destroy)
         sampled = (
             (Odometry, "sim/ground_truth"),
-            (Odometry, "odom"),
+            (PoseArray, "people"),
+            (PoseArray, "sim/visitors"),
             (msg.PuppetInput, "puppet"),
             (msg.PolicyCommand, "policy_command"),
             (Float32, "animation_progress"),
@@ -83,8 +112,10 @@ class ConsoleNode(OlafNode):
         self._streams = Streams(
             self,
             *((kind, topic, self._keeper(topic), LATEST) for kind, topic in sampled),
+            (Odometry, "odom", self._on_odometry, qos.SENSOR),
             (JointState, "joint_states", self._on_joints, qos.SENSOR),
             (msg.VoiceAudio, "voice_audio", self._on_audio, QoSProfile(depth=KEPT_SOUNDS)),
+            (msg.TrackAudio, "track_audio", self._tracks.offer, QoSProfile(depth=64)),
             (DiagnosticArray, "diagnostics", self._on_reports, QoSProfile(depth=100)),
         )
         self._configured.callback(self._streams.close)
@@ -95,13 +126,18 @@ class ConsoleNode(OlafNode):
         self._reports = Reports(character.joints.names)
         self._due = self._shown = self._surveyed = -math.inf
         self._watched = False
+        self._floor = Floor()
+        self._odometry: deque[Odometry] = deque(maxlen=10)
+        self._drawn: Route | None = None  # the last mark or path, from where he stood
+        self._drawn_show = self._saved = ""
+        self._own_goal: int | None = None  # the stamp of a page's, until he is told to stop
         self._server = WebServer(
             self._host,
             self._port,
             "console",
             character,
             page_settings(character) | {"picture": self._picture},
-            self._pages.routes,
+            self._pages.routes + self._tracks.routes,
             self._pages.socket,
             self._secret,
         )
@@ -109,6 +145,7 @@ class ConsoleNode(OlafNode):
         self.get_logger().info(f"the view is at {self._server.url}{note}")
 
     def deactivate(self) -> None:
+        self._shows.stop()
         self._steer(time.monotonic(), walks=False, looks=False)
         self._streams.pause()
         self._server.stop()
@@ -139,16 +176,50 @@ class ConsoleNode(OlafNode):
             goal = Say.Goal(text=words) if command == "say" else Say.Goal(sound=words)
             calls.start(command, self._say, goal, now)
         elif command == "hush":
-            if self._hush.service_is_ready():
-                self._hush.call_async(CancelGoal.Request())  # no id: anyone's goal
+            for client in self._hushes:
+                if client.service_is_ready():
+                    client.call_async(CancelGoal.Request())  # no id: anyone's goal
         elif command == "push":
             x, y, _ = rotations.turn(np.array([*message.push, 0]), self._posture.heading).tolist()
             self._push.publish(Vector3(x=x, y=y))
+        elif command in self._choices:
+            self._choices[command].publish(String(data=words))
+        elif command == "run_show":
+            calls.refused(command, self._shows.run(words))
+        elif command in ("go", "stop_show"):
+            calls.refused(command, self._shows.go() if command == "go" else self._shows.stop())
+        elif command in get_args(FloorVerb):
+            try:
+                self._on_floor(message)
+            except OlafError as error:
+                calls.refused(command, str(error))
         else:
             calls.trigger(command, self._triggers[command], now)
 
+    def _on_floor(self, message: Message) -> None:
+        if message.command == "walk_to":
+            route = Route(np.array(message.points), message.heading)
+            self._own_goal = time.time_ns()
+            in_odom = self._floor.measured_in("odom", route)
+            self._goal_path.publish(path_message(in_odom, "odom", self._own_goal))
+            self._drawn = self._floor.measured_in("base_link", route)
+            self._drawn_show, self._saved = show_text(self._drawn), ""
+        elif message.command == "cancel_walk":
+            self._goal_path.publish(path_message(None))
+        elif message.command == "move_visitor":
+            place = PointStamped(header=header_at(0, "world"))
+            place.point.x, place.point.y = map(float, message.points[0])
+            self._move_visitor.publish(place)
+        elif self._drawn:
+            self._saved = save_route(self.character, message.words, self._drawn)
+
     def _steer(self, now: float, walks: bool, looks: bool) -> None:
         velocity, gaze = self._desk.steer(now, walks, looks)
+        goal = self._newest.get("goal_state")
+        own = goal and stamp_of(goal.header) == self._own_goal and goal.state == "walking"
+        if own and (not walks or self._desk.abandoned(now)):
+            self._own_goal = None
+            self._goal_path.publish(path_message(None))
         if velocity is not None:
             twist = Twist()
             twist.linear.x, twist.linear.y, twist.angular.z = velocity.tolist()
@@ -161,9 +232,12 @@ class ConsoleNode(OlafNode):
         if now - self._surveyed >= SURVEY:
             self._survey(now)
         self._follow_pose(now)
-        status = self._latched("status", msg.RobotStatus)
+        status = self._latched("status")
         if self._reports.supervisor_is_silent(now):
             status = msg.RobotStatus()
+        goal, autonomy = self._latched("goal_state"), self._latched("autonomy/state")
+        shows = self._shows.state(now)
+        self._gaits.hear(status.gait)
         situation = Circumstances(
             status.mode,
             status.upright,
@@ -174,41 +248,66 @@ class ConsoleNode(OlafNode):
             self._posture.lying and not status.upright,
             "sim/ground_truth" in self._published,
             "sim/reset" not in self._absent,
+            goal.state == "walking",
+            shows["playing"],
+            shows["waiting"],
         )
         blocked = obstacles(situation) | self._absent
         self._steer(now, "walk" not in blocked, "gaze" not in blocked)
-        animation = self._latched("animation_state", msg.AnimationState)
+        animation = self._latched("animation_state")
         progress = self._recent("animation_progress", now) if animation.playing else None
-        voice = self._latched("voice_state", msg.VoiceState)
+        voice = self._latched("voice_state")
         frame = {
             "pose": self._posture.pose,
             "scenery": self._scenery if situation.simulated else [],
             "status": advise(situation)._asdict() | {"reason": status.reason},
             "obstacles": blocked,
-            "offers": {"push": situation.simulated, "restart": situation.restarts},
+            "offers": {
+                "push": situation.simulated,
+                "restart": situation.restarts,
+                "visitors": "move_visitor" not in self._absent,
+            },
+            "gaits": self._gaits.names,
+            "gait": status.gait,
+            "goal": goal_view(goal),
+            "odom": self._floor.odom,
+            "drawn": self._drawn_show,
+            "saved": self._saved,
+            "visitors": self._visitors(now),
+            "shows": shows,
+            "autonomy": {key: getattr(autonomy, key) for key in ("moods", "mood", "remark")},
             "notices": self._reports.notices(now),
             "heat": self._heat,
             "clips": list(animation.clips),
             "clip": {"name": animation.playing, "progress": _finite(progress and progress.data)},
             "audio": self._pages.sounds,
+            "tracks": self._tracks.frame(voice.tracks),
             "voice": {
                 "sound": str(stamp_of(voice.header)),
                 **{key: getattr(voice, key) for key in ("caption", "spoken", "loudspeaker")},
                 **{key: _finite(getattr(voice, key)) for key in ("duration", "position")},
             },
         }
-        self._desk.show(frame, status.mode, self._other_driver(now), now)
+        leaders = {
+            f"the show {situation.show}": situation.show,
+            "a mark or a path": situation.on_his_way,
+            "autonomy": autonomy.mood,
+        }
+        leader = next((name for name, leads in leaders.items() if leads), "")
+        self._desk.show(frame, status.mode, self._other_driver(now, leader), now)
         self._shown = now
 
     def _survey(self, now: float) -> None:
         """Find out which topics and services exist."""
-        topics = ("status", "animation_state", "voice_state", "sim/ground_truth")
+        topics = (*LATCHED, "sim/ground_truth")
         self._published = {t for t in topics if self.count_publishers(self.resolve_topic_name(t))}
         ready = {name: client.service_is_ready() for name, client in self._triggers.items()}
-        ready |= {"play": self._play.server_is_ready(), "hush": self._hush.service_is_ready()}
+        ready |= {"play": self._play.server_is_ready(), "hush": self._hushes[0].service_is_ready()}
         ready |= dict.fromkeys(("say", "sound"), self._say.server_is_ready())
-        ready |= {"walk": self._cmd_vel.get_subscription_count() > 0}
-        ready |= {"gaze": self._cmd_gaze.get_subscription_count() > 0, "estop": True}
+        sent = {"walk": self._cmd_vel, "gaze": self._cmd_gaze, "walk_to": self._goal_path}
+        sent |= self._choices | {"move_visitor": self._move_visitor}
+        ready |= {name: each.get_subscription_count() > 0 for name, each in sent.items()}
+        ready |= {"estop": True}
         self._absent = {name: "No node offers this" for name, there in ready.items() if not there}
         self._heat, self._surveyed = self._reports.heat.report(now), now
 
@@ -217,12 +316,22 @@ class ConsoleNode(OlafNode):
         if odometry := self._newest.get(source):
             p, q = odometry.pose.pose.position, odometry.pose.pose.orientation
             self._posture.set_torso((p.x, p.y, p.z), (q.w, q.x, q.y, q.z))
+            same = (e for e in self._odometry if e.header.stamp == odometry.header.stamp)
+            in_odom = odometry if source == "odom" else next(same, None)
+            self._floor.locate(planar(odometry.pose.pose), in_odom and planar(in_odom.pose.pose))
         if command := self._recent("policy_command", now):
             for joint, asked in zip(command.neck_name, command.neck_position, strict=False):
                 held = self._posture.angles.get(joint, math.nan)
                 self._reports.heat.compare(joint, asked, held, now - self._shown)
 
-    def _other_driver(self, now: float) -> str:
+    def _visitors(self, now: float) -> list[list[float]]:
+        for topic in ("sim/visitors", "people"):  # the simulator's own do not sway with him
+            if now - self._heard[topic] < PEOPLE_SHOWN:
+                heads, height = self._newest[topic], self._posture.pose[2]
+                return self._floor.visitors(heads.header.frame_id, heads.poses, height)
+        return []
+
+    def _other_driver(self, now: float, leader: str) -> str:
         """Who makes him walk, if that is no page. Messages do not name their senders."""
         puppet = self._recent("puppet", now)
         walking = puppet and (puppet.walk or any(puppet.velocity))
@@ -234,7 +343,7 @@ class ConsoleNode(OlafNode):
             for each in self.get_publishers_info_by_topic(self.resolve_topic_name(topic))
             if each.node_name != self.get_name()
         }
-        return " or ".join(sorted(senders)) or "another program"
+        return leader or " or ".join(sorted(senders)) or "another program"
 
     def _keeper(self, topic: str) -> Any:
         def keep(message: Any) -> None:
@@ -245,9 +354,13 @@ class ConsoleNode(OlafNode):
     def _recent(self, topic: str, now: float) -> Any:
         return self._newest[topic] if now - self._heard[topic] < TIMEOUT else None
 
-    def _latched(self, topic: str, kind: type) -> Any:
+    def _latched(self, topic: str) -> Any:
         """The last message of a node that has gone would be a lie."""
-        return (topic in self._published and self._newest.get(topic)) or kind()
+        return (topic in self._published and self._newest.get(topic)) or LATCHED[topic]()
+
+    def _on_odometry(self, odometry: Odometry) -> None:
+        self._newest["odom"] = odometry
+        self._odometry.append(odometry)
 
     def _on_joints(self, state: JointState) -> None:
         self._posture.set_joints(state.name, state.position)

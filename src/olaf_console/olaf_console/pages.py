@@ -27,7 +27,10 @@ KEPT_SOUNDS = 4
 
 Share = Annotated[float, Field(ge=-1, le=1)]
 Service = Literal["estop", "stop", "confirm_pose", "arm", "rest", "reset", "sim/reset"]
-Verb = Literal["play", "cancel", "say", "sound", "hush", "push"]
+Verb = Literal["play", "cancel", "say", "sound", "hush", "push", "gait", "mood"]
+FloorVerb = Literal["walk_to", "cancel_walk", "save", "move_visitor"]
+ShowVerb = Literal["run_show", "go", "stop_show"]
+Metres = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
 class Message(Section):
@@ -36,8 +39,12 @@ class Message(Section):
     seen: float  # s, the time in the newest frame
     walk: tuple[Share, Share, Share] = (0, 0, 0)  # forward, left and turn, of the ranges
     gaze: tuple[Share, Share, Share] = (0, 0, 0)  # left, up and roll, of his reach
-    command: Service | Verb | None = None
-    words: str = ""  # a line, or the name of a clip or a sound
+    command: Service | Verb | FloorVerb | ShowVerb | None = None
+    words: str = ""  # a line, or the name of a clip, sound, gait, mood or show
+    points: Annotated[tuple[tuple[Metres, Metres], ...], Field(min_length=1, max_length=500)] = (
+        (0, 0),
+    )  # on the picture's floor
+    heading: float | None = None  # rad, at the last of them
     push: tuple[Annotated[float, Field(ge=-4, le=4)], Annotated[float, Field(ge=-4, le=4)]] = (0, 0)
 
     def is_late(self, now: float) -> bool:

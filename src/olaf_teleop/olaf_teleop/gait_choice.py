@@ -2,7 +2,8 @@
 
 from olaf_core.character import Character
 from olaf_core.errors import OlafError, unknown_name
-from olaf_policy.gaits import trained_gaits
+from olaf_motion.style import gait_names
+from olaf_policy.gaits import trained_gaits, training_commands
 
 
 class GaitChoice:
@@ -28,9 +29,12 @@ class GaitChoice:
 
     def choose(self, name: str) -> None:
         """In any letter case. Raises `OlafError` for a gait that he cannot walk in."""
-        known = {each.lower(): each for each in ("", *self.names)}
+        known = {each.lower(): each for each in ("", *gait_names(self._character), *self.names)}
         if (found := known.get(name.strip().lower())) is None:
-            raise OlafError(unknown_name("trained gait", name[:100], self.names))
+            raise OlafError(unknown_name("gait", name[:100], self.names))
+        if found and found not in self.names:
+            train, _ = training_commands(self._character, found, None)
+            raise OlafError(f"no policy has learnt '{found}' as it is now; train one with: {train}")
         self.chosen = found if found in self._trained else ""
 
     def choose_next(self) -> None:

@@ -98,7 +98,10 @@ class Pursuit:
         corners = np.vstack([start[:2], route.points])
         self._points = np.column_stack([np.interp(along, distances, each) for each in corners.T])
         self._beyond = distances[-1] - along  # m, from each point to the end
-        self._heading, self._limits, self._size = route.heading, CRUISE * ranges, size
+        x, y = self._points[-1] - self._points[-round(_LOOK_AHEAD / _SPACING) :][0]
+        arrival = math.atan2(y, x) if distances[-1] > _NEAR * size else start[2]
+        self._heading = arrival if route.heading is None else route.heading
+        self._limits, self._size = CRUISE * ranges, size
         self._sidesteps = bool((ranges[:2] * (-1, 1) > 0).all())
         self._pose, self._moving = start.copy(), np.zeros(3)
         self._target, self._near = 0, False
@@ -118,9 +121,7 @@ class Pursuit:
         distance, bearing = math.hypot(*gap), math.atan2(gap[1], gap[0])
         self.remaining = distance + self._beyond[self._target]
         self._near |= self.remaining < (_NEAR if self._sidesteps else 2 * _CLOSE) * size
-        if self._near and self._heading is None:
-            self._heading = float(pose[2] + bearing * (self._beyond[0] > _NEAR * size))
-        angle = float(wrap((self._heading or 0.0) - pose[2])) if self._near else bearing
+        angle = float(wrap(self._heading - pose[2])) if self._near else bearing
 
         travel = gap / max(distance, 1e-9) * _GAIN * self.remaining
         if not self._sidesteps:

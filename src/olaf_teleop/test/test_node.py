@@ -1,15 +1,21 @@
 """The node over real topics, ticked by the test."""
 
+import math
+
+import numpy as np
 import pytest
-from geometry_msgs.msg import Twist, TwistStamped, Vector3
+from geometry_msgs.msg import PoseStamped, Twist, TwistStamped, Vector3
+from nav_msgs.msg import Odometry, Path
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Joy
+from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from olaf_msgs.msg import ActuatorStates, Permit, PuppetInput, RobotStatus
+from olaf_msgs.msg import ActuatorStates, GoalState, Permit, PuppetInput, RobotStatus
 from olaf_ros import qos
-from olaf_ros.stamps import SECOND, header_at
-from olaf_teleop.node import TeleopNode
+from olaf_ros.stamps import SECOND, header_at, stamp_of
+from olaf_teleop.node import TeleopNode, path_message
+from olaf_teleop.route import Route
 
 BACK, START, RB = 4, 6, 10
 FORWARD = (0.0, 1.0, 0.0, 0.0, 0.0, 0.0)
@@ -172,3 +178,42 @@ def test_a_second_pad_moves_nothing_but_can_stop_him(bench):
     assert bench.tick().velocity[0] == 0.2
     other.publish(joy(BACK))
     bench.probe.until(lambda: bench.calls == ["estop"])
+
+
+def test_goals_the_gait_and_autonomy_come_over_their_topics(bench):
+    probe, states = bench.probe, []
+    probe.node.create_subscription(GoalState, "goal_state", states.append, qos.LATCHED)
+    topics = {PoseStamped: "goal_pose", Path: "goal_path", String: "gait", Odometry: "odom"}
+    topics[PuppetInput] = "autonomy/puppet"
+    senders = {kind: probe.publisher(kind, topic) for kind, topic in topics.items()}
+
+    def tick(**own):
+        header = header_at(bench.stamp)
+        senders[Odometry].publish(Odometry(header=header))
+        senders[PuppetInput].publish(PuppetInput(header=header, **own))
+        return bench.tick()
+
+    def answer(message, state):
+        seen = len(states)
+        senders[type(message)].publish(message)
+        probe.until(lambda: tick() and len(states) > seen and states[-1].state == state)
+        return states[-1]
+
+    senders[String].publish(String(data="sneaky"))
+    probe.until(lambda: (asked := tick(head_roll=0.5)).head_roll and asked.gait == "sneaky")
+
+    mark = PoseStamped(header=header_at(7, "odom"))  # as RViz sends it
+    mark.pose.position.y, turned = 1.0, mark.pose.orientation
+    turned.z, turned.w = math.sin(0.5), math.cos(0.5)
+    state = answer(mark, "walking")
+    assert (stamp_of(state.header), list(state.points)) == (7, [0, 0, 0, 1])
+    assert state.heading == pytest.approx(1.0) and tick().velocity[2] > 0
+
+    state = answer(path_message(Route(np.array([[1, 0], [2, 1]])), "base_link", 8), "walking")
+    assert list(state.points) == [0, 0, 1, 0, 2, 1] and math.isnan(state.heading)
+    assert answer(path_message(None), "ended").reason == "cancelled"
+    assert not tick().velocity.any()
+
+    turned.w = math.nan
+    assert "finite" in answer(mark, "ended").reason
+    assert "over 1000" in answer(Path(poses=[PoseStamped()] * 2000), "ended").reason

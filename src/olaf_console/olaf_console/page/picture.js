@@ -18,8 +18,8 @@ const QUICK = 25, SLOW = 60; // ms for a frame, between which the resolution sta
 const STILL = 500; // ms without a change, after which it is drawn at full resolution
 const UP = new THREE.Vector3(0, 0, 1);
 
-// Bearing from his front, and elevation, in rad.
-export const VIEWS = { corner: [-0.5, 0.17], front: [0, 0.03], side: [-Math.PI / 2, 0.03], behind: [Math.PI, 0.35] };
+// Bearing from his front, and elevation, in rad; then the distance, as a multiple of that at which he just fits.
+export const VIEWS = { corner: [-0.5, 0.17], front: [0, 0.03], side: [-Math.PI / 2, 0.03], behind: [Math.PI, 0.35], above: [-0.5, 0.9, 4.5] };
 
 function drawsInSoftware() {
   const gl = html("canvas").getContext("webgl2", { failIfMajorPerformanceCaveat: true });
@@ -82,8 +82,8 @@ export class Picture {
 
   // Turns the camera to one of `VIEWS`, and frames him again.
   look(view) {
-    const [bearing, elevation] = VIEWS[view];
-    this.camera.position.set(Math.cos(bearing), Math.sin(bearing), Math.tan(elevation)).normalize();
+    const [bearing, elevation, distance = 1] = VIEWS[view];
+    this.camera.position.set(Math.cos(bearing), Math.sin(bearing), Math.tan(elevation)).setLength(distance);
     this.camera.lookAt(0, 0, 0);
     this.#fitted = 1;
     this.redraw();
@@ -95,6 +95,25 @@ export class Picture {
     this.world.position.copy(point).negate().applyAxisAngle(UP, -heading);
     const { tile } = character.stage;
     this.#floor.position.set(tile * Math.round(point.x / tile), tile * Math.round(point.y / tile), 0);
+  }
+
+  // Whether dragging turns the camera. Zooming always works.
+  set orbits(orbits) {
+    if (this.#controls) this.#controls.enableRotate = orbits;
+  }
+
+  // From the camera through a pointer's event.
+  ray({ clientX, clientY }) {
+    const { left, top, width, height } = this.#element.getBoundingClientRect(), caster = new THREE.Raycaster();
+    caster.setFromCamera(new THREE.Vector2((2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / height), this.camera);
+    return caster;
+  }
+
+  // The point of the world at that height which is under the pointer; null in the sky and the haze.
+  pointAt(event, height = 0) {
+    const level = new THREE.Plane(UP, -height - this.world.position.z);
+    const point = this.ray(event).ray.intersectPlane(level, new THREE.Vector3());
+    return point && point.length() < 20 * this.radius ? this.world.worldToLocal(point) : null;
   }
 
   redraw(sharp = false) {

@@ -21,8 +21,8 @@ function axis(pad, name) {
   return beyondDeadZone(value || 0);
 }
 
-// `command(name, words)` is called for each press of a button that has a job.
-export function watchGamepad(hands, command) {
+// `command(name, words)` is called for each press of a button that has a job, or `nextGait()`.
+export function watchGamepad(hands, command, nextGait) {
   let pressed = null, rested = false;
   // Some browsers go on giving a window that has lost the focus the pad's last values.
   hands.onLetGo = () => (rested = false);
@@ -49,6 +49,7 @@ export function watchGamepad(hands, command) {
       if (name === map.buttons.estop) emergencyStop();
       else if (!pressed) continue; // this press only woke the pad
       else if (name === map.buttons.cancel) command("cancel");
+      else if (name === map.buttons.gait) nextGait();
       else if (Object.hasOwn(map.clips, name)) command("play", map.clips[name]);
     }
     pressed = down;

@@ -2,18 +2,22 @@
 
 import { character } from "../character.js";
 import { $, fill, html, isTyping, onSpace, set, write } from "../dom.js";
+import { saveDrawn, showDirection } from "./direct.js";
 import { carrier } from "./estop.js";
+import { showFloor, watchFloor } from "./floor.js";
 import { watchGamepad } from "./gamepad.js";
 import { Hands } from "./hands.js";
 import { Link } from "./link.js";
 import { showStage } from "./stage.js";
+import { playTracks } from "./tracks.js";
 import { showVoice } from "./voice.js";
 
 const ANSWER_SHOWN = 6000; // ms
 const HOTTEST = 3;
 const CLIP_KEYS = [..."1234567890RTYUIOPGHJKL"];
-const ALWAYS_SENT = ["estop", "stop"];
-const LOST = "He stops walking by himself. Emergency stop may not reach him, so be ready to cut his power.";
+const ALWAYS_SENT = ["estop", "stop", "stop_show", "cancel_walk"];
+const LABELS = { walk_to: "The walk", move_visitor: "The visitor's move", save: "Save" };
+const LOST = "He stops walking, unless a show or autonomy leads him. Emergency stop may not reach him, so be ready to cut his power.";
 
 const hands = new Hands(() => link.send());
 const link = new Link(() => hands.values, show);
@@ -33,7 +37,7 @@ function refuse(text) {
 }
 
 function command(name, words = "", event = null, more = {}) {
-  const label = name === "say" || !words ? labelOf(buttonFor(name) ?? event.target) : words;
+  const label = LABELS[name] ?? (name === "say" || !words ? labelOf(buttonFor(name) ?? event.target) : words);
   refusal.until = 0;
   if (obstacle(name) || !link.open) return refuse(`${label} was not sent: ${(obstacle(name) || "No link").toLowerCase()}.`);
   if (name === "say" && !words) return refuse("Type a line first.");
@@ -111,7 +115,10 @@ function show() {
   showBar(state, live);
   if (state) {
     showStage(state);
+    showFloor(state);
+    showDirection(state);
     showVoice(state, live);
+    playTracks(state, live);
     showClips(state, live);
     showHeat(state.heat);
     fill($("notices"), state.notices, () => state.notices.map((notice) => html("li", {}, notice)));
@@ -167,10 +174,12 @@ addEventListener("touchend", (event) => {
 onSpace((event) => command("stop", "", event));
 addEventListener("keydown", (event) => {
   if (event.target === $("line") && event.key === "Enter" && !event.isComposing) return say(event);
+  if (event.target === $("show-name") && event.key === "Enter" && !event.isComposing) return $("save").onclick(event);
   if (isTyping(event) || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   const clip = clips[CLIP_KEYS.indexOf(event.code.replace(/^(Digit|Numpad|Key)/, ""))];
   if (clip !== undefined) command("play", clip, event);
   else if (event.code === "KeyX") command("cancel", "", event);
+  else if (event.code === "KeyN") command("go", "", event);
 }, { capture: true });
 
 carrier.failed = refuse;
@@ -179,5 +188,10 @@ carrier.send = (event) => {
   link.send({ command: "estop" }, event);
   return link.live;
 };
-watchGamepad(hands, command);
+$("save").onclick = (event) => saveDrawn(link.state, command, event);
+watchFloor(command);
+watchGamepad(hands, command, () => {
+  const { gaits = [], gait } = link.state ?? {};
+  if (gaits.length) command("gait", gaits[(gaits.indexOf(gait) + 1) % gaits.length]);
+});
 show();
