@@ -129,6 +129,10 @@ install_dev() {
     pip_install -r <(requirements dev)
 }
 
+install_direct() {
+    pip_install -r <(requirements direct)
+}
+
 install_dashboard() {
     # rqt needs the system's own PyQt5, and PyPI has none for Arm.
     if on_jazzy; then

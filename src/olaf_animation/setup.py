@@ -10,6 +10,6 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
     ],
-    package_data={NAME: ["stock/*.yaml"]},
+    package_data={NAME: ["stock/*.yaml", "styles/stock/*.yaml"]},
     entry_points={"console_scripts": ["animation = olaf_animation.node:main"]},
 )

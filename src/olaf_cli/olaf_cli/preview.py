@@ -10,7 +10,7 @@ from typing import Annotated
 import numpy as np
 import tyro
 
-from olaf_animation.check import Problem, refuse
+from olaf_animation.check import refuse
 from olaf_animation.clip_file import read_clip
 from olaf_animation.library import Library
 from olaf_cli.film import rehearse_show
@@ -25,8 +25,7 @@ from olaf_core import TICK
 from olaf_core.character import Character, load_character
 from olaf_core.errors import OlafError, unknown_name
 from olaf_description import OLAF
-from olaf_sim.kinematic_loop import KinematicLoop
-from olaf_sim.puppeteered import Rehearsal
+from olaf_sim.kinematic_loop import kinematic_rehearsal
 from olaf_stage.loading import load_show
 from olaf_stage.script import LONGEST
 from olaf_voice.sound import RATE
@@ -65,7 +64,7 @@ class _Take:
     moments: Iterable[Moment]
     length: float  # s
     bearing: float = np.radians(BEARING)  # of a film's camera
-    problems: Sequence[Problem | str] = ()
+    problems: Sequence[object] = ()
 
 
 def main(argv: list[str]) -> int:
@@ -86,7 +85,8 @@ def main(argv: list[str]) -> int:
         take = _gait(with_gait_file(character, path), options, CYCLES if is_film else 1)
     else:
         show = load_show(character, path, options.voice, trained=False)
-        run = rehearse_show(Rehearsal(KinematicLoop(character), [0]), show, options.end)
+        gaits = [cue.gait for cue in show.script.cues if cue.gait]
+        run = rehearse_show(kinematic_rehearsal(character, gaits), show, options.end)
         take = _Take(run.moments, run.length, show.script.camera, run.problems)
     if is_film:
         film(character, take.moments, out, take.length, take.bearing, RATE, shot=options)
@@ -104,12 +104,12 @@ def main(argv: list[str]) -> int:
 def _clip(character: Character, path: Path) -> _Take:
     cast = Library(character).casting.cast(read_clip(path))
     try:
-        moments = clip_moments(character, cast.clip)
+        moments, faults = clip_moments(character, cast.clip)
     except OlafError:
         refuse(cast.problems, path)
         raise
     length = (len(moments) - 1) * TICK
-    return _Take(chain(moments, repeat(moments[-1])), length, problems=cast.problems)
+    return _Take(chain(moments, repeat(moments[-1])), length, problems=[*cast.problems, *faults])
 
 
 def _gait(character: Character, options: Options, cycles: int) -> _Take:

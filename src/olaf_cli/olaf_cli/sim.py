@@ -8,6 +8,7 @@ import tyro
 from olaf_bringup.graph import sim_graph
 from olaf_bringup.options import SimOptions
 from olaf_bringup.runner import run_graph
+from olaf_console.shot import Shot
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
 from olaf_policy.gaits import choose_gait
@@ -15,7 +16,7 @@ from olaf_sim.scenes import load_scene
 
 
 @dataclass(frozen=True)
-class Arguments(SimOptions):
+class Arguments(Shot, SimOptions):
     """Run the robot in simulation. He starts standing; Ctrl-C ends the run."""
 
     video: Path | None = None
@@ -30,6 +31,8 @@ def main(argv: list[str]) -> int:
         raise OlafError("--video always runs on MuJoCo; leave out --sim")
     if arguments.video and arguments.record:
         raise OlafError("--video starts no nodes, so there is nothing for --record")
+    if arguments.given and not arguments.video:
+        raise OlafError(f"{arguments.given[0]} goes with --video")
     arguments.check()
     if arguments.video is None:
         return run_graph(sim_graph(arguments))
@@ -39,5 +42,5 @@ def main(argv: list[str]) -> int:
     character = load_character(arguments.character)
     character, policies = choose_gait(character, arguments.gait, arguments.policies)
     scene = load_scene(arguments.scene, character)
-    record(character, arguments.video, arguments.duration, policies, scene)
+    record(character, arguments.video, arguments.duration, policies, scene, arguments)
     return 0

@@ -84,6 +84,15 @@ def replace_file(
     return backup
 
 
+def refuse_to_replace(path: Path, force: bool) -> None:
+    """Raise an `OlafError` unless a new YAML file may go to `path`. Call it before the work."""
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        raise OlafError(f"{path}: the file's name must end in .yaml or .yml")
+    refuse_installed(path, f"{COPY_CHARACTER}; or write elsewhere with --out FILE")
+    if os.path.lexists(path) and not force:
+        raise OlafError(f"{path} exists; choose another name, or replace it with --force")
+
+
 def back_up(path: Path) -> Path | None:
     """Copy a file, if there is one, into the folder of backups beside it. Returns the copy."""
     copies = (path.parent / BACKUPS / f"{path.stem}.{n}{path.suffix}" for n in count(1))
