@@ -1,6 +1,5 @@
 """A gait's curves for the arms and face, fitted to the show functions that one character has."""
 
-from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -15,7 +14,7 @@ from olaf_core.character import Character
 from olaf_core.errors import OlafError, unknown_name
 from olaf_motion.blending import periodic_curve, sample_weights
 from olaf_motion.phase import advance, to_seconds
-from olaf_motion.style import SHOW, Style, gait_names, load_style, style_path
+from olaf_motion.style import SHOW, GaitSample, Style, gait_names, load_style, style_path
 
 _PHASES = np.linspace(0, 1, 61)  # at which the curves are tabulated
 
@@ -27,23 +26,24 @@ class ShowParts:
         self.channels = channels = Channels(character)
         face = FaceRoles(character, channels)
         roles = face_parts(face, Head(character, face))
-        self.roles = {role: roles[role] for role in FACE if any(roles.get(role, {}).values())}
-        self.own = {name: {channels.index(name): 1.0} for name in channels.names[channels.face]}
+        own = {name.lower(): {channels.index(name): 1.0} for name in channels.names[channels.face]}
         absent: dict[str, Part] = {role: {} for role in FACE}
-        self._parts = {name.lower(): p for name, p in (absent | self.own | self.roles).items()}
+        self._parts = absent | own | {role: roles[role] for role in FACE if role in roles}
+        # Those that move something.
+        self.names = [name for name, part in self._parts.items() if any(part.values())]
 
     def part(self, name: str) -> Part:
-        """For a name in any letter case. A role that he lacks moves nothing."""
-        if name.lower() not in self._parts:
+        """A role that he lacks moves nothing."""
+        if name not in self._parts:
             raise OlafError(unknown_name("role or show function", name, self._parts))
-        return self._parts[name.lower()]
+        return self._parts[name]
 
-    def moves(self, curves: Iterable[tuple[str, Array]]) -> Array:
-        """[phases, channels] from home, for named curves."""
+    def moves(self, sample: GaitSample) -> Array:
+        """[phases, channels] from home, over one cycle."""
         moves = np.zeros((len(_PHASES), len(self.channels)))
-        for name, curve in curves:
+        for name in sample.show:
             for index, gain in self.part(name).items():
-                moves[:, index] += gain * curve
+                moves[:, index] += gain * periodic_curve(sample, SHOW + name, _PHASES)
         return moves
 
 
@@ -55,9 +55,8 @@ class GaitCurves:
         self._durations = np.array([sample.events.durations for sample in samples])
         tables = []
         for name, sample in style.samples.items():
-            curves = ((n, periodic_curve(sample, SHOW + n, _PHASES)) for n in sample.show)
             try:
-                tables.append(parts.moves(curves))
+                tables.append(parts.moves(sample))
             except OlafError as error:
                 raise OlafError(f"samples.{name}.show: {error}") from None
         self._table = table = np.array(tables)  # [samples, phases, channels]

@@ -10,11 +10,11 @@ from olaf_animation.triggered import SHOW_BLEND, ClipPlayback
 from olaf_core import TICK, Array
 from olaf_core.character import Character
 
-_FREQUENCY = 9.0  # rad/s, of the spring
+_FREQUENCY = 7.5  # rad/s, of the spring
 _ARM_DAMPING = 0.4  # ratio; the face's is 1, so only the arms swing past their place
 # rad/s that each arm's swing gains while he goes from rest to his top speed forwards, or turning
 # left. The arms are left behind, and swing on when he stops.
-_INERTIA = {"left_arm_swing": (-7.0, 0.0, 3.0), "right_arm_swing": (-7.0, 0.0, -3.0)}
+_INERTIA = {"left_arm_swing": (-6.0, 0.0, 3.0), "right_arm_swing": (-6.0, 0.0, -3.0)}
 _HAND_OVER = 0.45  # s, in which a clip leaves the gait's pose, or returns to it
 _AT_HOME = 1e-3  # share of a channel's range
 

@@ -4,7 +4,14 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from olaf_core import TICK, Array
 from olaf_core.character import Character
@@ -76,6 +83,15 @@ class GaitSample(Section):
         phases = {name: at for name, at in self.phases.items() if not name.startswith(SHOW)}
         # Policies hold a hash of this, so a key that a gait does not use is left out.
         return self.model_dump(exclude={"show", "phases"}) | ({"phases": phases} if phases else {})
+
+    @field_validator("show", "phases")
+    @classmethod
+    def _roles_in_lower_case(cls, curves: dict[str, Curve], info: ValidationInfo) -> object:
+        prefix = SHOW if info.field_name == "phases" else ""
+        named = {n.lower() if n.lower().startswith(prefix) else n: c for n, c in curves.items()}
+        if len(named) < len(curves):
+            raise ValueError("two names differ only in their letter case")
+        return named
 
     @model_validator(mode="after")
     def _phases_fit(self) -> Self:

@@ -18,8 +18,8 @@ samples:
     show:
       left_arm_swing: [0.3, 0.15, -0.1, 0.05]
       right_arm_swing: [-0.1, 0.05, 0.3, 0.15]
-      left_arm_pitch: [-0.18, -0.52, -0.18, -0.52]
-      right_arm_pitch: [-0.18, -0.52, -0.18, -0.52]
+      left_arm_pitch: [-0.32, -0.58, -0.32, -0.58]
+      right_arm_pitch: [-0.32, -0.58, -0.32, -0.58]
       eyebrow: [0.18, 0.06, 0.18, 0.06]
       jaw: [0.04, 0.14, 0.04, 0.14]
   slow_forward: &forward
@@ -31,8 +31,8 @@ samples:
     show:
       left_arm_swing: [0.75, 0.3, -0.45, 0]
       right_arm_swing: [-0.45, 0, 0.75, 0.3]
-      left_arm_pitch: [0.25, -0.3, 0.05, -0.3]
-      right_arm_pitch: [0.05, -0.3, 0.25, -0.3]
+      left_arm_pitch: [0.2, -0.45, -0.05, -0.45]
+      right_arm_pitch: [-0.05, -0.45, 0.2, -0.45]
       eyebrow: [0.18, 0.06, 0.18, 0.06]
       jaw: [0.04, 0.14, 0.04, 0.14]
   fast_forward:
@@ -50,8 +50,8 @@ samples:
     show:
       left_arm_swing: [-0.2, 0.03, 0.4, 0.18]
       right_arm_swing: [0.4, 0.18, -0.2, 0.03]
-      left_arm_pitch: [-0.18, -0.52, -0.18, -0.52]
-      right_arm_pitch: [-0.18, -0.52, -0.18, -0.52]
+      left_arm_pitch: [-0.32, -0.58, -0.32, -0.58]
+      right_arm_pitch: [-0.32, -0.58, -0.32, -0.58]
       eyebrow: [0.18, 0.06, 0.18, 0.06]
       jaw: [0.04, 0.14, 0.04, 0.14]
   strafe_left: &strafe

@@ -16,8 +16,8 @@ samples:
     show:
       left_arm_swing: [0.28, 0.16, -0.04, 0.08]
       right_arm_swing: [-0.04, 0.08, 0.28, 0.16]
-      left_arm_pitch: [-0.48]
-      right_arm_pitch: [-0.48]
+      left_arm_pitch: [-0.52]
+      right_arm_pitch: [-0.52]
   slow_forward: &forward
     <<: *in_place
     velocity: [0.2, 0, 0]

@@ -17,8 +17,8 @@ samples:
     show:
       left_arm_swing: [1.11, 0.99, 0.79, 0.91]
       right_arm_swing: [0.79, 0.91, 1.11, 0.99]
-      left_arm_pitch: [-0.1, -0.02, -0.3, -0.38]
-      right_arm_pitch: [-0.3, -0.38, -0.1, -0.02]
+      left_arm_pitch: [0.22, 0.32, -0.04, -0.14]
+      right_arm_pitch: [-0.04, -0.14, 0.22, 0.32]
       left_eye_yaw: [0.28, 0.1, -0.28, -0.1]
       right_eye_yaw: [0.28, 0.1, -0.28, -0.1]
       eyelid: [0.45]
