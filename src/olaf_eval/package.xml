@@ -9,6 +9,7 @@
   <exec_depend>dynamixel_sdk</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>olaf_animation</exec_depend>
+  <exec_depend>olaf_autonomy</exec_depend>
   <exec_depend>olaf_bringup</exec_depend>
   <exec_depend>olaf_console</exec_depend>
   <exec_depend>olaf_core</exec_depend>

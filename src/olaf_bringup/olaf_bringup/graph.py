@@ -32,6 +32,10 @@ def sim_graph(options: SimOptions) -> Graph:
         timing["sim"] = options.sim
     if options.scene:
         timing["scene"] = str(find_scene(options.scene))
+    if options.autonomous:
+        timing |= {"autonomous": True, "visitors": 1}
+    if options.visitors is not None:
+        timing["visitors"] = options.visitors
     nodes = [
         *_controllers(options, {"starts_standing": True, "state_timeout": state_timeout}),
         # Last, since its first state starts the loop.
@@ -123,8 +127,15 @@ def _controllers(options: SimOptions, supervision: Parameters) -> list[NodeSpec]
         NodeSpec("olaf_show", "show", character),
         NodeSpec("olaf_voice", "voice", character),
         NodeSpec("olaf_thermal", "thermal_monitor", character),
+        *([_autonomy(options)] if options.autonomous else []),
         *([] if options.headless else [view]),
     ]
+
+
+def _autonomy(options: SimOptions) -> NodeSpec:
+    model = str(options.autonomy_model.resolve()) if options.autonomy_model else ""
+    own: Parameters = {"mood": options.autonomous, "model": model, "area": float(options.area)}
+    return NodeSpec("olaf_autonomy", "autonomy", _character(options) | own)
 
 
 def _bridged(options: HardwareOptions, supervision: Parameters) -> list[NodeSpec]:

@@ -4,6 +4,8 @@ import math
 import os
 import re
 from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal, Self
 
@@ -22,6 +24,7 @@ from olaf_show.controller import ShowController
 from olaf_sim import Simulator
 from olaf_sim.gazebo.installation import find_gazebo
 from olaf_sim.scenes import load_scene
+from olaf_sim.visitors import MAX_VISITORS
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,15 @@ class SimOptions:
     """Another of the character's gaits. Its policy is in policies/NAME, or in --policies."""
     scene: str = ""
     """The simulator's floor and what stands on it: stage, room or a scene file."""
+    autonomous: str = ""
+    """Perform for people with no operator, in this mood: default, happy, sad, shy, angry, or one of
+    your model's. With off, he waits to be switched on."""
+    autonomy_model: Path | None = None
+    """A model from `olaf autonomy train`; by default the character's, or else the shipped one."""
+    area: float = 2.0
+    """When autonomous, he keeps within this many metres of where he started."""
+    visitors: int | None = None
+    """How many simulated people move about him; by default one when autonomous, and else none."""
 
     @classmethod
     def launch_arguments(cls) -> dict[str, tuple[str, str]]:
@@ -105,6 +117,20 @@ class SimOptions:
         load_scene(self.scene, character)
         if self.sim == "gazebo":
             find_gazebo()
+        self._check_autonomy()
+
+    def _check_autonomy(self) -> None:
+        if not 0 <= (self.visitors or 0) <= MAX_VISITORS:
+            raise OlafError(f"visitors must be from 0 to {MAX_VISITORS}, found {self.visitors}")
+        if self.autonomous:
+            if not find_spec("olaf_autonomy"):
+                raise OlafError(
+                    "autonomous needs the package olaf_autonomy, which is not installed"
+                )
+            check = import_module("olaf_autonomy.check").check_options
+            check(self.character, self.autonomous, self.autonomy_model, self.area)
+        elif self.autonomy_model or self.area != SimOptions.area:
+            raise OlafError("autonomy_model and area apply only with autonomous")
 
     def _check_policies(self, character: Character) -> None:
         check_policies(*choose_gait(character, self.gait, self.policies))
@@ -147,6 +173,10 @@ class HardwareOptions(SimOptions):
             raise OlafError("sim applies only to `olaf sim`; the emulators always run on MuJoCo")
         if self.scene:
             raise OlafError("scene applies only to `olaf sim`")
+        if self.visitors:
+            raise OlafError("visitors applies only to `olaf sim`")
+        if self.autonomous and self.ros2_control:
+            raise OlafError("give autonomous or ros2_control; they never run together")
         if not 0 <= self.corrupt <= 1:
             raise OlafError(f"corrupt must be a share from 0 to 1, found {self.corrupt}")
         if self.bus_rate is not None and not 50 <= self.bus_rate <= 10_000:

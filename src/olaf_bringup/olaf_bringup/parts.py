@@ -7,7 +7,7 @@ BODY = "body"
 PARTS = (BODY, "show", "operator")
 _ELSEWHERE = {
     **dict.fromkeys(("animation", "show", "voice", "show_driver"), "show"),
-    **dict.fromkeys(("teleop", "thermal_monitor", "console", "transforms"), "operator"),
+    **dict.fromkeys(("teleop", "autonomy", "thermal_monitor", "console", "transforms"), "operator"),
 }
 
 

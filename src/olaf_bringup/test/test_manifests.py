@@ -18,6 +18,7 @@ KEYS = {
     **{name: f"python3-{name}-pip" for name in FROM_PIP.split()},
     **{name: f"python3-{name}" for name in FROM_APT.split()},
     **{name: name for name in FROM_ROS.split()},
+    "PIL": "python3-pil",
     "PyQt5": "python_qt_binding",
 }
 STARTED = {"robot_state_publisher", "ros2launch", "rqt_console", "rqt_gui", "rviz2"}
@@ -32,7 +33,16 @@ WITHOUT_KEY = {
     "mjbatch",
     "tyro",
 }
-OPTIONAL = {"gz", "onnx", "piper", "rsl_rl", "tensorboard", "tensordict", "torch"}
+OPTIONAL = {
+    "gz",
+    "huggingface_hub",
+    "onnx",
+    "piper",
+    "rsl_rl",
+    "tensorboard",
+    "tensordict",
+    "torch",
+}
 
 
 def is_interface(name):

@@ -12,7 +12,8 @@ from olaf_core.errors import OlafError
 from olaf_ros.lifecycle import OlafNode
 from olaf_sim.emulation.node import EmulatorNode
 
-NODES = sim_graph(SimOptions()).nodes + robot_graph(HardwareOptions(emulate=True)).nodes
+NODES = sim_graph(SimOptions(autonomous="default")).nodes
+NODES += robot_graph(HardwareOptions(emulate=True)).nodes
 NODES += robot_graph(HardwareOptions(emulate=True, ros2_control=True)).nodes
 RCLPY_S_OWN = {"use_sim_time", "start_type_description_service"}
 

@@ -16,7 +16,7 @@ SOURCES = Path(__file__).parents[2]
 PACKAGES = sorted(setup.parent.name for setup in SOURCES.glob("*/setup.py"))
 LAYERS = """
     msgs core description ros recording motion thermal show hardware safety policy import voice
-    animation teleop stage unitree dynamixel feetech robstride sim training console rqt
+    animation teleop stage unitree dynamixel feetech robstride sim autonomy training console rqt
     control bringup commissioning eval cli
 """
 USE_ROS = {f"olaf_{name}" for name in ("ros", "stage", "bringup", "commissioning", "eval", "cli")}
@@ -40,7 +40,8 @@ def is_ros(name):
 def every_node(headless):
     robot = robot_graph(HardwareOptions(headless=headless, emulate=True))
     bridged = robot_graph(HardwareOptions(headless=headless, ros2_control=True))
-    return sim_graph(SimOptions(headless=headless)).nodes + robot.nodes + bridged.nodes
+    simulated = sim_graph(SimOptions(headless=headless, autonomous="default"))
+    return simulated.nodes + robot.nodes + bridged.nodes
 
 
 def files_of(package):

@@ -36,6 +36,7 @@ COMMANDS = {
     "play": ("olaf_cli.play:main", "Play a clip on a robot that is running"),
     "say": ("olaf_cli.say:main", "Have him say a sound file or a text"),
     "perform": ("olaf_cli.perform:main", "Run a timed show of clips, speech and walking"),
+    "autonomy": ("olaf_autonomy.command:main", "See people, and learn from his puppeteer"),
     "clips": ("olaf_cli.clips:main", "List, check, record or import clips"),
     "inbetween": ("olaf_cli.inbetween:main", "Make a clip from a few key poses"),
     "style": ("olaf_cli.style:main", "Make a clip or gait happy, sad or shy, or fit a style"),

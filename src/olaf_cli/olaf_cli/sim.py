@@ -33,6 +33,8 @@ def main(argv: list[str]) -> int:
         raise OlafError("--video starts no nodes, so there is nothing for --record")
     if arguments.given and not arguments.video:
         raise OlafError(f"{arguments.given[0]} goes with --video")
+    if arguments.video and (arguments.autonomous or arguments.visitors):
+        raise OlafError("--video films a scripted walk; leave out --autonomous and --visitors")
     arguments.check()
     if arguments.video is None:
         return run_graph(sim_graph(arguments))

@@ -57,6 +57,8 @@ ON_REQUEST = (
     Topic("goal_path", "nav_msgs/msg/Path"),
     Topic("goal_state", "olaf_msgs/msg/GoalState", latched=True),
     Topic("gait", "std_msgs/msg/String"),
+    Topic("people", "geometry_msgs/msg/PoseArray"),
+    Topic("autonomy/state", "olaf_msgs/msg/AutonomyState", latched=True),
     Topic("joy", "sensor_msgs/msg/Joy"),
     Topic("look_at", "geometry_msgs/msg/PointStamped"),
     Topic("robot_joint_commands", "sensor_msgs/msg/JointState"),

@@ -19,6 +19,9 @@ PUBLIC = {
     "battery_state": Rule(hold=3.0, occasional=True),  # a successor is heard before he rests
     **dict.fromkeys(("goal_pose", "goal_path", "gait"), Rule(hold=0.0, occasional=True)),
     "sim/push": Rule(hold=0.0, occasional=True),
+    "sim/move_visitor": Rule(hold=0.0, occasional=True),
+    "autonomy/mood": Rule(hold=0.0, occasional=True),
+    "people": _COMMAND,
 }
 RULES = PUBLIC | {
     "drivers": Rule(shared=True),

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, cast, get_args
 
 import numpy as np
-from geometry_msgs.msg import Vector3
+from geometry_msgs.msg import PointStamped, PoseArray, Vector3
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Imu, JointState
@@ -28,6 +28,7 @@ from olaf_msgs.msg import (
     PuppetInput,
 )
 from olaf_ros import qos
+from olaf_ros.heads import pack_heads
 from olaf_ros.intake import TargetIntake
 from olaf_ros.joints import BadMessage
 from olaf_ros.lifecycle import OlafNode
@@ -39,9 +40,12 @@ from olaf_sim import Simulator
 from olaf_sim.pacer import LOCKSTEP_TIMEOUT, Pacer
 from olaf_sim.robot import SimulatedRobot
 from olaf_sim.scenes import load_scene
+from olaf_sim.visitors import MAX_VISITORS, Visitors
 
 ASK_AGAIN = 0.05  # s, between repeats of the first tick
 MAX_PUSH = 10.0  # m/s on each axis; far more would throw the physics off
+MAX_DRAG = 100.0  # m from the origin, on each axis
+PEOPLE_PERIOD = 5  # ticks between two messages on `people`
 
 # Who answers a tick, and on which topic.
 ANSWERS = {
@@ -50,6 +54,7 @@ ANSWERS = {
     "show/targets": "show",
     "puppet": "teleop",
     "permit": "supervisor",
+    "autonomy/puppet": "autonomy",  # where there is one
 }
 TIMESTEP = 0.004  # s; at the evaluation's 2 ms, two slow cores fall behind real time
 
@@ -70,6 +75,10 @@ class SimulatorNode(OlafNode):
         self._scene = self.parameter(
             "scene", "", "A shipped scene's name or a scene file; empty for a bare, level floor"
         )
+        self._visitor_count = self.parameter(
+            "visitors", 0, "How many people move about him", (0, MAX_VISITORS)
+        )
+        self._autonomous = self.parameter("autonomous", False, "Wait for the autonomy node as well")
         self._stamp = 0  # ns
         self._failure = ""  # of an engine in another process
 
@@ -77,7 +86,8 @@ class SimulatorNode(OlafNode):
         scene = load_scene(self._scene, self.character)
         self._robot = SimulatedRobot(self.character, timestep=TIMESTEP, sim=self._sim, scene=scene)
         self._pose = neutral_pose(self.character)
-        self._pacer = Pacer(ANSWERS.values(), self._lockstep)
+        nodes = [node for node in ANSWERS.values() if self._autonomous or node != "autonomy"]
+        self._pacer = Pacer(nodes, self._lockstep)
         self._epoch = time.time_ns() // 1_000_000 % 2**31  # unlike that of any earlier process
 
         self._clock_topic = self.publisher(Clock, "/clock")
@@ -94,11 +104,17 @@ class SimulatorNode(OlafNode):
         for topic in ("body/targets", "show/targets"):
             self.subscribe(JointTargets, topic, partial(self._on_targets, topic))
         answers = {"puppet": PuppetInput, "policy_command": PolicyCommand}
+        if self._autonomous:
+            answers["autonomy/puppet"] = PuppetInput
         for topic, kind in (answers | {"policy_state": PolicyState}).items():
             self.subscribe(kind, topic, partial(self._on_answer, topic))
         self.subscribe(Permit, "permit", self._on_permit)
         self.subscribe(Vector3, "sim/push", self._on_push)
         self.serve("sim/reset", self._on_reset)
+        if self._visitor_count:
+            self._people = self.publisher(PoseArray, "people")
+            self._true_people = self.publisher(PoseArray, "sim/visitors")
+            self.subscribe(PointStamped, "sim/move_visitor", self._on_drag, qos.NEWEST)
 
     def activate(self) -> None:
         self._stand_at_origin()
@@ -132,6 +148,7 @@ class SimulatorNode(OlafNode):
     def _stand_at_origin(self) -> None:
         self._robot.reset(self._pose)
         self._measurement = self._robot.measure()
+        self._visitors = Visitors(self._visitor_count)
         self._epoch += 1
         self._stamp += STEP  # so that no answer to the last epoch passes for one to this
         self._intakes = {
@@ -160,8 +177,20 @@ class SimulatorNode(OlafNode):
         self._robot.step(self._targets("body/targets").joined(self._targets("show/targets")))
         self._measurement = self._robot.measure()
         self._stamp += STEP
+        if self._visitor_count and self._pacer.ticks % PEOPLE_PERIOD == 0:
+            self._move_visitors()
         self._publish()
         self.finished = 0 < self._duration <= (self._pacer.ticks + 0.5) * TICK
+
+    def _move_visitors(self) -> None:
+        """They are published as a tracker on the robot would see them, and as they truly are."""
+        torso = self._robot.torso()
+        position, rotation = torso.position[0], torso.rotation[0]
+        self._visitors.step(PEOPLE_PERIOD * TICK, complex(*position[:2]))
+        heads, facing = self._visitors.heads()
+        seen = (heads - position) @ rotation, facing @ rotation
+        self._people.publish(pack_heads(self._stamp, "base_link", *seen))
+        self._true_people.publish(pack_heads(self._stamp, "world", heads, facing))
 
     def _targets(self, topic: str) -> Targets:
         intake = self._intakes[topic]
@@ -221,6 +250,15 @@ class SimulatorNode(OlafNode):
 
     def _on_push(self, message: Vector3) -> None:
         self._robot.push(read_push(self, message))
+
+    def _on_drag(self, message: PointStamped) -> None:
+        x, y = message.point.x, message.point.y
+        if message.header.frame_id in ("", "world") and abs(x) <= MAX_DRAG >= abs(y):
+            self._visitors.drag(complex(x, y))
+        else:
+            self.complain(
+                "sim/move_visitor", f"dropped, as it is not in world, within {MAX_DRAG:g} m"
+            )
 
     def _on_reset(self) -> tuple[bool, str]:
         try:

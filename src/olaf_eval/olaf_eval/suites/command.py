@@ -13,7 +13,7 @@ import tyro
 
 from olaf_core.character import load_character
 from olaf_description import OLAF
-from olaf_eval.suites import limits, marks, quiet, robustness, thermal, tracking
+from olaf_eval.suites import autonomy, limits, marks, quiet, robustness, thermal, tracking
 from olaf_eval.suites.show import BARS as SHOW_BARS
 from olaf_eval.suites.show import measure_show
 from olaf_policy.fitness import warn
@@ -36,6 +36,7 @@ _SUITES: dict[str, Suite] = {
 # These take a length, and their modules have a FULL and a SHORT one.
 _SIZED: dict[str, tuple[ModuleType, Suite]] = {
     "robustness": (robustness, (robustness.measure_robustness, robustness.BARS)),
+    "autonomy": (autonomy, (autonomy.measure_autonomy, autonomy.BARS)),
     "quiet": (quiet, (quiet.measure_quiet, quiet.BARS)),
     "limits": (limits, (limits.measure_limits, {})),
 }
@@ -85,6 +86,14 @@ class FindLimits(Sized):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Autonomy(Sized):
+    """Measure how he performs on his own for simulated visitors. Exits 1 if a bar is missed."""
+
+    model: Annotated[Path | None, tyro.conf.arg(metavar="FILE")] = None
+    """A model from `olaf autonomy train`; by default the character's, or else the shipped one."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class DrawReport(Evaluate):
     """Draw the paper's figures on a page."""
 
@@ -97,6 +106,7 @@ def main(argv: list[str]) -> int:
     suites += (
         FindLimits(suite="limits"),
         Sized(suite="quiet"),
+        Autonomy(suite="autonomy"),
         *(Evaluate(suite=n) for n in _SUITES),
     )
     defaults = {each.suite: each for each in (*suites, DrawReport(suite="report"))}
@@ -120,6 +130,8 @@ def main(argv: list[str]) -> int:
     elif isinstance(options, Sized):
         module, (measure, bars) = _SIZED[options.suite]
         measure = partial(measure, length=module.FULL if options.length == "full" else module.SHORT)
+        if isinstance(options, Autonomy):
+            measure = partial(measure, model=options.model)
     else:
         measure, bars = _SUITES[options.suite]
     figures = measure(character, policies, options.seed)
