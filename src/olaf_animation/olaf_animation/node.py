@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from geometry_msgs.msg import PointStamped
@@ -16,6 +17,7 @@ from olaf_animation.inputs import Body, Puppet, Stride
 from olaf_animation.journal import JournalledEngine
 from olaf_animation.presses import Presses
 from olaf_animation.requests import Requests
+from olaf_animation.vetting import Vetting
 from olaf_core.errors import OlafError
 from olaf_msgs import msg
 from olaf_msgs.action import PlayAnimation
@@ -78,11 +80,19 @@ class AnimationNode(TickNode):
     def __init__(self, **options: Any) -> None:
         super().__init__("animation", **options)
         self._seed = self.parameter("seed", 0, "Of the blinks and the idle eye movements", SEEDS)
+        self._policies = self.parameter(
+            "policies", "", "A folder with clip.onnx, as the policy has"
+        )
+        self._rehearsed_only = self.parameter(
+            "rehearsed_only", True, "Refuse a whole-body clip that has not passed `olaf rehearse`"
+        )
         if self._seed < 0:
             raise OlafError(f"parameter 'seed' must be zero or more, found {self._seed}")
 
     def configure(self) -> None:
         self._engine = JournalledEngine(self.character, self._seed)
+        policies = Path(self._policies) if self._policies else None
+        self._engine.vet = Vetting(self.character, policies, self._rehearsed_only)
         self._requests = Requests(self._engine)
         self._configured.callback(self._requests.close)
         self._stamp = self._looked = self._progressed = 0

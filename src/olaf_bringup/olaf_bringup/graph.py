@@ -114,6 +114,10 @@ def _controllers(options: SimOptions, supervision: Parameters) -> list[NodeSpec]
     character = _character(options)
     policies = str(options.policies.resolve()) if options.policies else ""
     walk: Parameters = {"policies": policies, "gait": options.gait}
+    vetting: Parameters = {
+        "policies": policies,
+        "rehearsed_only": isinstance(options, HardwareOptions),
+    }
     page: Parameters = {"host": options.host, "port": options.port, "secret": _is_real(options)}
     view = NodeSpec("olaf_console", "console", character | page)
     # No node has use_sim_time: they take their time from the stamps, and /clock costs CPU.
@@ -122,7 +126,7 @@ def _controllers(options: SimOptions, supervision: Parameters) -> list[NodeSpec]
         NodeSpec("olaf_recording", "recorder", _recorder(options) | walk),
         NodeSpec("olaf_safety", "supervisor", character | supervision),
         NodeSpec("olaf_teleop", "teleop", character),
-        NodeSpec("olaf_animation", "animation", character),
+        NodeSpec("olaf_animation", "animation", character | vetting),
         NodeSpec("olaf_policy", "policy", character | walk),
         NodeSpec("olaf_show", "show", character),
         NodeSpec("olaf_voice", "voice", character),

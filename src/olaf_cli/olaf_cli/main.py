@@ -38,6 +38,7 @@ COMMANDS = {
     "perform": ("olaf_cli.perform:main", "Run a timed show of clips, speech and walking"),
     "autonomy": ("olaf_autonomy.command:main", "See people, and learn from his puppeteer"),
     "clips": ("olaf_cli.clips:main", "List, check, record or import clips"),
+    "rehearse": ("olaf_eval.rehearse:main", "Clear whole-body clips for a real robot"),
     "inbetween": ("olaf_cli.inbetween:main", "Make a clip from a few key poses"),
     "style": ("olaf_cli.style:main", "Make a clip or gait happy, sad or shy, or fit a style"),
     "direct": ("olaf_cli.direct:main", "Read an English sentence as a show"),

@@ -13,11 +13,11 @@ from olaf_core.character import Character
 from olaf_core.documents import validate
 from olaf_core.errors import OlafError
 from olaf_core.files import read_bytes
-from olaf_motion.style import style_path
 from olaf_policy.contract import METADATA_KEY, Metadata, contract_for, mismatch
+from olaf_policy.paths import MAX_BYTES
+from olaf_policy.paths import find_policy as find_policy
+from olaf_policy.paths import policy_path as policy_path
 from olaf_policy.skills import installed_skills
-
-MAX_BYTES = 100_000_000
 
 
 class UnusablePolicy(OlafError):
@@ -78,18 +78,6 @@ def open_network(path: Path) -> tuple[onnxruntime.InferenceSession, Metadata]:
     except Exception as error:  # ONNX Runtime's errors share no narrower base
         raise OlafError(f"{path}: not a readable policy: {str(error).splitlines()[0]}") from None
     return session, validate(stored, Metadata, str(path))
-
-
-def policy_path(character: Character, kind: str, folder: Path | None = None) -> Path:
-    """The file in `folder`, which by default is the character's own."""
-    return (folder or character.folder / "policies") / f"{kind}.onnx"
-
-
-def find_policy(character: Character, kind: str, folder: Path | None = None) -> Path:
-    """The file in `folder` if there is one, and else the character's own for this gait."""
-    for_gait = character.folder / "policies" / style_path(character).stem
-    paths = (policy_path(character, kind, each) for each in (folder, for_gait) if folder)
-    return next(filter(Path.exists, paths), policy_path(character, kind))
 
 
 def load_policies(

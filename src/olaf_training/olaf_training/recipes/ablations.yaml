@@ -28,7 +28,9 @@ stages:
     folder: sneaky
     gait: sneaky
     weights: {sole_tilt: 0, touch_down: 500}
-    targets: {landing_energy: null}
+    targets:
+      landing_energy: null
+      falls_per_minute: {at_most: 1, weight: survival, between: [100, 400]}
     schedule:
       - {max_push: 0.4, unpushed_share: 0.5, probe_share: 0.06, rough_share: 0.25, epochs: 3,
          strain_share: 0.7, min_neck_noise: 0.3, max_noise: 0.2, kl_scale: 1.5}

@@ -88,3 +88,14 @@ stages:
       # Once he takes the hardest pushes, most episodes meet a sill.
       - {at: 8e6}
       - {at: 9e6, rough_share: 0.15, obstacle_share: 0.7, min_leg_noise: 0.3}
+
+  - name: clip
+    skill: clip
+    steps: 12e6
+    robots: 1024
+    optimiser: soap
+    schedule:
+      - {max_push: 0.35, unpushed_share: 0.3, probe_share: 0.05, epochs: 3, discount: 0.98,
+         max_noise: 0.3, min_leg_noise: 0.2, strain_share: 0.3}
+      - {at: 3e6}
+      - {at: 10e6, max_noise: 0.13, min_leg_noise: 0.1, rough_share: 0.1}

@@ -16,7 +16,7 @@ from olaf_training.trials.trial import Series
 
 BARS = {"completed": Bar("≥", 0.98), "unseen_completed": Bar("≥", 0.9)}
 
-_AFTER = 1.5  # s for which he must go on standing
+AFTER = 1.5  # s for which he must go on standing
 
 
 @dataclass
@@ -62,7 +62,7 @@ def play(series: Series, routines: Sequence[Routine], timestep: float = 0.004) -
     scorer, failed, ended = Scorer(trial), np.zeros(len(routines), dtype=bool), 0.0
     for legs, routine in zip(players, routines, strict=True):
         legs.request(routine)
-    while trial.time < ended + _AFTER:
+    while trial.time < ended + AFTER:
         trial.command.footwork[:] = 0
         for robot, (legs, skill) in enumerate(zip(players, scorer.skills, strict=True)):
             failed[robot] |= bool(legs.advance(trial.time, skill))
