@@ -1,4 +1,4 @@
-"""Which bone of a capture moves which channels."""
+"""Bone maps: files that say which bone of a capture moves which channels."""
 
 import re
 from collections.abc import Sequence
@@ -51,7 +51,8 @@ class BoneMap(Document):
     forward: Axis | None = None
     scale: PositiveFloat | None = None  # m of the robot, for a unit of the file
     rest_frame: PositiveInt | None = None  # counted from 1; by default the skeleton's own rest pose
-    bones: Annotated[tuple[BoneEntry, ...], Field(min_length=1, max_length=200)]
+    bones: Annotated[tuple[BoneEntry, ...], Field(max_length=200)] = ()
+    feet: tuple[Text, Text] | None = None  # the left and the right, whose steps become his
 
     @model_validator(mode="after")
     def _one_bone_a_channel(self) -> Self:
@@ -86,26 +87,32 @@ def link_bones(
             offsets |= {channels.index(name): value for name, value in entry.offset.items()}
             if (last := max(offsets)) >= channels.topics.start:
                 raise OlafError(f"'{channels.names[last]}' is no joint, so no bone can turn it")
-            if bone := next(filter(None, (_find(name, bones) for name in entry.bone)), None):
+            if bone := next(filter(None, (find_bone(name, bones) for name in entry.bone)), None):
                 links.append(ResolvedEntry(bone, offsets, entry.gain))
             elif strict:
                 raise OlafError(unknown_name("bone", entry.bone[0], valid))
-        if not links:
-            raise OlafError(f"it names none of {', '.join(valid)}; give a bone map with --map")
+        for name in bone_map.feet or ():
+            if strict and not find_bone(name, bones):
+                raise OlafError(f"feet: {unknown_name('bone', name, valid)}")
     except OlafError as error:
         raise OlafError(f"{source}: {error}") from None
     return links
 
 
-def _find(name: str, bones: Sequence[Bone]) -> Bone | None:
+def find_bone(name: str, bones: Sequence[Bone]) -> Bone | None:
+    """The bone of exactly this name, or else the only one that is spelt much like it."""
     found = [bone for bone in bones if bone.name == name]
-    found = found or [bone for bone in bones if _plain(bone.name) == _plain(name)]
+    found = found or [bone for bone in bones if plain(bone.name) == plain(name)]
+    return only_bone(name, found)
+
+
+def only_bone(name: str, found: Sequence[Bone]) -> Bone | None:
     if len(found) > 1:
         choices = " or ".join(f"'{bone.name}'" for bone in found)
-        raise OlafError(f"bone '{name}' could be {choices}; spell it in full, or rename one")
+        raise OlafError(f"bone '{name}' could be {choices}; give it in full in a bone map")
     return found[0] if found else None
 
 
-def _plain(name: str) -> str:
+def plain(name: str) -> str:
     """Without letter case, separators, or a rig's prefix such as `mixamorig:`."""
     return re.sub(r"[\W_]", "", name.rpartition(":")[2]).casefold()

@@ -20,14 +20,18 @@ _MOTION = re.compile(r"^[^\S\n]*MOTION[^\S\n]*$", re.IGNORECASE | re.MULTILINE)
 _COUNTS = re.compile(r"\s*Frames\s*:\s*(\S+)\s+Frame\s*Time\s*:\s*(\S+)", re.IGNORECASE)
 
 
-@dataclass
+@dataclass(eq=False)
 class Bone:
     name: str
-    parent: "Bone | None"
+    parent: "Bone | None" = field(repr=False)
     offset: Array = field(default_factory=lambda: np.zeros(3))  # from the parent, at rest
-    columns: list[tuple[str, int]] = field(
-        default_factory=list
-    )  # channel, and its place in a frame
+    # Each of its channels, with that channel's place in a frame.
+    columns: list[tuple[str, int]] = field(default_factory=list)
+    children: list["Bone"] = field(default_factory=list, repr=False)  # with its End Site
+
+    def __post_init__(self) -> None:
+        if self.parent:
+            self.parent.children.append(self)
 
     def lineage(self) -> list["Bone"]:
         """From the root to this bone."""
@@ -35,6 +39,13 @@ class Bone:
         while bones[-1].parent:
             bones.append(bones[-1].parent)
         return bones[::-1]
+
+    def descendants(self) -> list["Bone"]:
+        """This bone and all below it, the nearest first."""
+        bones = [self]
+        for bone in bones:
+            bones += bone.children
+        return bones
 
     @property
     def rest(self) -> Array:
@@ -47,22 +58,30 @@ class Capture:
     bones: list[Bone]
     period: float  # s
     frames: Array  # a row a frame; degrees, and the file's unit of length
+    _poses: dict[Bone, tuple[Array, Array]] = field(default_factory=dict, init=False, repr=False)
 
     def pose(self, bone: Bone) -> tuple[Array, Array]:
         """A bone's position, and its rotation from rest, in the file's axes: a row a frame."""
-        count = len(self.frames)
-        position, rotation = np.zeros((count, 3)), np.tile(np.eye(3), (count, 1, 1))
+        position, rotation = np.zeros(3), np.tile(np.eye(3), (len(self.frames), 1, 1))
         for link in bone.lineage():
-            shift, parent = np.tile(link.offset, (count, 1)), rotation
-            for channel, column in link.columns:
-                axis, values = "XYZ".index(channel[0]), self.frames[:, column]
-                if channel.endswith("position"):
-                    shift[:, axis] = values  # it replaces the offset, and is not added to it
-                else:  # each turns about the axes that those before it have left
-                    vector = np.outer(np.radians(values), np.eye(3)[axis])
-                    rotation = rotation @ rotations.from_rotation_vector(vector)
-            position = position + rotations.rotate(parent, shift)
+            if link not in self._poses:
+                shift, turn = self.local_pose(link)
+                self._poses[link] = position + rotations.rotate(rotation, shift), rotation @ turn
+            position, rotation = self._poses[link]
         return position, rotation
+
+    def local_pose(self, bone: Bone) -> tuple[Array, Array]:
+        """The same, against its parent."""
+        count = len(self.frames)
+        shift, turn = np.tile(bone.offset, (count, 1)), np.tile(np.eye(3), (count, 1, 1))
+        for channel, column in bone.columns:
+            axis, values = "XYZ".index(channel[0]), self.frames[:, column]
+            if channel.endswith("position"):
+                shift[:, axis] = values  # it replaces the offset, and is not added to it
+            else:  # each turns about the axes that those before it have left
+                vector = np.outer(np.radians(values), np.eye(3)[axis])
+                turn = turn @ rotations.from_rotation_vector(vector)
+        return shift, turn
 
 
 def read_bvh(path: Path) -> Capture:

@@ -1,6 +1,7 @@
 """From a value at every tick to a few keys, within what the character can do."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -15,9 +16,34 @@ MOST_KEYS = 40_000  # which a clip's file can hold
 _PACE = 0.9  # share of the speed limit that is used, which leaves the curve room to bend
 
 
+@dataclass(frozen=True)
+class Limited(Problem):
+    """Where a channel could not move as it was asked to. Its `time` is the worst moment."""
+
+    when: Array = field(repr=False, compare=False)  # whether it could not, at each tick
+    scaled: bool = False  # the motion was made smaller, so it never meets the limit
+
+    @property
+    def share(self) -> float:
+        """Of the clip's time."""
+        return float(self.when.mean())
+
+    def __str__(self) -> str:
+        return f"{super().__str__()} ({percent(self.share)} of the time)"
+
+
+def percent(share: float) -> str:
+    return "under 1 %" if 0 < share < 0.01 else f"{100 * share:.0f} %"
+
+
+def share_of_time(limited: Sequence[Limited]) -> float:
+    """In which any of these applies."""
+    return float(np.any([each.when for each in limited], axis=0).mean())
+
+
 def reduce_motion(
     motion: Mapping[str, Array], channels: Channels, tolerance: float = TOLERANCE
-) -> tuple[dict[str, list[Key]], list[Problem]]:
+) -> tuple[dict[str, list[Key]], list[Limited]]:
     """The keys of each channel that leaves its home, and where each had to be held back most."""
     keyframes, problems = {}, []
     for name in sorted(motion, key=channels.index):
@@ -26,13 +52,13 @@ def reduce_motion(
         problems += held_back
         allowed = tolerance * (channels.upper[index] - channels.lower[index])
         if np.abs(values - channels.home[index]).max() > allowed:
-            keyframes[name] = _fit(values, allowed, channels.max_speed[index])
+            keyframes[name] = fit_keys(values, allowed, channels.max_speed[index])
     if sum(map(len, keyframes.values())) > MOST_KEYS:  # a coarser clip is better than a lost one
         return reduce_motion(motion, channels, 2 * tolerance)
     return keyframes, problems
 
 
-def _limit(asked: Array, channels: Channels, index: int) -> tuple[Array, list[Problem]]:
+def _limit(asked: Array, channels: Channels, index: int) -> tuple[Array, list[Limited]]:
     name, unit = channels.names[index], channels.units[index]
     lower, upper, limit = channels.lower[index], channels.upper[index], channels.max_speed[index]
     reached = np.clip(asked, lower, upper)
@@ -43,16 +69,17 @@ def _limit(asked: Array, channels: Channels, index: int) -> tuple[Array, list[Pr
     beyond, speeds = np.abs(asked - reached), np.abs(np.diff(reached)) / TICK
     if beyond.max() > TOLERANCE * (upper - lower):
         message = f"{asked[beyond.argmax()]:.3g} {unit} was kept within [{lower:g}, {upper:g}]"
-        problems.append(Problem(name, round(int(beyond.argmax()) * TICK, 2), message))
+        problems.append(Limited(name, round(int(beyond.argmax()) * TICK, 2), message, beyond > 0))
     if speeds.max() > limit * 1.001:
         message = f"{speeds.max():.3g} {unit}/s was slowed to the limit of {limit:g} {unit}/s"
-        problems.append(Problem(name, round(int(speeds.argmax()) * TICK, 2), message))
+        late = values != reached
+        problems.append(Limited(name, round(int(speeds.argmax()) * TICK, 2), message, late))
     # As few digits as tell a thousandth of the range.
     digits = min(3 - int(np.floor(np.log10(max(upper - lower, 1e-3)) + 0.5)), 5)
     return np.clip(np.round(values, digits), lower, upper), problems
 
 
-def _fit(values: Array, allowed: float, speed_limit: float) -> list[Key]:
+def fit_keys(values: Array, allowed: float, speed_limit: float = np.inf) -> list[Key]:
     """Split each stretch at its worst tick, until the curve is near enough and slow enough."""
     times = np.arange(len(values)) * TICK
     knots = np.array([0, len(values) - 1])

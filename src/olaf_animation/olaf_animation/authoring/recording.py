@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from olaf_animation.authoring.keyframes import reduce_motion
-from olaf_animation.check import Problem
+from olaf_animation.authoring.keyframes import Limited, reduce_motion
 from olaf_animation.clip import Clip, Cue
 from olaf_animation.clip_file import MAX_CUES, MAX_DURATION
 from olaf_animation.curves import Key
@@ -72,7 +71,7 @@ class ClipRecorder:
         self._times.append(time)
         self._poses.append(np.hstack([command.torso, command.neck, [performance.pose]])[0])
 
-    def clip(self, name: str) -> tuple[Clip, list[Problem]]:
+    def clip(self, name: str) -> tuple[Clip, list[Limited]]:
         """Without the stillness before and after. Also returns where it was held back."""
         channels = self._engine.channels
         poses = np.array(self._poses).reshape(-1, len(channels))

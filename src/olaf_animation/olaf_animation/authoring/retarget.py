@@ -1,117 +1,153 @@
-"""From a capture's bones to a character's channels, about the axes that its model gives them."""
+"""From an actor's bones to what they ask of a character's channels, whatever their ranges."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from olaf_animation.authoring.bone_map import AXES, BoneMap, ResolvedEntry, direction
-from olaf_animation.authoring.bvh import Bone, Capture
+from olaf_animation import roles
+from olaf_animation.authoring.actor import Actor, yawed
+from olaf_animation.authoring.bone_map import BoneMap, ResolvedEntry
+from olaf_animation.authoring.bvh import Bone
+from olaf_animation.authoring.limbs import Limb, find_arm, role_arm
+from olaf_animation.casting import Casting
 from olaf_animation.channels import TORSO, Channels
+from olaf_animation.face import FaceRoles
 from olaf_core import Array, rotations
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
 
-_HEIGHT = TORSO.index("torso_height")
-_FACING = {"z": "-y", "y": "z"}  # by the up axis: Blender's custom, and motion capture's
-_CLEARLY = 1.5  # times longer along one axis than along any other
+HEIGHT = TORSO.index("torso_height")
+SIDES = {"left": 1, "right": -1}
+
+_TWIST = 0.6  # rad; hips that turn further than this have changed the actor's heading
+_NEAR_POLE = 1.2  # rad of pitch, beyond which roll and yaw cannot be told apart
+_HINGES = {"jaw": 1, roles.EYELID: 1, "eyebrow": -1}  # the sign of each one's turn about y
 
 
 class Retargeting:
-    def __init__(
-        self,
-        character: Character,
-        capture: Capture,
-        bone_map: BoneMap,
-        links: Sequence[ResolvedEntry],
-    ) -> None:
-        self._character, self._capture, self._map, self._links = character, capture, bone_map, links
-        self._channels = Channels(character)
+    """Collects `moves`: by the index of a channel, how far it is from its home at each frame."""
+
+    def __init__(self, character: Character, actor: Actor, settings: BoneMap, stepping: bool):
+        self._character, self._actor, self._settings = character, actor, settings
+        self.channels = channels = Channels(character)
+        self.parts = Casting(character, FaceRoles(character, channels)).parts
+        self.moves: dict[int, Array] = {}
+        self.bones: dict[int, Bone] = {}  # that each of them follows
+        self.used = {actor.anatomy.hips}  # the ends of the chains of bones that count
         data = character.zero_pose()
         joints = [data.joint(name) for name in character.neck.names + character.show.names]
         self._axes = np.vstack([np.eye(4, 3), *(joint.xaxis for joint in joints)])
-        self._anchors = np.vstack([np.zeros((4, 3)), *(joint.xanchor for joint in joints)])
         self._depths = [2, 1, 0, 0, *(joint.id for joint in joints)]  # the torso yaws first
-        self._root = next((b for b in links[0].bone.lineage() if b.columns), links[0].bone)
-        self._rest = (bone_map.rest_frame or 1) - 1
-        if self._rest >= len(capture.frames):
-            raise OlafError(f"rest_frame {self._rest + 1} is past the last, {len(capture.frames)}")
-        self.up, self.forward = self._orientation()
-        up, forward = direction(self.up), direction(self.forward)
-        self._basis = np.array([forward, np.cross(up, forward), up])
+        self._rest = settings.rest_frame - 1 if settings.rest_frame else actor.part.start
+        heading, self.frames = actor.heading, len(actor.heading)
+        start = heading[np.clip(self._rest - actor.part.start, 0, len(heading) - 1)]
+        turns = stepping or np.abs(heading - start).max() > _TWIST
+        self._facing = yawed(actor.steady_heading if turns else np.full(len(heading), start))
 
-    def motion(self) -> dict[str, Array]:
-        """The values of each mapped channel, one a frame."""
-        channels, motion = self._channels, {}
-        turning = {id(link.bone): link for link in self._links if set(link.offsets) != {_HEIGHT}}
-        for link in self._links:
-            values = {_HEIGHT: self._height(link)} if _HEIGHT in link.offsets else {}
-            if hinges := sorted(set(link.offsets) - {_HEIGHT}, key=self._depths.__getitem__):
+    def follow_map(self, links: Sequence[ResolvedEntry]) -> None:
+        """Each bone turns its channels about their own axes, from the skeleton's rest pose."""
+        actor = self._actor
+        turning = {link.bone for link in links if set(link.offsets) != {HEIGHT}}
+        for link in links:
+            values = {HEIGHT: self._height(link.bone)} if HEIGHT in link.offsets else {}
+            if hinges := sorted(set(link.offsets) - {HEIGHT}, key=self._depths.__getitem__):
                 # Against the nearest bone that the robot follows, so that those between count too.
-                above = [turning[id(b)] for b in link.bone.lineage()[:-1] if id(b) in turning]
-                parent = self._turn(above[-1].bone if above else self._root)
-                if hinges[0] in range(len(TORSO)):  # against the floor, as he first faces
-                    facing = rotations.heading(self._turn(self._root)[self._rest])
-                    parent = rotations.from_euler(np.array([0, 0, facing]))
-                turn = rotations.inverse(parent) @ self._turn(link.bone)
+                above = [bone for bone in link.bone.lineage()[:-1] if bone in turning]
+                parent = actor.turn(above[-1] if above else actor.anatomy.hips)
+                if hinges[0] in range(len(TORSO)):
+                    parent = self._facing
+                turn = rotations.inverse(parent) @ actor.turn(link.bone)
                 values |= zip(hinges, self._angles(turn, hinges), strict=True)
             for index, value in values.items():
-                home = channels.home[index] + link.offsets[index]
-                motion[channels.names[index]] = home + link.gain * value
-        return motion
+                self.moves[index] = link.offsets[index] + link.gain * value
+                self.bones[index] = link.bone
+            self.used.add(link.bone)
 
-    def _turn(self, bone: Bone) -> Array:
-        turn = self._capture.pose(bone)[1]
-        if self._map.rest_frame:
-            # Whichever way he faces in that frame, the turn is about his own axes.
-            root = self._capture.pose(self._root)[1][self._rest]
-            facing = rotations.heading(self._basis @ root @ self._basis.T)
-            turn = turn @ turn[self._rest].T
-            turn = turn @ rotations.from_rotation_vector(facing * self._basis[2])
-        return self._basis @ turn @ self._basis.T
+    def follow_roles(self) -> None:
+        """Channels that no map has taken follow the actor's hips, chest, head, arms and face."""
+        actor, body, mapped = self._actor, self._actor.anatomy, set(self.moves)
 
-    def _angles(self, turn: Array, hinges: list[int]) -> list[Array]:
+        def give(part: dict[int, float], values: Array, bone: Bone) -> None:
+            for index in part.keys() - mapped:
+                self.moves[index] = self.moves.get(index, 0) + part[index] * values
+                self.bones.setdefault(index, bone)
+                self.used.add(bone)
+
+        chest = actor.turn(body.chest or body.hips)
+        head = actor.turn(body.head) if body.head else chest
+        if body.chest:
+            if HEIGHT not in mapped:
+                give({HEIGHT: 1}, self._height(body.hips), body.hips)
+            for axis, angles in enumerate(_euler(rotations.inverse(self._facing) @ chest)):
+                give({axis: 1}, angles, body.chest)
+        if body.head:
+            for axis, angles in enumerate(_euler(rotations.inverse(chest) @ head)):
+                # The torso makes a turn that the neck cannot.
+                give(self.parts.get(roles.NECK[axis]) or {axis: 1}, angles, body.head)
+        for side, eye, yaw in zip(SIDES, body.eyes, roles.EYES[1:], strict=True):
+            if eye:
+                _, down, leftward = _euler(rotations.inverse(head) @ actor.turn(eye))
+                give(self.parts.get(yaw, {}), leftward, eye)
+                if side == "left" or not body.eyes[0]:
+                    give(self.parts.get(roles.EYES[0], {}), down, eye)
+        for role, bone in body.face.items():
+            turn = rotations.inverse(head) @ actor.turn(bone)
+            give(self.parts.get(role, {}), _about(turn, np.eye(3)[1] * _HINGES[role]), bone)
+        face = {i for role, part in self.parts.items() if role not in roles.ARMS for i in part}
+        for (name, side), arm, hand in zip(SIDES.items(), body.arms, body.hands, strict=True):
+            limb, parts = role_arm(side), [self.parts.get(r, {}) for r in roles.ARMS if name in r]
+            if own := find_arm(self._character, self.channels, side, face):
+                limb, parts = own[0], [{index: 1.0} for index in own[1]]
+            free = any(part.keys() - mapped for part in parts)
+            if free and arm and hand and actor.is_posed(arm, hand):
+                directions = rotations.unrotate(chest, self._pointing(arm, hand, side, limb))
+                for part, angles in zip(parts, limb.aim(directions), strict=True):
+                    give(part, angles, arm)
+                self.used.add(hand.parent or hand)
+
+    def _pointing(self, arm: Bone, hand: Bone, side: int, limb: Limb) -> Array:
+        """From the shoulder to the hand, since that shows the gesture of a bent arm too."""
+        actor = self._actor
+        forward, left, up = actor.rest_offset(arm, hand)
+        one_bone = len(arm.descendants()) <= 2
+        # A lone bone that points neither out nor down is a handle in a rig of the character.
+        if one_bone and actor.stands_at_rest and max(side * left, -up) <= max(abs(forward), up):
+            return actor.turn(arm) @ limb.along
+        reach = actor.position(hand) - actor.position(arm)
+        return reach / np.maximum(np.linalg.norm(reach, axis=1, keepdims=True), 1e-12)
+
+    def _angles(self, turn: Array, hinges: list[int]) -> Sequence[Array] | Array:
         """About each axis in turn. What is left, such as the twist of an arm, is dropped."""
-        axes = self._axes[hinges]
+        axes, channels = self._axes[hinges], self.channels
         if len(axes) == 1:
-            quaternion = rotations.to_quaternion(turn)
-            return [2 * np.arctan2(quaternion[:, 1:] @ axes[0], quaternion[:, 0])]
+            return [_about(turn, axes[0])]
         if not np.allclose(axes @ axes.T, np.eye(len(axes)), atol=0.02):
-            names = ", ".join(self._channels.names[index] for index in hinges)
+            names = ", ".join(channels.names[index] for index in hinges)
             raise OlafError(f"{names} are not at right angles; give each an entry of its own")
         basis = np.array([np.cross(axes[1], axes[0]), axes[1], axes[0]])
-        angles = rotations.to_euler(basis @ turn @ basis.T).T[::-1]
-        angles[2] *= np.sign(axes[-1] @ basis[0])
-        return list(angles[: len(axes)])
+        if len(axes) == 2:
+            ranges = np.column_stack([channels.lower, channels.upper]) - channels.home[:, None]
+            return Limb(axes, basis[0], ranges[hinges]).aim(turn @ basis[0])
+        return _euler(basis @ turn @ basis.T)[::-1] * [[1], [1], [np.sign(axes[2] @ basis[0])]]
 
-    def _height(self, link: ResolvedEntry) -> Array:
-        up, scale = self._basis[2], self._map.scale
-        heights = self._capture.pose(link.bone)[0] @ up
+    def _height(self, bone: Bone) -> Array:
+        actor, scale = self._actor, self._settings.scale
+        heights = actor.height(bone)
         if scale is None and np.ptp(heights):
-            floor = min(0, *(bone.rest @ up for bone in self._capture.bones))
-            if link.bone.rest @ up <= floor:
-                raise OlafError(f"'{link.bone.name}' is not above the floor; give the map a scale")
-            scale = self._character.standing_height / (link.bone.rest @ up - floor)
-        return (heights - heights[self._rest]) * (scale or 0)
-
-    def _orientation(self) -> tuple[str, str]:
-        """What the map leaves open follows from where the bones are, against the robot's joints."""
-        bones = np.array([self._root.rest, *(link.bone.rest for link in self._links)])
-        joints = self._anchors[[0, *(max(link.offsets) for link in self._links)]]
-        _, leftward, upward = (joints - joints.mean(0)).T @ bones
-        up = self._map.up or _nearest_axis(upward)
-        if up is None:
-            raise OlafError("the skeleton does not show which way is up; give --up (z for Blender)")
-        forward = self._map.forward
-        if not forward and joints[:, 1].min() < -1e-3 and joints[:, 1].max() > 1e-3:
-            forward = _nearest_axis(np.cross(leftward, direction(up)))
-        forward = forward or _FACING.get(up)
-        if forward is None or forward[-1] == up[-1]:
-            valid = ", ".join(axis for axis in AXES if axis[-1] != up[-1])
-            raise OlafError(f"with {up} up, give --forward as one of {valid}")
-        return up, forward
+            standing = actor.hip_height or actor.rest_height(bone) or heights[self._rest]
+            if standing <= 0:
+                raise OlafError(f"'{bone.name}' is not above the floor; give a map with a scale")
+            scale = self._character.standing_height / standing
+        return (heights[actor.part] - heights[self._rest]) * (scale or 0)
 
 
-def _nearest_axis(vector: Array) -> str | None:
-    _, second, first = np.sort(np.abs(vector))
-    clear = first > max(_CLEARLY * second, 1e-9)
-    return max(AXES, key=lambda axis: direction(axis) @ vector) if clear else None
+def _about(turn: Array, axis: Array) -> Array:
+    quaternion = rotations.to_quaternion(turn)
+    return 2 * np.arctan2(quaternion[:, 1:] @ axis, quaternion[:, 0])
+
+
+def _euler(turn: Array) -> Array:
+    """[3, frames] of roll, pitch and yaw, or of the rotation vector where those would jump."""
+    angles = rotations.to_euler(turn)
+    smooth = np.abs(angles[:, 1]).max() < _NEAR_POLE
+    return (angles if smooth else rotations.to_rotation_vector(turn)).T
