@@ -8,14 +8,14 @@ from pathlib import Path
 from pydantic import Field
 
 from olaf_core.character import Character
-from olaf_core.documents import Document, read_document
+from olaf_core.documents import Document, read_document, write_document
 from olaf_core.errors import OlafError
-from olaf_core.files import read_bytes, write_atomic
+from olaf_core.files import read_bytes
 from olaf_motion.footwork.routine import Routine
 from olaf_policy.paths import MAX_BYTES, find_policy
 from olaf_policy.skills.clip import ClipSkill
 
-FILE = "rehearsed.json"
+FILE = "rehearsed.yaml"
 
 
 class Rehearsed(Document):
@@ -54,8 +54,8 @@ class Vetting:
         clips = {other: each for other, each in known.items() if other != name and each != own}
         clips |= {name: own} if passed else {}
         if clips != known:
-            stored = {"format": Rehearsed.FORMAT, "clips": dict(sorted(clips.items()))}
-            write_atomic(self.record, (json.dumps(stored, indent=2) + "\n").encode())
+            record = Rehearsed(format=Rehearsed.FORMAT, clips=dict(sorted(clips.items())))
+            write_document(self.record, record, "Written by olaf rehearse.", keep_old=False)
 
     def _read(self) -> dict[str, str]:
         return read_document(self.record, Rehearsed).clips if self.record.exists() else {}

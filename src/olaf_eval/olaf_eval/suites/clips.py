@@ -153,7 +153,7 @@ def requested(series: Series, library: Library, count: int) -> dict[str, Any]:
             if kind in ("stand", "walk"):
                 velocity[robot] = random.uniform(*ranges.T) * (kind == "walk")
             elif kind == "gait":
-                performer.teleop.gaits.choose(str(random.choice(gaits)))
+                performer.teleop.hear_gait(str(random.choice(gaits)))
             elif kind == "cancel":
                 performer.engine.cancel()
             elif kind:

@@ -13,7 +13,7 @@ import tyro
 
 from olaf_core.character import load_character
 from olaf_description import OLAF
-from olaf_eval.suites import autonomy, limits, marks, quiet, robustness, thermal, tracking
+from olaf_eval.suites import autonomy, clips, limits, marks, quiet, robustness, thermal, tracking
 from olaf_eval.suites.show import BARS as SHOW_BARS
 from olaf_eval.suites.show import measure_show
 from olaf_policy.fitness import warn
@@ -73,6 +73,11 @@ class Tracking(Evaluate):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Clips(Tracking):
+    """Measure how well he does whole-body clips. Exits 1 if a bar is missed."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Sized(Evaluate):
     """Measure the policies in simulation. Exits 1 if a figure misses its bar."""
 
@@ -104,6 +109,7 @@ class DrawReport(Evaluate):
 def main(argv: list[str]) -> int:
     suites: list[Evaluate] = [Tracking(suite="tracking"), Sized(suite="robustness")]
     suites += (
+        Clips(suite="clips"),
         FindLimits(suite="limits"),
         Sized(suite="quiet"),
         Autonomy(suite="autonomy"),
@@ -146,6 +152,9 @@ def main(argv: list[str]) -> int:
 def _tracking(options: Tracking) -> Suite:
     gazebo = options.sim == "gazebo"
     short = options.length == "short" if options.length else gazebo
+    if isinstance(options, Clips):
+        counts = clips.SHORT if short else clips.FULL
+        return partial(clips.measure_clips, sim=options.sim, length=counts), clips.BARS
     length = tracking.SHORT if short else tracking.FULL
     measure = partial(tracking.measure_tracking, sim=options.sim, length=length)
     return measure, tracking.GAZEBO_BARS if gazebo else BARS
