@@ -11,6 +11,7 @@
   <exec_depend>olaf_animation</exec_depend>
   <exec_depend>olaf_core</exec_depend>
   <exec_depend>olaf_motion</exec_depend>
+  <exec_depend>olaf_motion</exec_depend>
   <exec_depend>olaf_msgs</exec_depend>
   <exec_depend>olaf_policy</exec_depend>
   <exec_depend>olaf_ros</exec_depend>

@@ -1,9 +1,13 @@
 """The performer's commands on one running robot, since starting it is most of their cost."""
 
 import json
+import math
+import re
+import shlex
 import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,9 +16,10 @@ from sensor_msgs.msg import JointState, Joy
 from olaf_animation.clip_file import read_clip
 from olaf_cli.main import main
 from olaf_description import OLAF
-from olaf_msgs.msg import AnimationState, JointTargets, ShowPose, Speech
+from olaf_msgs.msg import AnimationState, JointTargets, ShowPose, ShowState, Speech, VoiceState
 from olaf_show.jaw import load_feedforward
 
+TUTORIAL = Path(__file__).parents[3] / "docs/tutorial.md"
 SHOWS = {
     "long": "at: 0, sound: hum, clip: dance, walk: {forward: 0.2}, until: 30",
     "brief": "at: 0, look: [1, 1, 1], walk: {forward: 0.2}, until: 1",
@@ -131,6 +136,38 @@ def test_a_show_runs_to_its_end_or_to_ctrl_c(robot, command, folder):
     assert command("perform", folder / "long.yaml", meanwhile=interrupt) == 130
     assert robot.reaches(lambda: robot.status.mode == "standing", 20)
     assert robot.reaches(lambda: not states[-1].playing, 1)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("espeak-ng"), reason="needs espeak-ng")
+def test_the_tutorial_s_show_is_checked_drawn_filmed_and_run(robot, command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    part = TUTORIAL.read_text().partition("## Your own character")[0]
+    Path("first.yaml").write_text(re.findall(r"```yaml\n(.*?)```", part, re.S)[0])
+    lines = "".join(re.findall(r"```sh\n(.*?)```", part, re.S)).splitlines()
+    check, preview, film, run = (shlex.split(line)[1:] for line in lines)
+    assert [main(check), main([*preview, "--frames", "2"]), main([*film, "--end", "0.3"])] == [
+        0
+    ] * 3
+    assert Path("first.png").exists() and Path("first.mp4").exists()
+
+    robot.start_afresh()
+    shows = robot.probe.listen(ShowState, "show_state")
+    voices = robot.probe.listen(VoiceState, "voice_state")
+    mouths = robot.probe.listen(Speech, "speech")
+
+    def operate():
+        try:
+            robot.wait(lambda: shows)
+            assert robot.reaches(lambda: shows[-1].waiting, 30)
+            assert math.dist((robot.position.x, robot.position.y), (0.6, 0.2)) < 0.15
+            assert robot.heading == pytest.approx(0.5, abs=0.2) and len(mouths) == 1
+        finally:
+            assert robot.call("go").success
+
+    assert command(*run, meanwhile=operate) == 0
+    gains = {round(track.gain, 3) for voice in voices if voice.duration for track in voice.tracks}
+    assert 0.175 in gains and any(track.gain > 0.69 for voice in voices for track in voice.tracks)
 
 
 @pytest.mark.slow

@@ -1,4 +1,7 @@
-"""The tutorial's commands as they are printed, with a tiny budget."""
+"""The tutorial's commands as they are printed, with a tiny budget.
+
+Those of its show are in `test_stage_live.py`, which has a running robot.
+"""
 
 import re
 import shlex
@@ -25,8 +28,8 @@ def test_a_newcomer_gets_from_a_model_to_a_simulated_robot(tmp_path, monkeypatch
     monkeypatch.chdir(tmp_path)
     for module in (following, mishaps, steps, tracking):
         monkeypatch.setattr(module, "ticks", lambda seconds: range(3))
-    said = {}
-    for line in "".join(re.findall(r"```sh\n(.*?)```", PAGE.read_text(), re.S)).splitlines():
+    said, part = {}, PAGE.read_text().partition("## Your own character")[2]
+    for line in "".join(re.findall(r"```sh\n(.*?)```", part, re.S)).splitlines():
         program, *words = shlex.split(line)
         words += TINY.get(words[0], [])
         if program == ".venv/bin/python":

@@ -1,10 +1,22 @@
 """`olaf clips` and `olaf perform`, as far as they need no robot."""
 
 import json
+import os
+import select
+from itertools import islice
 
+import numpy as np
 import pytest
 
+from olaf_cli import go_key
+from olaf_cli.film import rehearse_show
 from olaf_cli.main import main
+from olaf_core import TICK
+from olaf_core.character import load_character
+from olaf_description import OLAF
+from olaf_sim.kinematic_loop import KinematicLoop
+from olaf_sim.puppeteered import Rehearsal
+from olaf_stage.loading import load_show
 
 
 @pytest.fixture
@@ -56,3 +68,36 @@ def test_a_mistake_anywhere_in_a_show_is_named_before_it_starts(show, capsys, cu
     path = show("at: 0, sound: hello, walk: {forward: 0.1}, until: 2", cue)
     assert main(["perform", str(path), "--wait", "0.01"]) == 2
     assert message in capsys.readouterr().err
+
+
+def test_a_film_has_the_music_from_its_first_sample_and_a_jaw_that_ignores_it(show):
+    olaf = load_character(OLAF)
+    loaded = load_show(olaf, show("music: jig, volume: 1, until: 2", "at: 1, sound: gasp"))
+    take = rehearse_show(Rehearsal(KinematicLoop(olaf), [0]), loaded)
+    assert take.length == pytest.approx(3, abs=1.5 * TICK) and not take.problems
+    moments = list(islice(take.moments, 150))
+    heard = np.concatenate([moment.sound for moment in moments])
+    np.testing.assert_array_equal(heard[:19_200], loaded.tracks["jig"][:19_200])
+    line, under = loaded.lines[1], slice(24_000, 24_000 + len(loaded.lines[1]))
+    np.testing.assert_allclose(heard[under], line + loaded.tracks["jig"][under] / 4, atol=1)
+    assert not heard[-9600:].any()
+    jaw = np.array([moment.angles[olaf.joints.names.index("jaw")] for moment in moments])
+    assert np.ptp(jaw[:40]) < 0.05 and jaw[50:75].max() > 0.3
+
+
+def test_enter_is_go_but_only_after_the_prompt(monkeypatch, capsys):
+    keyboard, terminal = os.openpty()
+    monkeypatch.setattr(go_key, "_STDIN", terminal)
+
+    def press_enter():
+        os.write(keyboard, b"\n")
+        select.select([terminal], [], [])
+
+    key = go_key.GoKey()
+    press_enter()
+    assert not (key("") or key("The bow") or key("The bow"))
+    assert capsys.readouterr().err.count("The bow") == 1
+    press_enter()
+    assert key("The bow") and not key("The encore")
+    os.close(keyboard)
+    os.close(terminal)

@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple, Protocol
 import numpy as np
 
 from olaf_core import TICK, Array, rotations
+from olaf_motion.footwork.planner import LEAD_IN
 from olaf_stage.script import OFF, Script, ShowCue
 from olaf_stage.timing import OPENING, Following, Moment, timings
 from olaf_teleop.route import SETTLE, Route
@@ -19,6 +20,7 @@ from olaf_voice import voice
 from olaf_voice.tracks import FADE
 
 LEAD = voice.LEAD / 1e9  # s from asking for a sound to hearing it
+WIND_UP = (LEAD_IN + 2) * TICK  # s from asking for a whole-body clip to its time zero, at best
 CURTAIN = 1.0  # s after the last cue has ended, in which he comes to rest
 UNATTENDED_GO = 1.0  # s that a cue waits for Go where there is no operator
 
@@ -71,13 +73,14 @@ class Show:
     script: Script
     lines: Mapping[int, Array]  # by the index of their cue
     tracks: Mapping[str, Array]  # the music and effects, by name
+    whole_body: Collection[int] = ()  # the cues whose clips move his feet
     timeline: Sequence[Span] = ()  # in order of time
     length: float = 0.0  # s; an estimate if it has a mark, a path, a Go or a whole-body clip
     warnings: Sequence[str] = ()
 
     @property
     def start(self) -> float:
-        """s, before zero if the first sound has to be asked for then."""
+        """s, before zero if the first sound or clip has to be asked for then."""
         return -_leads(self)[OPENING]
 
 
@@ -179,6 +182,8 @@ class Director:
                 self.starts[index] = start
                 self._at(start - LEAD, partial(self._ask_for_sounds, index))
                 self._at(start, partial(self._begin, index))
+                if index in self._show.whole_body:
+                    self._at(start - WIND_UP, partial(self._play, index))
             for delay, other, is_until in self._timed[index]:
                 if is_until:
                     self._at(start + delay, partial(self._reach_until, other))
@@ -216,6 +221,9 @@ class Director:
             playing = self._cast.play_track(show.tracks[name], delay, music, cue.volume, cue.loop)
             self._add("music" if music else "effect", index, playing)
 
+    def _play(self, index: int) -> None:
+        self._add("clip", index, self._cast.play(str(self._cues[index].clip)))
+
     def _begin(self, index: int) -> None:
         cue, cast = self._cues[index], self._cast
         self._open.add(index)
@@ -223,8 +231,8 @@ class Director:
             self._stop(music)
         if cue.gait:
             cast.use_gait(cue.gait)
-        if cue.clip:
-            self._add("clip", index, cast.play(cue.clip))
+        if cue.clip and index not in self._show.whole_body:
+            self._play(index)
         if cue.look:
             point = np.array(cue.look)
             if cue.frame == "stage":
@@ -328,11 +336,13 @@ def _frame(cue: ShowCue) -> str:
 
 
 def _leads(show: Show) -> dict[int, float]:
-    """s by which a cue's start must be known, for its sounds and those that are timed from it."""
+    """s by which a cue's start must be known, for itself and the cues that are timed from it."""
     leads: dict[int, float] = defaultdict(float)
     for index, timing in reversed(list(enumerate(timings(show.script)))):
         if index in show.lines or show.script.cues[index].tracks:
-            leads[index] = LEAD
+            leads[index] = max(leads[index], LEAD)
+        if index in show.whole_body:
+            leads[index] = WIND_UP
         if isinstance(start := timing.start, Moment):
             leads[start.cue] = max(leads[start.cue], leads[index] - start.delay)
     return leads

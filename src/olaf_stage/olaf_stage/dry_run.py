@@ -11,7 +11,8 @@ from olaf_animation.clip import Track
 from olaf_animation.library import Library
 from olaf_core import TICK, Array, rotations
 from olaf_core.errors import OlafError
-from olaf_stage.director import CURTAIN, LEAD, Activity, Director, Part, Show, Span
+from olaf_motion.footwork.planner import LEAD_IN
+from olaf_stage.director import CURTAIN, LEAD, WIND_UP, Activity, Director, Part, Show, Span
 from olaf_stage.script import LONGEST
 from olaf_stage.timing import Moment, timings
 from olaf_teleop import route as routes
@@ -39,7 +40,10 @@ class _Ideal:
         self.ends = [end for end in self.ends if end > time]
 
     def play(self, clip: str) -> Activity:
-        return self._lasting(self._library.track(clip).duration)
+        track = self._library.track(clip)
+        if track.routine:
+            return self._lasting(WIND_UP + (len(track.routine.frames) - LEAD_IN) * TICK)
+        return self._lasting(track.duration)
 
     def say(self, sound: Array) -> Activity:
         return self._lasting(LEAD + duration(sound))
@@ -80,6 +84,8 @@ def dry_run(show: Show, library: Library, ranges: Array) -> Show:
 
     `ranges` are those of the character's velocity.
     """
+    clips = {i: library.track(cue.clip).clip for i, cue in enumerate(show.script.cues) if cue.clip}
+    show = replace(show, whole_body={index for index, clip in clips.items() if clip.whole_body})
     ideal = _Ideal(library, ranges, show.start)
     director = Director(show, ideal, np.zeros(3), 0.0)
     director.advance(ideal.time)

@@ -42,7 +42,7 @@ class LiveOutputs:
             topics["gait"] = String
         self._publishers = {name: client.publisher(kind, name) for name, kind in topics.items()}
         self._looking = self._changed_gait = False
-        self._route: Activity | None = None
+        self._route = 0  # the stamp of the last one that was sent
         client.action(PlayAnimation, "play_animation")
         if show.lines:
             client.action(Say, "say")
@@ -92,10 +92,8 @@ class LiveOutputs:
                 return str(state.reason)
             return None if next(reversed(self._routes)) == stamp else "another goal replaced it"
 
-        self._route = Activity(
-            result, lambda: self._publishers["goal_path"].publish(path_message(None))
-        )
-        return self._route
+        self._route = stamp
+        return Activity(result, self._cancel_route)
 
     def use_gait(self, name: str) -> None:
         self._changed_gait = True
@@ -104,8 +102,9 @@ class LiveOutputs:
     def halt(self, gait: str) -> None:
         """Stand still, look ahead, and go back to this gait. The client cancels its own goals."""
         self.drive(np.zeros(3))
-        if self._route and self._route.result() is None:
-            self._route.cancel()
+        replaced = self._route in list(self._routes)[:-1]  # then the goal is another's
+        if self._route and not replaced:
+            self._cancel_route()
         if self._looking:
             self.look_ahead()
         if self._changed_gait:
@@ -122,6 +121,9 @@ class LiveOutputs:
             return f"the node that offered {name} has gone" if goal.orphaned else None
 
         return Activity(result, goal.cancel)
+
+    def _cancel_route(self) -> None:
+        self._publishers["goal_path"].publish(path_message(None))
 
     def _on_route(self, state: GoalState) -> None:
         self._routes[stamp_of(state.header)] = state

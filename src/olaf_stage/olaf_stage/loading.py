@@ -50,9 +50,9 @@ def load_show(character: Character, path: Path, voice: str = "", trained: bool =
         for index, cue in enumerate(script.cues):
             with _blaming(script, index):
                 if cue.sound:
-                    lines[index] = sound(cue.sound, LONGEST)
+                    lines[index] = sound(cue.sound, music=False)
                 for name in cue.tracks.values():
-                    tracks[name] = sound(name, LONGEST_TRACK)
+                    tracks[name] = sound(name, music=True)
                     if sum(map(duration, tracks.values())) > MOST_LOADED:
                         raise OlafError(f"music and effects pass the limit of {MOST_LOADED:g} s")
         # Once without the texts, since speaking them takes long and a mistake should show at once.
@@ -97,7 +97,7 @@ def _check_walk(character: Character, speeds: dict[str, float]) -> None:
             raise OlafError(f"{axis} {speed:g} is beyond his range [{low:g}, {high:g}]")
 
 
-def _sound(character: Character, folder: Path, name: str, longest: float) -> Array:
+def _sound(character: Character, folder: Path, name: str, music: bool) -> Array:
     """A file, relative to the show's folder, or else one of the character's sounds."""
     name = name.replace("\\", "/")  # as a show written on Windows has it
     try:
@@ -105,7 +105,7 @@ def _sound(character: Character, folder: Path, name: str, longest: float) -> Arr
     except OSError as error:
         raise OlafError(f"{name[:80]}: {error.strerror}") from None
     try:
-        file = folder / name if is_file else find_sound(character.folder, name)
+        file = folder / name if is_file else find_sound(character.folder, name, music)
     except OlafError as error:
         raise OlafError(f"{error}; or name a file beside the show") from None
-    return load_sound(file, longest)
+    return load_sound(file, LONGEST_TRACK if music else LONGEST)

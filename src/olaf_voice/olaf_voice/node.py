@@ -28,7 +28,7 @@ from olaf_ros.lifecycle import IDLE, OlafNode
 from olaf_ros.spinning import run
 from olaf_ros.stamps import SECOND, header_at, stamp_of
 from olaf_ros.ticks import TickSequence
-from olaf_voice.library import character_sound
+from olaf_voice.library import character_sound, character_track
 from olaf_voice.playback import Playback, TrackPlayback
 from olaf_voice.shelf import Shelf
 from olaf_voice.sound import RATE, duration, failure, fingerprint, from_samples, made
@@ -72,8 +72,7 @@ class TrackServer:
         elif request.sound in self._shelf:
             making = made(self._shelf.__getitem__, request.sound)
         else:
-            folder = self._folder
-            making = self._decoder.submit(character_sound, folder, request.sound, LONGEST_TRACK)
+            making = self._decoder.submit(character_track, self._folder, request.sound)
         if request.load:
             self._loading[goal] = making
         else:

@@ -13,7 +13,7 @@ from olaf_voice.sound import RATE, failure
 VOLUME = 0.7  # by default, which leaves room for a voice on top
 FADE = 0.5  # s in which a track that is stopped dies away
 DUCKED = 0.25  # share of its level that a track keeps under the voice, or -12 dB
-ATTACK, RELEASE = 0.15, 0.5  # s, to duck before he speaks and to come back after
+ATTACK, RELEASE = 0.14, 0.5  # s, to duck before he speaks and to come back after
 MOST_TRACKS = 16  # at once
 LONGEST_TRACK = 600.0  # s
 MOST_LOADED = 1800.0  # s of sound that a robot keeps ready, and so that a show can have

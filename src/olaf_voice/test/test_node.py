@@ -6,8 +6,16 @@ from action_msgs.msg import GoalStatus
 from rclpy.action import ActionClient
 
 from olaf_description import OLAF
-from olaf_msgs.action import Say
-from olaf_msgs.msg import ActuatorStates, RobotStatus, SoundCue, Speech, VoiceAudio, VoiceState
+from olaf_msgs.action import PlaySound, Say
+from olaf_msgs.msg import (
+    ActuatorStates,
+    RobotStatus,
+    SoundCue,
+    Speech,
+    TrackAudio,
+    VoiceAudio,
+    VoiceState,
+)
 from olaf_ros import qos
 from olaf_ros.stamps import header_at, stamp_of
 from olaf_voice.envelope import envelope
@@ -30,7 +38,8 @@ class Robot:
         self.cues = probe.publisher(SoundCue, "sound_cues")
         self.status = probe.node.create_publisher(RobotStatus, "status", qos.LATCHED)
         self.client = ActionClient(probe.node, Say, "say")
-        probe.until(self.client.server_is_ready)
+        self.tracks = ActionClient(probe.node, PlaySound, "play_sound")
+        probe.until(lambda: self.client.server_is_ready() and self.tracks.server_is_ready())
         self.stamp, self.epoch, self.progress = 0, 0, []
 
     def tick(self):
@@ -47,6 +56,11 @@ class Robot:
             self.progress.append(message.feedback.progress)
 
         answer = self.client.send_goal_async(Say.Goal(**fields), on_feedback)
+        self.probe.until(answer.done)
+        return answer.result()
+
+    def play(self, **fields):
+        answer = self.tracks.send_goal_async(PlaySound.Goal(**fields))
         self.probe.until(answer.done)
         return answer.result()
 
@@ -147,3 +161,45 @@ def test_a_listener_gets_the_sound_and_then_its_caption_and_progress(start, prob
     np.testing.assert_array_equal(sounds[0].samples, character_sound(OLAF, "gasp"))
     assert all(state.header == sounds[0].header and state.caption == "gasp" for state in heard)
     assert heard[0].position == 0 and heard[-1].duration - heard[-1].position < 0.11
+
+
+def test_the_device_plays_a_line_over_ducked_music_that_moves_no_jaw(start, tmp_path, monkeypatch):
+    tape = tmp_path / "tape"
+    monkeypatch.setenv("SDL_DISKAUDIOFILE", str(tape))
+    robot = start("disk")
+
+    def hears(value):  # the device has its own clock, so the ticks wait for it
+        robot.probe.until(lambda: np.full(200, value, np.int16).tobytes() in tape.read_bytes())
+
+    assert robot.end_of(
+        robot.play(sound="bed", load=True, samples=[8000] * 999, rate=24_000)
+    ).result.success
+    music = robot.play(sound="bed", music=True, loop=True, volume=1.0)
+    robot.until(lambda: robot.node._voice.tracks.sounding(robot.stamp))
+    hears(8000)
+    assert not robot.speech
+    robot.start(samples=[100] * 24_000 * 30, rate=24_000)
+    robot.until(lambda: robot.node._voice.sounding(robot.stamp))
+    hears(2000 + 100)
+    music.cancel_goal_async()
+    assert robot.end_of(music).result.reason == "cancelled"
+
+
+def test_a_listener_who_comes_late_gets_the_music_and_mistakes_get_reasons(start, probe):
+    robot = start()
+    states = probe.listen(VoiceState, "voice_state")
+    robot.play(sound="jig", music=True, loop=True)
+    robot.until(lambda: states and states[-1].tracks)
+    sounds = probe.listen(TrackAudio, "track_audio", qos.STREAM)
+    robot.until(lambda: sounds)
+    (track,) = states[-1].tracks
+    assert (track.audio, track.gain, track.loop) == (sounds[0].name, pytest.approx(0.7), True)
+    assert len(sounds[0].samples) == 8 * sounds[0].rate
+    for fields, reason in [
+        ({}, "exactly one of"),
+        ({"sound": "jigg"}, "did you mean 'jig'"),
+        ({"sound": "jig", "load": True}, "give its samples"),
+        ({"sound": "jig", "volume": 2.0}, "volume must be"),
+        ({"sound": "a", "load": True, "samples": [1]}, "rate must be"),
+    ]:
+        assert reason in robot.end_of(robot.play(**fields)).result.reason
