@@ -7,6 +7,7 @@
   <license>Apache-2.0</license>
 
   <exec_depend>olaf_core</exec_depend>
+  <exec_depend>olaf_description</exec_depend>
   <exec_depend>olaf_motion</exec_depend>
   <exec_depend>olaf_policy</exec_depend>
   <exec_depend>python3-mujoco-pip</exec_depend>

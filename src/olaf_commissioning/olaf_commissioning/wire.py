@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from typing import Annotated, Any, NamedTuple
 
 import tyro
@@ -27,6 +28,7 @@ _HEADING = """\
 # Keys: docs/drivers.md.
 """
 _CELL, _LOW, _CRITICAL = 3.85, 3.5, 3.3  # V, of a lithium cell
+_MOST_ON_CAN = 12  # motors whose frames fit on one bus at its usual rate
 _OVERSIZED = 3  # times the strongest joint's torque, beyond which a model is not the default
 
 
@@ -39,7 +41,7 @@ class Wire(WiringOptions):
     model: Annotated[str | None, tyro.conf.arg(metavar="NAME")] = None
     """One model for every joint; by default each joint's own `servo`."""
     port: Annotated[str | None, tyro.conf.arg(metavar="PORT")] = None
-    """The serial port, if all are on one; by default a name under /dev/olaf."""
+    """The port, if all are on one; by default a name under /dev/olaf, or can0 and so on."""
     ids: Annotated[str, tyro.conf.arg(metavar="LIST")] = ""
     """Of left leg, right leg, neck and show functions in turn, such as 20-24,10-14,30-33."""
     force: bool = False
@@ -70,14 +72,16 @@ def main(argv: list[str]) -> int:
     if path.exists() and not options.force:
         raise OlafError(f"{path} exists; edit it, or replace it with --force")
     actuators = _actuators(character, options)
-    buses = _buses(character, actuators, options.ids)
+    buses = _buses(character, actuators, options)
     if options.port and len(buses) > 1:
         raise OlafError(f"{len(buses)} buses are needed here, so leave --port out")
     document: dict[str, Any] = {"format": 1, "buses": {}}
+    interfaces = (f"can{number}" for number in count())
     for name, ids in buses.items():
+        protocol = actuators[next(iter(ids))].protocol
         document["buses"][name] = {
-            "port": options.port or f"/dev/olaf/{name}",
-            "protocol": actuators[next(iter(ids))].protocol.name,
+            "port": options.port or (next(interfaces) if protocol.can else f"/dev/olaf/{name}"),
+            "protocol": protocol.name,
             "actuators": {j: {"id": id, "model": actuators[j].model} for j, id in ids.items()},
         }
     document["imu"] = {"port": "/dev/olaf/imu", "rotation": [0, 0, 0]}
@@ -158,30 +162,32 @@ def _battery(actuators: Collection[_Actuator]) -> dict[str, Any] | None:
 
 
 def _buses(
-    character: Character, actuators: dict[str, _Actuator], listed: str
+    character: Character, actuators: dict[str, _Actuator], options: Wire
 ) -> dict[str, dict[str, int]]:
     """Ids by joint by bus. Actuators share a bus if they share a protocol and a voltage."""
     groups: dict[str, list[str]] = defaultdict(list)
     for joint, (protocol, model) in actuators.items():
         cells = catalogue()[model].cells if model in catalogue() else None
         groups[protocol.name + (f"_{cells}s" if cells else "")].append(joint)
-    given = _read_ids(listed, actuators) if listed else {}
+    given = _read_ids(options.ids, actuators) if options.ids else {}
     buses = {}
     for index, (kind, joints) in enumerate(groups.items()):
         if given:
             own = {"body": {joint: given[joint] for joint in joints}}
         else:
-            own = _number(character, actuators[joints[0]].protocol, joints)
+            own = _number(character, actuators[joints[0]].protocol, joints, bool(options.port))
         buses |= {f"{name}_{kind}" if index else name: ids for name, ids in own.items()}
     return buses
 
 
 def _number(
-    character: Character, protocol: Protocol, joints: list[str]
+    character: Character, protocol: Protocol, joints: list[str], one_port: bool
 ) -> dict[str, dict[str, int]]:
     """One bus if there are ids enough, and else one or more for each limb."""
     # From 1, where a servo's id starts, unless every id is needed.
     free = [id for id in protocol.ids if id or len(protocol.ids) <= len(joints)]
+    if protocol.can and not one_port:
+        free = free[:_MOST_ON_CAN]
     if len(joints) <= len(free):
         return {"body": dict(zip(joints, free, strict=False))}
     limbs = {

@@ -141,7 +141,8 @@ class DynamixelBus(Bus):
         if not heard:
             return
         self._turn += 1
-        news = [servo for servo in heard if bool(replies[servo.id][0]) != bool(servo.cause)]
+        quiet = [servo for servo in heard if not servo.model.expected_errors]  # others always alert
+        news = [servo for servo in quiet if bool(replies[servo.id][0]) != bool(servo.cause)]
         due = news or heard
         servo, size = due[self._turn % len(due)], table.SETTINGS.size
         request = packet.read(servo.id, table.TORQUE_ENABLE, size)
@@ -149,7 +150,7 @@ class DynamixelBus(Bus):
             return
         torque, error, gains, watchdog, duty, current = table.SETTINGS.unpack_from(reply, 1)
         cap = duty if servo.model.sets_voltage else current
-        servo.cause = table.causes(error)
+        servo.cause = table.causes(error & ~servo.model.expected_errors)
         if servo.powered and not torque and not watchdog and gains != servo.gains:
             servo.restarted = True
         believed = (servo.powered, servo.gains, WATCHDOG_STEPS, servo.cap)
@@ -164,7 +165,7 @@ def _reading(servo: _Servo, reply: bytes) -> Reading:
     current, velocity, position, voltage, temperature = table.STATE.unpack_from(reply, 1)
     if servo.problem:
         error = _NOT_SET_UP if servo.problem == NO_ANSWER else servo.problem
-    elif reply[0] & ALERT:
+    elif reply[0] & ALERT and (servo.cause or not servo.model.expected_errors):
         error = servo.cause or "a hardware error"
     else:
         error = _RESTARTED if servo.restarted else ""

@@ -34,6 +34,7 @@ class _Keys(Section):
     current_limit: Annotated[PositiveInt, Field(le=0x7FFF)] = 2047  # steps, from the factory
     p_scale: PositiveInt = 128
     senses_supply: bool = False
+    over_voltage: bool = False  # its supply is above the highest limit that it can store
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Model:
     p_scale: int
     senses_supply: bool  # it measures and caps its supply's current, not its motor's
     sets_voltage: bool  # we drive it by duty, and so its back EMF damps it
+    expected_errors: int  # bits of Hardware Error Status that are always set
 
     @property
     def mode(self) -> int:
@@ -113,6 +115,7 @@ def _model(name: str, servo: Servo, keys: _Keys) -> Model:
         keys.p_scale,
         keys.senses_supply,
         servo.sets_voltage,
+        table.INPUT_VOLTAGE if keys.over_voltage else 0,
     )
 
 

@@ -40,7 +40,8 @@ def check(line: Line, motor: Motor) -> Eeprom:
     if eeprom.model != MODELS[motor.model].number:
         raise SetupError(f"is the wrong model: {model_name(eeprom.model)}, not {motor.model}")
     _write(line, id, table.TORQUE_ENABLE, b"\0")
-    if cause := table.causes(_read(line, id, table.HARDWARE_ERROR, 1)[0]):
+    harmless = MODELS[motor.model].expected_errors & ~eeprom.shutdown  # which stays its owner's
+    if cause := table.causes(_read(line, id, table.HARDWARE_ERROR, 1)[0] & ~harmless):
         line.retry(id, packet.encode(id, packet.REBOOT))  # nothing else ends a shutdown
         raise SetupError(f"reports {cause}, and is being rebooted")
     if problem := motor.calibration_problem(eeprom.homing_offset):

@@ -44,6 +44,7 @@ def _describe(line: Line, id: int, number: int) -> dict[str, Any]:
         _, _, position, voltage, found["temperature_c"] = table.STATE.unpack(state)
         found["position_rad"] = round(angle(position), 4)
         found["voltage_v"] = round(voltage * VOLTAGE_STEP, 1)
+    harmless = 0
     if data := line.read(id, table.MODEL, table.TORQUE_ENABLE):
         eeprom = table.Eeprom.unpack(data)
         found["firmware"] = eeprom.firmware
@@ -55,8 +56,10 @@ def _describe(line: Line, id: int, number: int) -> dict[str, Any]:
             by_pwm = model.stall_torque * eeprom.pwm_limit / table.FULL_PWM
             by_current = by_pwm if model.sets_voltage else model.capped_torque(eeprom.current_limit)
             found["torque_limit_nm"] = round(min(by_pwm, by_current), 2)
+        for kin in (each for each in MODELS.values() if each.number == number):
+            harmless |= kin.expected_errors & ~eeprom.shutdown
         if changes := would_store(eeprom, model):
             found["would_store"] = changes
     error = line.read(id, table.HARDWARE_ERROR, 1)
-    found["error"] = table.causes(error[0]) if error else "answers a ping, but no read"
+    found["error"] = table.causes(error[0] & ~harmless) if error else "answers a ping, but no read"
     return found

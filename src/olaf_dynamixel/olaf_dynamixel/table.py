@@ -29,16 +29,16 @@ WATCHDOG_STEP = 20_000_000  # ns
 TRIPPED = -1  # what the watchdog then reads
 PING_SLOT = 3_000_000  # ns an id that the maker's library allows for answers to a broadcast ping
 
-OVERHEATING, OVERLOAD = 0x04, 0x20
+INPUT_VOLTAGE, OVERHEATING, OVERLOAD = 0x01, 0x04, 0x20
 _CAUSES = {
-    0x01: "input voltage out of range",
+    INPUT_VOLTAGE: "input voltage out of range",
     OVERHEATING: "overheating",
     0x08: "encoder fault",
     0x10: "electrical shock",
     OVERLOAD: "overload",
 }
 
-_EEPROM = struct.Struct("<H4xBBBBBBB7xi7xB4xHH20xB3x")
+_EEPROM = struct.Struct("<H4xBBBBBBB7xi7xB4xHH20xB2xB")
 # From TORQUE_ENABLE: that, hardware error, the three gains, watchdog, goal PWM and current.
 SETTINGS = struct.Struct("<B5xB9x6s12xbx2s2s")
 # From D_GAIN: D, I, P.
@@ -63,6 +63,7 @@ class Eeprom(NamedTuple):
     pwm_limit: int
     current_limit: int
     startup: int
+    shutdown: int
 
     @classmethod
     def unpack(cls, data: bytes) -> "Eeprom":

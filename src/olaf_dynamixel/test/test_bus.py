@@ -55,6 +55,21 @@ def test_every_model_gets_the_stiffness_and_the_cap_that_were_asked(make_bench, 
     assert 0.96 < bench.shafts[1].max_torque / min(0.5, servo.actuator.peak_torque) <= 1 + 1e-9
 
 
+def test_an_xl330_on_two_cells_runs_with_its_voltage_alert_but_no_other(make_bench):
+    bench = make_bench(3, "XL330-M288-7.4V", max_torque=0.5)
+    for servo in bench.servos.values():
+        servo.trouble = 0x01
+    bench.servos[3].table[table.SHUTDOWN] = 53  # as from the factory
+    bench.pause(0.01)
+    first, second, third = bench.bus.prepare()
+    assert (first, second) == ("", "") and "input voltage" in third
+    assert bench.servos[3].table[table.SHUTDOWN] == 53
+    assert [reading.error for reading in bench.cycles(4, HOLD)[:2]] == ["", ""]
+    assert powered(bench) == [1, 2]
+    bench.chain.inject("overload", 2)
+    assert [reading.error for reading in bench.cycles(4, HOLD)[:2]] == ["", "overload"]
+
+
 def test_a_servo_with_no_current_sensor_is_capped_by_a_duty_that_rises_with_its_speed(make_bench):
     bench = make_bench(1, "XL430-W250", max_torque=0.7)
     assert bench.bus.prepare() == [""]

@@ -8,13 +8,15 @@ from typing import Annotated
 
 import tyro
 
-from olaf_core.character import load_character
+from olaf_core.character import Character, load_character
 from olaf_core.errors import OlafError, unknown_name
+from olaf_core.placeholders import placeholders_of
+from olaf_description.catalogue import catalogue
 from olaf_import.folder import require_room, write_folder
 from olaf_import.printing import print_notes, print_report, print_verdict
 from olaf_import.stance import Knees
 from olaf_import.upright import AXES
-from olaf_motion.feasibility import check
+from olaf_motion.feasibility import Feasibility, check
 from olaf_motion.style import load_style
 from olaf_policy.fitness import warn
 from olaf_policy.gaits import choose_gait
@@ -25,7 +27,7 @@ Axis = Annotated[str | None, tyro.conf.arg(metavar="AXIS")]
 
 @dataclass(frozen=True, kw_only=True)
 class Import:
-    """Make a character folder from a biped's URDF or MJCF."""
+    """Make a character folder from a biped's URDF, xacro or MJCF."""
 
     model: Annotated[tyro.conf.Positional[Path], tyro.conf.arg(metavar="MODEL")]
     """The model file. An MJCF may be a scene that includes the robot."""
@@ -41,6 +43,10 @@ class Import:
     """The links that are the feet."""
     knees: Knees | None = None
     """The way that the knees point, where they could bend either way."""
+    servo: Annotated[tyro.conf.UseAppendAction[list[str]], tyro.conf.arg(metavar="[JOINTS=]NAME")]
+    """A servo of the catalogue, for every joint or, as in ankle,neck=RS02, for some. Repeat it."""
+    arg: Annotated[tyro.conf.UseAppendAction[list[str]], tyro.conf.arg(metavar="NAME=VALUE")]
+    """An argument of a xacro. Repeat it."""
     force: bool = False
     """Write into a folder that is not empty. Files that change are kept in a subfolder."""
     json: bool = False
@@ -64,20 +70,23 @@ def import_command(argv: list[str]) -> int:
     up, forward = _axis("--up", options.up), _axis("--forward", options.forward)
     require_room(options.out, options.force)
     from olaf_import.importer import Hints, import_model  # trimesh takes a second to load
+    from olaf_import.picture import PICTURE_FILE, draw_import
 
-    imported = import_model(
-        options.model, Hints(options.name, up, forward, options.feet, options.knees)
-    )
-    backup = write_folder(options.out, imported.files)
+    arguments = dict(map(_argument, options.arg))
+    hints = Hints(options.name, up, forward, options.feet, options.knees, options.servo, arguments)
+    imported = import_model(options.model, hints)
+    picture = {PICTURE_FILE: draw_import(imported.character, imported.files)}
+    backup = write_folder(options.out, imported.files | picture)
     character = load_character(options.out)
     report = check(character, load_style(character))
     if options.json:
         places = {"folder": str(options.out), "backup": backup and str(backup)}
-        verdict = {"trainable": report.trainable, "problems": report.problems}
-        print(json.dumps(places | asdict(imported.notes) | verdict))
+        places["picture"] = str(options.out / PICTURE_FILE)
+        print(json.dumps(places | asdict(imported.notes) | _verdict(report)))
     else:
         print_notes(imported.notes)
         print(f"\nWrote {options.out}." + (f" What it replaced is in {backup}." if backup else ""))
+        print(f"See what it understood in {options.out / PICTURE_FILE}.")
         folder = shlex.quote(str(options.out))
         print_verdict(report)
         print(f"Next: olaf check {folder}, then olaf train all --character {folder}")
@@ -92,11 +101,31 @@ def check_command(argv: list[str]) -> int:
     report = check(character, load_style(character))
     warn(character, policies)
     if options.json:
-        verdict = {"passed": report.passed, "trainable": report.trainable}
-        print(json.dumps(verdict | {"problems": report.problems} | asdict(report)))
+        print(json.dumps(_verdict(report) | {"rests_on": _guesses(character)} | asdict(report)))
     else:
-        print_report(report)
+        print_report(report, _guesses(character))
     return 0 if report.passed else 1
+
+
+def _verdict(report: Feasibility) -> dict[str, object]:
+    return {"passed": report.passed, "trainable": report.trainable, "problems": report.problems}
+
+
+def _guesses(character: Character) -> list[str]:
+    """The values behind a check that nobody has stated or measured, a sentence each."""
+    servos = dict.fromkeys(character.file.joints[name].servo for name in character.body.names)
+    return list(placeholders_of(character)) + [
+        f"The catalogue's estimates for the {name}: {', '.join(servo.estimated)}."
+        for name in servos
+        if name and (servo := catalogue().get(name)) and servo.estimated
+    ]
+
+
+def _argument(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise OlafError(f"--arg: '{text}' is not NAME=VALUE")
+    return name.removesuffix(":"), value
 
 
 def _join_axes(argv: list[str]) -> list[str]:

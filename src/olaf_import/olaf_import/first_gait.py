@@ -12,6 +12,7 @@ _CYCLE = 3.45  # in units of √(height / g)
 _DOUBLE_SUPPORT = 0.1  # share of the cycle, twice in each
 _SHORTEST = 0.3  # s, of a cycle that 50 Hz can still shape
 _FORWARD, _BACKWARD = 0.235, 0.14  # speeds in units of √(height × g)
+_IN_PLACE = np.array([1, 0.04, 0.03, 0])  # pace, toe-off, heel strike and dip of the pelvis
 _TURN = 0.16  # rad/s in units of √(g / height)
 
 
@@ -26,6 +27,7 @@ class Proportions:
     rise: float = 0.0  # m of the pelvis above `height`
     toe: float = 0.0  # rad more of heel lift, which spares an ankle that bends little
     lean: float = 0.0  # rad, forwards
+    bob: float = 0.007  # share of the height by which the pelvis rises over the standing foot
 
     @classmethod
     def plain(cls, height: float, width: float, sole: Array) -> "Proportions":
@@ -35,6 +37,15 @@ class Proportions:
     @property
     def cycle(self) -> float:
         return max(_CYCLE * float(np.sqrt(self.height / GRAVITY)) * self.slowness, _SHORTEST)
+
+    def easier_than(self, plain: "Proportions") -> str:
+        """What it gives up, in words; empty if nothing."""
+        shares = {
+            "pace": plain.cycle / self.cycle,
+            "swing height": self.lift / plain.lift,
+            "stance width": self.width / plain.width,
+        }
+        return ", ".join(f"{share:.0%} of its {key}" for key, share in shares.items() if share < 1)
 
 
 def velocity_ranges(body: Proportions) -> Array:
@@ -48,16 +59,22 @@ def velocity_ranges(body: Proportions) -> Array:
 
 
 def first_gait(body: Proportions, ranges: Array) -> dict[str, Any]:
-    """A gait file's contents, with a sample at each end of each range."""
+    """A gait file's contents, with a sample at each end of each range.
+
+    A range that was narrowed gets a sample that is that much nearer to stepping in place.
+    """
+    full = velocity_ranges(body)
 
     def lengths(*shares: float) -> list[float]:
-        return [round(share * body.height, 4) for share in shares]
+        return [round(float(share * body.height), 4) for share in shares]
 
     def sample(
         velocity: tuple[float, ...], pace: float, toe: float, heel: float, dip: float
     ) -> dict[str, Any]:
+        effort = min((np.array(velocity)[:, None] / full).max(), 1)
+        pace, toe, heel, dip = _IN_PLACE + effort * (np.array([pace, toe, heel, dip]) - _IN_PLACE)
         shares = (_DOUBLE_SUPPORT, 0.5, 0.5 + _DOUBLE_SUPPORT, 1)
-        times = [round(share * pace * body.cycle, 3) for share in shares]
+        times = [round(float(share * pace * body.cycle), 3) for share in shares]
         # A long foot rolls less, or its heel would lift the knee too far.
         roll = body.lift * min(1, 0.23 * body.height / body.sole[0])
         level = body.rise / body.height - dip
@@ -70,19 +87,19 @@ def first_gait(body: Proportions, ranges: Array) -> dict[str, Any]:
             "toe_off": round(float(toe * roll + body.toe), 3),
             "heel_strike": round(float(heel * roll), 3),
             "swing_height": lengths(*(body.lift * share for share in (0.06, 0.105, 0.055))),
-            "pelvis_height": lengths(level - 0.007, level + 0.007) * 2,
+            "pelvis_height": lengths(level - body.bob, level + body.bob) * 2,
             "pelvis_roll": [0.0, body.waddle, 0.0, 0.0 - body.waddle],
             "pelvis_pitch": [body.lean],
         }
 
     (back, forward), (right, left), (clockwise, turn) = ranges
     samples = {
-        "in_place": sample((0, 0, 0), 1, 0.04, 0.03, 0),
+        "in_place": sample((0, 0, 0), *_IN_PLACE),
         "forward": sample((forward, 0, 0), 0.95, 0.2, 0.16, 0.015),
         "back": sample((back, 0, 0), 1, -0.05, -0.08, 0.005),
         "strafe_left": sample((0, left, 0), 0.97, 0.04, 0.03, 0.01),
         "strafe_right": sample((0, right, 0), 0.97, 0.04, 0.03, 0.01),
-        "turn_left": sample((0, 0, turn), 1, 0.04, 0.03, 0),
-        "turn_right": sample((0, 0, clockwise), 1, 0.04, 0.03, 0),
+        "turn_left": sample((0, 0, turn), *_IN_PLACE),
+        "turn_right": sample((0, 0, clockwise), *_IN_PLACE),
     }
     return {"format": 1, "samples": samples}

@@ -1,10 +1,12 @@
 """Narrowing the first gait and the command ranges until the joints can follow them."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import product
 from typing import Any
 
 import numpy as np
+from scipy.optimize import least_squares
 
 from olaf_core import Array
 from olaf_core.character import Character
@@ -18,16 +20,24 @@ from olaf_motion.inverse_kinematics import MAX_MISS
 from olaf_motion.kinematics import Kinematics
 from olaf_motion.style import Style
 
-_SHRINK = 0.88
-_ROUNDS = 14
+_SHRINK = 0.85
+_ROUNDS = 14  # of narrowing the torso, and as many for the neck too
+_WALK_ROUNDS = 60
 _ROOM = 0.985  # share of half a joint's range that may be used
-_LEAST_SPEED = 0.45  # share of a velocity range that is kept even if the motors are too weak
-_BRIEF = 0.3  # share of the cycle for which a joint may lack torque, and lag
-_PHASES = 30  # in the search for a gait
+_LEAST_SPEED = 0.15  # share of a velocity range that is kept even if the motors are too weak
+_MODEST = (0.5, 0.2)  # shares of the velocity ranges for which a gait is eased, tried in turn
+_EFFORT = 0.92  # share of a motor's speed and torque that an eased gait aims for
+_SPARE = 0.15  # beyond that, which narrowing the velocities further may still make up
+_EASED_CYCLE = 0.45  # s at least, or a policy at 50 Hz has too few ticks to correct a step
+_FULL = 0.999  # of a motor, which leaves room for rounding
+_PHASES = 30  # in the first search for a gait
 _SWEEPS = 5
 _TORSO = 0.15  # rad
 _NECK = np.array([0.3, 0.6, 0.8])  # rad, for a joint that rolls, pitches or yaws
 _WAIST = 0.4  # factor on that for a joint that carries this share of the mass
+
+
+Steps = dict[str, tuple[float, float, float]]  # by field of `Proportions`: step, least and most
 
 
 @dataclass
@@ -51,7 +61,7 @@ def fit_proportions(character: Character, body: Proportions) -> Proportions:
         ]
     )
     narrowest = 2 * body.sole[1] + MIN_GAP
-    steps = {  # a step, and the least and the most
+    steps: Steps = {
         "rise": (0.015 * body.height, -0.06 * body.height, 0.1 * body.height),
         "waddle": (0.03, body.waddle, 0.1),
         "slowness": (0.08, 0.8, 1.25),
@@ -85,35 +95,105 @@ def fit_proportions(character: Character, body: Proportions) -> Proportions:
                     best, lowest = tried, found
         if best is before:
             break
-    return best
+    return _ease(character, best, body)
+
+
+def _ease(character: Character, start: Proportions, plain: Proportions) -> Proportions:
+    """For weak motors: the nearest gait for which they suffice at modest speeds.
+
+    It may be much slower, lower and narrower, and vault over a stiffer leg. It is found by least
+    squares on what each joint lacks at each phase.
+    """
+    narrowest = max(0.6 * plain.width, 2 * plain.sole[1] + MIN_GAP)
+    quickest = max(0.8, _EASED_CYCLE / plain.cycle)
+    steps: Steps = {
+        "slowness": (0.15, quickest, quickest + 1.2),
+        "width": (0.04 * plain.width, narrowest, 1.3 * plain.width),
+        "waddle": (0.04, 0.0, 0.2),
+        "rise": (0.025 * plain.height, -0.1 * plain.height, 0.12 * plain.height),
+        "bob": (0.01, 0.0, 0.05),
+        "toe": (0.08, 0.0, max(start.toe, 0.1)),
+        "lean": (0.04, -0.12, 0.12),
+        "lift": (0.04, 0.6, 1.0),
+    }
+    step, least, most = np.array(list(steps.values())).T
+    origin = np.array([getattr(start, key) for key in steps]).clip(least, most)
+
+    def moved(by: Array) -> Proportions:
+        values = (origin + by * step).round(4).tolist()
+        return replace(start, **dict(zip(steps, values, strict=True)))
+
+    @cache
+    def lacking(share: float, *by: float) -> Array:
+        tried, legs = moved(np.array(by)) if by else start, len(character.legs)
+        ranges = share * velocity_ranges(tried)
+        (back, forward), (_, left), (_, turn) = ranges
+        velocity = np.array([[0, 0, 0], [forward, -left, turn], [back, left, turn]])
+        demands = walking_demands(
+            character, Style.model_validate(first_gait(tried, ranges)), velocity
+        )
+        shares = {kind: used[..., :legs] for kind, used in demands.shares(character).items()}
+        effort = np.maximum(shares["speed"], shares["torque"]) - _EFFORT
+        excess = np.dstack([effort, 4 * (shares["range"] - 0.96), 200 * demands.miss - 0.2])
+        return np.maximum(excess, 0).ravel()
+
+    def errors(by: Array, share: float) -> Array:
+        return np.append(lacking(share, *by), 0.01 * by)
+
+    def slopes(by: Array, share: float) -> Array:
+        """Over a third of a step, since a gait file's values are rounded."""
+        ahead = [errors(by + each / 3, share) for each in np.eye(len(by))]
+        return 3 * (np.array(ahead) - errors(by, share)).T
+
+    by = np.zeros(len(steps))
+    if lacking(_MODEST[0]).max() < 1 - _EFFORT:
+        return start
+    # Least squares would take tiny first steps from a start on a bound.
+    by = by.clip((least - origin) / step + 0.5, (most - origin) / step - 0.5)
+    bounds = (least - origin) / step, (most - origin) / step
+    for share in _MODEST:
+        by = least_squares(errors, by, slopes, bounds, ftol=0.03, max_nfev=10, args=(share,)).x
+        if lacking(share, *by).max() < _SPARE:
+            return moved(by)
+    # If nothing is enough the motors are at fault, and a strange gait would only hide that.
+    return start
 
 
 def fit_walk(character: Character, body: Proportions, notes: Notes) -> FittedWalk:
-    """Every mix of commands must be within reach, and each command alone within the motors."""
+    """Narrow the velocities until every mix of them passes `olaf check`."""
     wanted = velocity_ranges(body)
     if Kinematics(character).lacking_axis == 2:
         wanted[2] /= 3
         notes.guessed.append(
             "No joint turns a foot, so he turns slowly, by letting his soles slip."
         )
-    ranges = _rounded(wanted)
-    for _ in range(_ROUNDS):
+    ranges = wanted = _rounded(wanted)
+    causes: dict[str, None] = {}
+    for _ in range(_WALK_ROUNDS):
         style = Style.model_validate(first_gait(body, ranges))
         velocity = velocity_grid(ranges, style)
-        reachable, weak = _judge(character, walking_demands(character, style, velocity, _PHASES))
-        alone = np.count_nonzero(velocity, axis=1) <= 1
-        blamed = _blame(velocity, ~reachable)
-        blamed |= _blame(velocity, alone & weak) & (ranges / wanted > _LEAST_SPEED)
+        demands = walking_demands(character, style, velocity)
+        reachable, effort = _judge(character, demands)
+        far = _blame(velocity, ~reachable)
+        hard = _costliest(velocity, effort * reachable, ranges / wanted)
+        causes |= {why: None for why, ends in (("reach", far), ("motors", hard)) if ends.any()}
+        blamed = far | hard
         blamed[1:] = blamed[1:].any(1, keepdims=True)  # left and right stay alike
         if not blamed.any():
             break
         ranges = _rounded(np.where(blamed, _SHRINK * ranges, ranges))
-    notes.guessed.append(
-        f"A gait of {body.cycle:.2f} s a cycle. Forward {ranges[0, 0]:g} to {ranges[0, 1]:g} m/s,"
-        f" sideways {ranges[1, 0]:g} to {ranges[1, 1]:g} m/s, turning {ranges[2, 0]:g} to"
-        f" {ranges[2, 1]:g} rad/s."
-    )
+    notes.guessed.append(f"A gait of {body.cycle:.2f} s a cycle. {_in_words(ranges)}")
+    if causes:
+        notes.guessed.append(
+            f"Narrowed those commands to suit the legs' {' and '.join(causes)}. By his size alone"
+            f" they would be: {_in_words(wanted)}"
+        )
     return FittedWalk(first_gait(body, ranges), ranges)
+
+
+def _in_words(ranges: Array) -> str:
+    forward, left, turn = (f"{low:g} to {high:g}" for low, high in ranges)
+    return f"Forward {forward} m/s, sideways {left} m/s, turning {turn} rad/s."
 
 
 def fit_postures(character: Character) -> Array:
@@ -135,20 +215,25 @@ def fit_postures(character: Character) -> Array:
         free = len(ranges) if attempt >= _ROUNDS else 4
         bends = np.array(list(product(*(np.unique([0, *ends]) for ends in ranges[:4]))))
         poses = np.vstack([np.pad(bends, ((0, 0), (0, len(neck)))), corners(ranges)])
-        reachable, _ = _judge(character, standing_demands(character, poses[:, :4], poses[:, 4:]))
-        if reachable.all():
+        demands = standing_demands(character, poses[:, :4], poses[:, 4:])
+        reachable, effort = _judge(character, demands)
+        weak = effort > _FULL
+        weak &= ~weak[~poses.any(1)].any()  # narrowing is no cure if he is too weak at rest
+        if (reachable & ~weak).all() or (reachable.all() and attempt == 2 * _ROUNDS - 1):
             return ranges + 0.0
-        ranges[:free] *= np.where(_blame(poses, ~reachable)[:free], 0.8, 1)
+        if reachable.all():
+            ranges *= np.where(_blame(poses, weak), 0.8, 1)
+        else:
+            ranges[:free] *= np.where(_blame(poses, ~reachable)[:free], 0.8, 1)
     raise OlafError("it cannot stand with its soles flat and its joints inside their ranges")
 
 
 def _judge(character: Character, demands: Demands) -> tuple[Array, Array]:
-    """For each command, whether the legs reach, and whether a motor is too slow or too weak."""
+    """For each command, whether the legs reach, and the greatest share of a motor that is used."""
     shares, legs = demands.shares(character), len(character.legs)
     inside = shares["range"][..., :legs].max((1, 2)) <= _ROOM
-    slow = shares["speed"][..., :legs].max((1, 2)) > 1
-    weak = (shares["torque"][..., :legs] > 1).mean(1).max(1) > _BRIEF
-    return inside & (demands.miss.max(1) <= MAX_MISS / 2), slow | weak
+    effort = np.maximum(shares["speed"], shares["torque"]).max((1, 2))
+    return inside & (demands.miss.max(1) <= MAX_MISS / 2), effort
 
 
 def _blame(commands: Array, failed: Array) -> Array:
@@ -156,6 +241,25 @@ def _blame(commands: Array, failed: Array) -> Array:
     parts = np.count_nonzero(commands, axis=1)
     simplest = commands[failed & (parts == parts[failed].min(initial=commands.shape[1]))]
     return np.column_stack([(simplest < 0).any(0), (simplest > 0).any(0)])
+
+
+def _costliest(velocity: Array, effort: Array, kept: Array) -> Array:
+    """[axes, 2]: the end of a range that adds the most to the hardest command, if that is too hard.
+
+    `kept` is the share of each that is left, so that none is given up wholly for another.
+    """
+    blamed, hardest = np.zeros(kept.shape, dtype=bool), velocity[effort.argmax()]
+    if effort.max() <= _FULL or effort[~velocity.any(1)].max() > _FULL:
+        return blamed
+    costs = {}
+    for axis in np.flatnonzero(hardest):
+        end = axis, int(hardest[axis] > 0)
+        without = (velocity == hardest * (np.arange(3) != axis)).all(1)
+        if kept[end] > _LEAST_SPEED:
+            costs[end] = max(effort.max() - effort[without].max(), 0.01) * kept[end] ** 2
+    if costs:
+        blamed[max(costs, key=costs.__getitem__)] = True
+    return blamed
 
 
 def _rounded(ranges: Array) -> Array:

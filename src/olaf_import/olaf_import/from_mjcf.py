@@ -13,7 +13,7 @@ from olaf_core.shapes import collides, colour_of, is_visible
 from olaf_import.meshes import find_mesh, left_out, read_mesh
 from olaf_import.notes import Notes, listed
 from olaf_import.shapes import Kind, Shape, pose_of
-from olaf_import.tree import MAX_LINKS, Link, SourceActuator, SourceJoint, Tree
+from olaf_import.tree import MAX_LINKS, Link, Mimic, SourceActuator, SourceJoint, Tree
 
 Geom, Equality = mujoco.mjtGeom, mujoco.mjtEq
 _PRIMITIVES: dict[int, Kind] = {
@@ -22,6 +22,7 @@ _PRIMITIVES: dict[int, Kind] = {
     int(Geom.mjGEOM_CYLINDER): "cylinder",
     int(Geom.mjGEOM_CAPSULE): "capsule",
 }
+_INERTIAL = (mujoco.mjtSensor.mjSENS_GYRO, mujoco.mjtSensor.mjSENS_ACCELEROMETER)
 _JOINTS = ("free", "ball", "slide", "hinge")  # in the order of mjtJoint
 
 
@@ -48,14 +49,13 @@ def read_mjcf(path: Path, text: str, notes: Notes) -> Tree:
             )
         for index in range(first, first + model.body_jntnum[body]):
             joint = _joint(model, data, index, parent, link.name)
-            joint.coupling = couplings.get(index, "")
+            joint.coupling, joint.follows = couplings.get(index, ""), _mimic(model, index)
             joint.driven &= bool(model.nu) or not joint.coupling.startswith("follows")
             if index < first + model.body_jntnum[body] - 1:
                 parent = joint.child = f"{link.name}/{joint.name}"
                 tree.links[parent] = Link(parent, link.pose, centre=joint.anchor)
             tree.joints.append(joint)
-    inertial = (mujoco.mjtSensor.mjSENS_GYRO, mujoco.mjtSensor.mjSENS_ACCELEROMETER)
-    sites = model.sensor_objid[np.isin(model.sensor_type, [int(kind) for kind in inertial])]
+    sites = model.sensor_objid[np.isin(model.sensor_type, [int(kind) for kind in _INERTIAL])]
     tree.imu = model.site(sites[0]).name if len(sites) else None
     floors = model.geom_friction[model.geom_type == Geom.mjGEOM_PLANE, 0]
     tree.floor_friction = float(floors[0]) if len(floors) else None
@@ -79,6 +79,7 @@ def _compile(path: Path, text: str, notes: Notes) -> tuple[str, mujoco.MjModel]:
         spec = _parse(path, text)
         spec.modelfiledir = f"{path.parent.resolve()}/"
         _mend_assets(spec, path.parent, notes)
+        _stand_in_for_scene(spec)
         # Bad inertias are mended later, with a note.
         spec.compiler.balanceinertia = True
         spec.compiler.boundmass = max(spec.compiler.boundmass, 1e-9)
@@ -117,11 +118,19 @@ def _mend_assets(spec: mujoco.MjSpec, folder: Path, notes: Notes) -> None:
     gone = [geom for geom in spec.geoms if geom.meshname in missing]
     names = {geom.name for geom in gone} - {""}
     pairs = [pair for pair in spec.pairs if {pair.geomname1, pair.geomname2} & names]
-    sensors = [sensor for sensor in spec.sensors if {sensor.objname, sensor.refname} & names]
-    for element in [*pairs, *sensors, *gone]:
+    for element in [*pairs, *gone]:
         spec.delete(element)
     if missing:
         notes.changed.append(left_out(list(missing.values())))
+
+
+def _stand_in_for_scene(spec: mujoco.MjSpec) -> None:
+    """A robot's file may name a floor or other things that only its scene has."""
+    paired = {name for pair in spec.pairs for name in (pair.geomname1, pair.geomname2)}
+    for name in sorted(paired - {geom.name for geom in spec.geoms}):
+        spec.worldbody.add_geom(name=name, size=[1, 0, 0])
+    for unused in [*spec.excludes, *(s for s in spec.sensors if s.type not in _INERTIAL)]:
+        spec.delete(unused)
 
 
 def _link(model: mujoco.MjModel, data: mujoco.MjData, body: int, name: str) -> Link:
@@ -202,6 +211,18 @@ def _joint(
     torque, kp, kd = (max(float(value), 0) for value in (min(limits, default=0), kp, kd))
     joint.drive = replace(joint.drive, torque=torque or None, kp=kp or None, kd=kd or None)
     return joint
+
+
+def _mimic(model: mujoco.MjModel, index: int) -> Mimic | None:
+    """The equality, if any, that makes this joint's angle a linear function of another's."""
+    own = (model.eq_type == Equality.mjEQ_JOINT) & (model.eq_obj1id == index)
+    for equality in np.flatnonzero(own & (model.eq_obj2id >= 0)):
+        leader = model.joint(model.eq_obj2id[equality])
+        offset, factor, *higher = model.eq_data[equality, :5].tolist()
+        if not any(higher):  # MuJoCo counts both angles from their `ref`
+            offset += float(model.joint(index).qpos0[0] - factor * leader.qpos0[0])
+            return Mimic(leader.name, factor, offset)
+    return None
 
 
 def _couplings(model: mujoco.MjModel) -> dict[int, str]:

@@ -11,10 +11,10 @@ import numpy as np
 from olaf_core import Array
 from olaf_core.errors import OlafError, unknown_name
 from olaf_core.rotations import from_euler
-from olaf_import.meshes import find_mesh, left_out, read_mesh
+from olaf_import.meshes import find_mesh, left_out, read_mesh, up_rotation
 from olaf_import.notes import Notes, listed
 from olaf_import.shapes import GREY, Shape, apply, pose_of, unit
-from olaf_import.tree import MAX_LINKS, Link, SourceActuator, SourceJoint, Tree
+from olaf_import.tree import MAX_LINKS, Link, Mimic, SourceActuator, SourceJoint, Tree
 
 _KINDS = ("revolute", "continuous", "fixed", "prismatic", "floating", "planar", "spherical")
 _LARGEST = 1e12  # of any number, so that products stay finite
@@ -167,6 +167,8 @@ def _joint(element: Element, parent: str, child: str, pose: Array) -> SourceJoin
         joint.range = lower, upper
     if (mimic := element.find("mimic")) is not None:
         joint.driven, joint.coupling = False, f"mimics {mimic.get('joint')}"
+        factor = float(_numbers(mimic, "multiplier", [1], place)[0])
+        joint.follows = Mimic(mimic.get("joint", ""), factor, _number(mimic, "offset", place))
     return joint
 
 
@@ -193,6 +195,7 @@ class _Shapes:
             m.get("name"): m.find("color") for m in robot.iterfind(".//material[color]")
         }
         self._meshes: dict[str, tuple[Array, Array] | None] = {}
+        self._upright: dict[str, Array | None] = {}
 
     @property
     def missing(self) -> list[str]:
@@ -217,12 +220,14 @@ class _Shapes:
             if name not in self._meshes:
                 path = find_mesh(name, self._folder)
                 self._meshes[name] = read_mesh(path) if path else None
+                self._upright[name] = up_rotation(path) if path else None
             if not (mesh := self._meshes[name]):
                 return None
             uniform = len(re.split(r"\s+|,(?=.*,)", geometry.get("scale", "").strip())) == 1
             scale = _numbers(geometry, "scale", [1] if uniform else [1, 1, 1], place)
             faces = mesh[1] if scale.prod() > 0 else mesh[1][:, ::-1]  # a mirror turns them over
-            return Shape("mesh", pose, vertices=mesh[0] * scale, faces=faces)
+            upright = self._upright[name]
+            return Shape("mesh", pose, vertices=mesh[0] * scale, faces=faces, upright=upright)
         if geometry.tag == "box":
             half = _numbers(geometry, "size", [0, 0, 0], place) / 2
             return Shape("box", pose, half) if half.min() > 0 else None

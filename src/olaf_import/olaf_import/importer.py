@@ -1,5 +1,6 @@
 """From a model file to the files of a character folder."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -11,16 +12,20 @@ from olaf_core.character import CHARACTER_FILE, Character
 from olaf_core.documents import validate
 from olaf_core.errors import OlafError
 from olaf_core.schema import CharacterFile
+from olaf_import.arms import lower_arms
 from olaf_import.dressing import add_sticks, find_gaze, find_imu, simplify_solids
 from olaf_import.drives import choose_drives
 from olaf_import.first_gait import Proportions
 from olaf_import.fitting import fit_postures, fit_proportions, fit_walk
+from olaf_import.gears import drive_through_gears
 from olaf_import.limbs import find_legs, find_neck
+from olaf_import.naming import name_for
 from olaf_import.notes import Notes, listed
+from olaf_import.servos import assign_servos, read_choices
 from olaf_import.soles import bottom_of, fit_sole
 from olaf_import.source import read_source
 from olaf_import.stance import Knees, find_stance, limit_ranges
-from olaf_import.tidy import mend_inertias, mend_units, weld_idle_joints
+from olaf_import.tidy import mend_degrees, mend_inertias, mend_units, weld_idle_joints
 from olaf_import.to_mjcf import MODEL_FILE, SOLES, to_mjcf
 from olaf_import.to_yaml import character_text, gait_text
 from olaf_import.tree import Tree
@@ -43,27 +48,32 @@ class Hints:
     forward: str | None = None
     feet: tuple[str, str] | None = None
     knees: Knees | None = None
+    servos: Sequence[str] = ()  # each NAME, or JOINTS=NAME
+    arguments: Mapping[str, str] = field(default_factory=dict)  # of a xacro
 
 
 @dataclass
 class Imported:
     files: dict[str, bytes]  # by their path in the folder
-    notes: Notes = field(default_factory=Notes)
+    notes: Notes
+    character: Character  # with a model that has no looks
 
 
 def import_model(path: Path, hints: Hints | None = None) -> Imported:
     """Writes nothing."""
     notes, hints = Notes(), hints or Hints()
-    tree = read_source(path, notes)
-    name = hints.name or tree.name.removesuffix("_scene")
-    tree.name = path.stem if name in ("", "MuJoCo Model") else name
+    rules = read_choices(hints.servos)
+    tree = read_source(path, notes, hints.arguments)
+    tree.name = hints.name or name_for(path, tree.name)
     try:
-        return Imported(_convert(tree, hints, notes), notes)
+        return _convert(tree, hints, rules, notes)
     except OlafError as error:
         raise OlafError(f"{path}: {error}") from None
 
 
-def _convert(tree: Tree, hints: Hints, notes: Notes) -> dict[str, bytes]:
+def _convert(tree: Tree, hints: Hints, rules: list[tuple[str, str]], notes: Notes) -> Imported:
+    mend_degrees(tree, notes)
+    drive_through_gears(tree, notes)
     weld_idle_joints(tree, notes)
     mend_units(tree, notes)
     mend_inertias(tree, notes)
@@ -96,7 +106,9 @@ def _convert(tree: Tree, hints: Hints, notes: Notes) -> dict[str, bytes]:
         sites["gaze"] = head, find_gaze(tree.links[head])
     simplify_solids(tree, legs, head, height, notes)
     add_sticks(tree, height)
-    drives = choose_drives(tree, body + show, 2 * len(legs[0]), height, notes)
+    lower_arms(tree, show, height, notes)
+    servos = assign_servos(rules, body + show, notes)
+    drives = choose_drives(tree, body + show, 2 * len(legs[0]), height, servos, notes)
     homes = stance.angles | {joint.name: joint.nearest(joint.home or 0.0) for joint in show}
     for joint in body + show:
         lower, upper = joint.range or (0, 0)  # the margin is for their rounding in the model
@@ -123,7 +135,10 @@ def _convert(tree: Tree, hints: Hints, notes: Notes) -> dict[str, bytes]:
     }
     bare = to_mjcf(tree, soles, sites, height, looks=False)[MODEL_FILE].decode()
     character = _settle(document, bare)
-    fitted = fit_proportions(character, Proportions.plain(character.standing_height, width, sole))
+    plain = Proportions.plain(character.standing_height, width, sole)
+    fitted = fit_proportions(character, plain)
+    if eased := fitted.easier_than(plain):
+        notes.guessed.append(f"Eased the plain gait for his joints: {eased}.")
     fitted = replace(fitted, height=round(fitted.height + fitted.rise, 3), rise=0.0)
     document["stance"] = {"height": fitted.height, "width": fitted.width}
     character = _settle(document, bare)
@@ -134,10 +149,11 @@ def _convert(tree: Tree, hints: Hints, notes: Notes) -> dict[str, bytes]:
     postures, walk = fit_postures(character), fit_walk(character, fitted, notes)
     document["commands"] = _commands(np.vstack([walk.ranges, postures]), document["neck"])
     document["placeholders"] = notes.unknown
-    return to_mjcf(tree, soles, sites, stance.stretch) | {
+    files = to_mjcf(tree, soles, sites, stance.stretch) | {
         GAIT_FILE: gait_text(walk.gait).encode(),
         CHARACTER_FILE: character_text(document).encode(),
     }
+    return Imported(files, notes, character)
 
 
 def _settle(document: dict[str, Any], model: str) -> Character:

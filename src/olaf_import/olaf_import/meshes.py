@@ -4,7 +4,6 @@ import io
 import os
 import re
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -18,15 +17,15 @@ from olaf_import.notes import listed
 
 MAX_BYTES = 200_000_000
 _LEVELS_UP = 3  # folders above the model's in which its package may begin
-_COLLADA = (".dae",) if find_spec("collada") else ()
-_READABLE = (".stl", ".obj", ".ply", ".glb", ".off", *_COLLADA)
+_READABLE = (".stl", ".obj", ".ply", ".glb", ".off", ".dae")
+_UPRIGHT = {b"Y": [[1, 0, 0], [0, 0, -1], [0, 1, 0]], b"X": [[0, -1, 0], [0, 0, -1], [1, 0, 0]]}
 
 
 def find_mesh(reference: str, folder: Path) -> Path | None:
     """The file that an exporter meant, on whatever computer it ran. `folder` holds the model."""
     for path in _candidates(reference, folder):
-        # Where a format cannot be read, such as Collada, a twin in another often lies beside it.
-        suffixes = [path.suffix.lower()] if path.suffix.lower() in _READABLE else _READABLE
+        # Where a file is missing or of another format, a twin often lies beside it.
+        suffixes = sorted(_READABLE, key=lambda suffix: suffix != path.suffix.lower())
         wanted = [f"{path.stem.lower()}{suffix}" for suffix in suffixes]
         try:
             if path.suffix.lower() in _READABLE and path.is_file():
@@ -75,10 +74,16 @@ def read_mesh(path: Path) -> tuple[Array, Array] | None:
     return (vertices, faces) if usable else None
 
 
+def up_rotation(path: Path) -> Array | None:
+    """For a Collada file that says that x or y is up, the rotation that makes it z."""
+    if path.suffix.lower() != ".dae":
+        return None
+    axis = re.search(rb"<up_axis>\s*([XY])_UP", read_bytes(path, MAX_BYTES))
+    return np.array(_UPRIGHT[axis[1]], dtype=float) if axis else None
+
+
 def left_out(names: list[str]) -> str:
-    lacking = not _COLLADA and any(name.lower().endswith(".dae") for name in names)
-    remedy = " Collada needs `pip install pycollada`." if lacking else ""
-    return f"Left out meshes, missing or unreadable: {listed(names)}.{remedy}"
+    return f"Left out meshes, missing or unreadable: {listed(names)}."
 
 
 def simplify(vertices: Array, faces: Array, cell: float) -> tuple[Array, Array]:

@@ -21,12 +21,16 @@ _HEADINGS = {
 def print_notes(notes: Notes) -> None:
     for key, heading in _HEADINGS.items():
         if lines := getattr(notes, key):
-            print(f"{heading}:")
-        for line in lines:
-            print(textwrap.fill(line, 100, initial_indent="  - ", subsequent_indent="    "))
+            _print_list(heading, lines)
 
 
-def print_report(report: Feasibility) -> None:
+def _print_list(heading: str, lines: list[str]) -> None:
+    print(f"{heading}:")
+    for line in lines:
+        print(textwrap.fill(line, 100, initial_indent="  - ", subsequent_indent="    "))
+
+
+def print_report(report: Feasibility, guesses: list[str]) -> None:
     table = Table(title="Needed / available, in the hardest walk", box=box.SIMPLE_HEAD, padding=0)
     table.add_column("Joint", overflow="fold")
     for heading in ("Angle, rad", "Range", "Speed, rad/s", "Torque, N·m"):
@@ -47,6 +51,8 @@ def print_report(report: Feasibility) -> None:
     for problem in report.problems:
         print(problem)
     print_verdict(report)
+    if guesses:
+        _print_list("That rests on values that are guessed or in doubt", guesses)
 
 
 def print_verdict(report: Feasibility) -> None:
@@ -57,7 +63,7 @@ def print_verdict(report: Feasibility) -> None:
         print(
             f"Within range at {tried}, but training is unlikely to make it walk.\n"
             f"Far too weak: {listed(weak)}.\n"
-            "Check `peak_torque`, `max_torque` and the links' masses."
+            "Check `peak_torque`, `max_torque` and the links' masses, or import with --servo."
         )
     elif report.trainable:
         print(

@@ -29,6 +29,7 @@ class Shape:
     visible: bool = False
     solid: bool = False
     friction: float | None = None
+    upright: Array | None = None  # turns the up axis that its file declares to z
 
     def points(self) -> Array:
         """Points that outline it. Those of a ball include its ends along the world's axes."""

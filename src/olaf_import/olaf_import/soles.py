@@ -10,10 +10,13 @@ from olaf_import.shapes import Shape, outline, pose_of, turning
 from olaf_import.tree import Tree
 
 # As shares of the leg's length.
-_SQUASH = 0.008  # what is this near the floor bears weight
+_SQUASH = 0.008  # what is this near the floor touches it
+_PAD = 0.045  # what is this near the floor is the pad
 _SMALLEST = np.array([0.05, 0.025])  # half length and half width
 _GUESSED = np.array([0.2, 0.1])
 _THICKEST = 0.12
+
+_THICKEST_PAD = 0.012  # m
 _UP = np.eye(3)[2]
 
 
@@ -25,7 +28,8 @@ def fit_sole(tree: Tree, leg: Chain, notes: Notes) -> Shape:
     if shapes:
         points = outline(shapes)
         axes = _sole_axes(points, _posed_up(leg), _SQUASH * length)
-        low, high = _patch(points @ axes, _SQUASH * length)
+        # A pad's rounded rim bears weight too, as the pad gives and as he rolls on it.
+        low, high = _patch(points @ axes, min(_PAD * length, _THICKEST_PAD))
         half, thickness = (high - low)[:2] / 2, np.ptp(points @ axes[:, 2])
         bottom = axes @ np.append((low + high)[:2] / 2, low[2])
         if half[1] > 1.5 * half[0]:

@@ -1,6 +1,7 @@
 """A model file of either kind, read into a tree."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -9,24 +10,24 @@ from olaf_core.files import read_text
 from olaf_import.from_mjcf import read_mjcf
 from olaf_import.from_urdf import read_urdf
 from olaf_import.notes import Notes
+from olaf_import.templates import expand, is_template
 from olaf_import.tree import Tree
 
 MAX_BYTES = 10_000_000
 
 
-def read_source(path: Path, notes: Notes) -> Tree:
-    """The contents decide the kind, whatever the file is called."""
+def read_source(path: Path, notes: Notes, arguments: Mapping[str, str] | None = None) -> Tree:
+    """The contents decide the kind, whatever the file is called. `arguments` are a xacro's."""
     # The text is decoded already, so a declared encoding would mislead the parser.
     text = re.sub(r"^\s*<\?xml[^>]*\?>", "", read_text(path, MAX_BYTES))
     try:
         bare = _without_comments(text)
-        if re.search(r"<xacro:|=\s*[\"'][^\"'<>]*\$\{", bare):
-            raise OlafError(
-                f"is a xacro template; expand it with `xacro {path.name} > robot.urdf`"
-                " (pip install xacro), and import robot.urdf"
-            )
         if "<!ENTITY" in bare:
             raise OlafError("declares XML entities; write their values out")
+        if is_template(bare):
+            text = bare = _without_comments(expand(bare, path, arguments or {}))
+            if len(text) > MAX_BYTES:
+                raise OlafError(f"expands to more than the limit of {MAX_BYTES:,} bytes")
         if re.search(r"<mujoco[\s/>]", bare) and not re.search(r"<robot[\s>]", bare):
             return read_mjcf(path, text, notes)  # MuJoCo takes XML that a strict parser would not
         root = _parse(bare)

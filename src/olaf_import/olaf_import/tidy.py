@@ -1,11 +1,13 @@
 """Mending what exporters leave: loose frames, meshes in millimetres, missing mass."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from olaf_core.errors import OlafError
 from olaf_import.notes import Notes, listed
-from olaf_import.shapes import bounding_box, outline
-from olaf_import.tree import NO_MASS, Tree
+from olaf_import.shapes import Shape, bounding_box, outline
+from olaf_import.tree import NO_MASS, Link, Tree
 
 MAX_JOINTS = 100  # that are driven
 MAX_SIZE = 5.0  # m, across a robot's joints
@@ -54,9 +56,50 @@ def mend_units(tree: Tree, notes: Notes) -> None:
                 scaled.append(link.name)
     if scaled:
         notes.guessed.append(f"Meshes are in millimetres, on {listed(scaled)}.")
-    if degrees := [j for j in tree.joints if j.range and 4 * np.pi < np.abs(j.range).max() <= 360]:
+    _mend_up_axes(tree, size, notes)
+
+
+def mend_degrees(tree: Tree, notes: Notes) -> None:
+    """A range of over two turns is in degrees. If most are, so are all beyond half a turn."""
+    ends = [(j, float(np.abs(j.range).max())) for j in tree.joints if j.range]
+    pinions = {joint.follows.leader for joint in tree.joints if joint.follows}  # may turn and turn
+    most = 2 * sum(end > 4 * np.pi for _, end in ends) > len(ends)
+    degrees = [joint for joint, end in ends if (3.2 if most else 4 * np.pi) < end <= 360]
+    degrees = [joint for joint in degrees if most or joint.name not in pinions]
+    for joint in degrees:
+        lower, upper = np.radians(joint.range or ()).tolist()
+        joint.range = lower, upper
+    if degrees:
         names = listed(joint.name for joint in degrees)
-        notes.unknown.append(f"Ranges span several turns, as if they were in degrees: {names}.")
+        notes.changed.append(f"Converted ranges from degrees, as they span many turns: {names}.")
+
+
+def _mend_up_axes(tree: Tree, size: float, notes: Notes) -> None:
+    """RViz ignores a Collada file's up axis, and others obey it. The links say which was meant."""
+    tilted = [(k, s) for k in tree.links.values() for s in k.shapes if s.upright is not None]
+    if not tilted:
+        return
+    turned = [
+        replace(s, vertices=s.vertices @ s.upright.T) for _, s in tilted if s.upright is not None
+    ]
+    as_drawn = sum(_misfit(link, shape) for link, shape in tilted)
+    as_turned = sum(_misfit(link, shape) for (link, _), shape in zip(tilted, turned, strict=True))
+    names = listed(link.name for link, _ in tilted)
+    if as_drawn + 0.002 * size * len(tilted) < 0.7 * as_turned:
+        notes.guessed.append(f"Ignored Collada's up axis, since the meshes fit as drawn: {names}.")
+        return
+    for (_, shape), upright in zip(tilted, turned, strict=True):
+        shape.vertices = upright.vertices
+    notes.changed.append(f"Turned Collada meshes from their own up axis to z, on {names}.")
+
+
+def _misfit(link: Link, shape: Shape) -> float:
+    """m between a mesh and the link's other shapes, or else its centre of mass."""
+    points, others = shape.points(), outline([s for s in link.shapes if s.upright is None])
+    box = np.array([points.min(0), points.max(0)])
+    if len(others):
+        return float(np.linalg.norm(box - [others.min(0), others.max(0)]))
+    return float(np.linalg.norm(box.mean(0) - link.centre))
 
 
 def mend_inertias(tree: Tree, notes: Notes) -> None:

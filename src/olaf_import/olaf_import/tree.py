@@ -5,6 +5,7 @@ then changes no coordinates.
 """
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -44,6 +45,14 @@ class SourceActuator:
     armature: float | None = None
 
 
+class Mimic(NamedTuple):
+    """A joint's angle is `offset` + `factor` × the angle of `leader`."""
+
+    leader: str
+    factor: float
+    offset: float  # rad
+
+
 @dataclass
 class SourceJoint:
     name: str
@@ -57,6 +66,8 @@ class SourceJoint:
     driven: bool = True
     coupling: str = ""  # what ties it to other joints, in words
     home: float | None = None  # rad, from a keyframe
+    follows: Mimic | None = None
+    ratio: float = 1.0  # turns of its motor for one of its own
 
     def motion(self, angle: float) -> Array:
         """The transform that carries its child from zero to `angle`."""

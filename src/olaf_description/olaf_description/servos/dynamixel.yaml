@@ -95,7 +95,7 @@ servos:
   XL330-M288:
     protocol: dynamixel
     source: BAM, at 5 V
-    aliases: [XL330, XL330-M288-T]
+    aliases: [XL330, XL330-M288-T, XL330-5V, XL330-M288-5V]
     voltage: 5
     actuator: {peak_torque: 0.481, corner_speed: 0.01, top_speed: 12.9, static_friction: 0.013, viscous_friction: 0.0037, backlash: [0.002, 0.009], armature: 0.0018}
     rated_torque: 0.22
@@ -114,6 +114,18 @@ servos:
     sets_voltage: true
     estimated: [backlash, rated_torque]
     driver: {number: 1200, p_scale: 256, current_step: 0.001, current_limit: 1750, stall_current: 1.49}
+  XL330-M288-7.4V:  # beyond the manual's 6 V, for robots that are built so, such as the microduck
+    protocol: dynamixel
+    source: BAM, which identified it at 7.5 V; ROBOTIS allows 6 V
+    aliases: [XL330-7.4V]
+    voltage: 7.4
+    cells: 2
+    actuator: {peak_torque: 0.712, corner_speed: 0.01, top_speed: 19.1, static_friction: 0.013, viscous_friction: 0.0037, backlash: [0.002, 0.009], armature: 0.0018}
+    rated_torque: 0.22
+    cut_off: 70
+    sets_voltage: true
+    estimated: [backlash, rated_torque]
+    driver: {number: 1200, p_scale: 256, current_step: 0.001, current_limit: 1750, stall_current: 1.84, over_voltage: true}
   XL330-M077:
     protocol: dynamixel
     source: Manual; friction and armature scaled from the XL330-M288's by the gearing
