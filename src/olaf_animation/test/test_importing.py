@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from olaf_animation.authoring.bvh import read_bvh
 from olaf_animation.authoring.importing import import_bvh
+from olaf_animation.authoring.scaling import REACH
 from olaf_animation.channels import Channels
 from olaf_animation.check import check_clip
 from olaf_animation.curves import sample
@@ -110,7 +111,7 @@ def test_a_map_sets_rest_frame_gain_and_offset(load):
     entry = "{bone: neck, channels: neck_yaw, gain: 2, offset: {neck_yaw: 0.1}}"
     imported = load(capture(facing=1.0), f"rest_frame: 25\nbones: [{entry}]")
     keys = imported.clip.channels["neck_yaw"]
-    assert keys[-1].value == 0.1 and keys[0].value == -0.8
+    assert keys[-1].value == 0.1 and keys[0].value == -0.8 * REACH
     assert "neck_yaw at 0 s: -0.89" in str(imported.limited[0])
 
 
@@ -146,7 +147,8 @@ def test_a_broken_file_is_explained(load, old, new, message):
         ("bones: [{bone: Hed, channels: jaw}]", "unknown bone 'Hed'.*Upper Arm.L"),
         ("bones: [{bone: Head, channels: jaws}]", "unknown channel 'jaws'"),
         ("bones: [{bone: Head, channels: [jaw, eyelid]}]", "not at right angles"),
-        ("bones: [{bone: Hips, channels: torso_yaw}]", "give --up"),
+        ("feet: [Hips, Paw]", "feet: unknown bone 'Paw'"),
+        ("rest_frame: 26\nbones: [{bone: Head, channels: jaw}]", "past the last, 25"),
         ("up: z\nforward: -Z\nbones: [{bone: Head, channels: jaw}]", "one of x, y, -x, -y"),
         ("bones: [{bone: Upper Arm.R, channels: jaw, gain: 0}]\nup: z", "move none"),
     ],

@@ -124,7 +124,7 @@ class Actor:
         low = [foot for _, foot in parts.legs] or [parts.hips]
         high = [parts.head] if parts.head else [bone for bone in parts.arms if bone]
         if not high or high == low:
-            high = (parts.chest or parts.hips).descendants()
+            high = [(parts.chest or parts.hips).far_end()]
         rest = [np.mean([bone.rest for bone in bones], axis=0) for bones in (high, low)]
         posed = [np.mean([self.capture.pose(b)[0] for b in bones], axis=0) for bones in (high, low)]
         return rest[0] - rest[1], _unit(posed[0] - posed[1])

@@ -9,8 +9,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-import numpy as np
-
 from olaf_animation.authoring.bone_map import only_bone, plain
 from olaf_animation.authoring.bvh import Bone
 
@@ -137,5 +135,4 @@ def _hand(arm: Bone | None, named: Bone | None) -> Bone | None:
     """The one that is named so, or else the arm's farthest end."""
     if not arm or (named and arm in named.lineage()[:-1]):
         return arm and named
-    start = arm.rest
-    return max(arm.descendants(), key=lambda bone: float(np.linalg.norm(bone.rest - start)))
+    return arm.far_end()

@@ -47,6 +47,11 @@ class Bone:
             bones += bone.children
         return bones
 
+    def far_end(self) -> "Bone":
+        """Of this bone and those below it, the one that is farthest from it at rest."""
+        start = self.rest
+        return max(self.descendants(), key=lambda bone: float(np.linalg.norm(bone.rest - start)))
+
     @property
     def rest(self) -> Array:
         """Where it starts when nothing is posed."""
@@ -62,13 +67,13 @@ class Capture:
 
     def pose(self, bone: Bone) -> tuple[Array, Array]:
         """A bone's position, and its rotation from rest, in the file's axes: a row a frame."""
-        position, rotation = np.zeros(3), np.tile(np.eye(3), (len(self.frames), 1, 1))
-        for link in bone.lineage():
-            if link not in self._poses:
+        if bone not in self._poses:
+            position, rotation = np.zeros(3), np.eye(3)
+            for link in bone.lineage():
                 shift, turn = self.local_pose(link)
-                self._poses[link] = position + rotations.rotate(rotation, shift), rotation @ turn
-            position, rotation = self._poses[link]
-        return position, rotation
+                position, rotation = position + rotations.rotate(rotation, shift), rotation @ turn
+            self._poses[bone] = position, rotation
+        return self._poses[bone]
 
     def local_pose(self, bone: Bone) -> tuple[Array, Array]:
         """The same, against its parent."""
