@@ -12,11 +12,11 @@ clips:
             look puzzled, act confused, look interested, inspect something, wonder, think, ponder,
             take a closer look, look thoughtful, show curiosity]
   dance: [dances, dancing, do a dance, do a little dance, sway, sway from side to side, boogie,
-          groove, bust a move, wiggle, dance to the music, show your dance moves, rock to and fro]
+          groove, bust a move, wiggle, dance to the music, show your dance moves]
   hug: [hugs, give a hug, give me a warm hug, offer a hug, ask for a hug, embrace, cuddle,
         open your arms, spread your arms wide, hug yourself, open your arms for a hug]
   laugh: [laughs, laughing, giggle, chuckle, laugh out loud, burst out laughing, have a good laugh,
-          crack up, find it funny, laugh at a joke, smile, grin, throw your head back, be amused]
+          crack up, find it funny, chortle, snicker, laugh at a joke, smile, grin, throw your head back, be amused]
   look_around: [looks around, looking around, look about, glance around, look both ways,
                 scan the room, search the area, check your surroundings, survey the scene,
                 look from side to side, have a look around, look for someone, see if anyone is there,
@@ -44,6 +44,8 @@ clips:
           throw a tantrum, look annoyed, show frustration]
   tiptoe_peek: [peek, take a peek, stand on tiptoe, rise on your toes, get on your tiptoes,
                 peek over something, peek on tiptoe, peep, sneak a peek, crane to see over the crowd]
+  hop: [hops, hopping, jump, jumps, jumping, jump for joy, jump up and down, do a little jump,
+        jump on the spot, hop in place, leap into the air]
   kick: [kicks, kicking, do a kick, kick your leg, kick with your foot, give a kick, kick the air,
          swing your leg]
 

@@ -22,6 +22,7 @@ PAUSE, GLANCE = 2.0, 1.5  # s, where the text gives none
 PACES = {SLOWLY: 0.6, QUICKLY: 1.35}
 WALK, TURN, LOOK, WAIT, SAY = (Meaning("move", m) for m in ("walk", "turn", "look", "wait", "say"))
 
+_SURELY = 0.7  # the likeness at which a walk is taken in place of a likelier clip
 _PLACE = re.compile(
     r"\b(?:to|towards?|into|onto|through|under|over|behind|past|around|until) (?:the|a|an|that|my) "
     r"(?!stage|room|spot|side|floor|music|beat)(\w+)"
@@ -41,13 +42,14 @@ class Actions:
         best, measures = matches[0], details.measures
         if best.meaning.kind == "cannot" or best.likeness < LEAST_LIKENESS:
             raise Impossible("")
-        if self._vocabulary.rules_out(text, best.meaning):
+        if self._vocabulary.rules_out(text, details.action, best.meaning):
             raise Impossible("")
         if best.meaning.kind == "clip" and measures.keys() & {"angle", "distance", "steps"}:
             # "Spin 90 degrees" is a turn. A clip goes where it was made to go.
-            move = TURN if "angle" in measures else WALK
-            near = (m for m in matches if m.meaning == move or m.meaning.kind == "gait")
-            if (best := next(near)).likeness < LEAST_LIKENESS:
+            if "angle" in measures and self.variants.turns(best.meaning.name):
+                return replace(best, meaning=TURN)
+            best = next(m for m in matches if m.meaning in (WALK, TURN) or m.meaning.kind == "gait")
+            if best.likeness < _SURELY:
                 raise Impossible("a clip cannot be given a distance or an angle")
         return best
 
@@ -140,6 +142,8 @@ class Actions:
         variants, notes, extra = self.variants, "", {}
         sides, has = sorted(details.ways & {LEFT, RIGHT}), variants.side(name)
         if len(sides) == 1 and has is None:
+            if {"arm", "hand", "foot", "leg", "eye"} & set(details.action.split()):
+                raise Impossible(f"no clip does that with only the {sides[0]} side")
             extra = self.gaze(0.9 if sides == [LEFT] else -0.9, 0, variants.clip(name).duration)
             notes = f", looking {sides[0]}"
         elif len(sides) == 1 and sides != [has]:

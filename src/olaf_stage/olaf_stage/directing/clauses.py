@@ -31,10 +31,12 @@ class Clause:
 # An apostrophe has a letter on both sides, and a quotation mark does not.
 _QUOTED = re.compile(r"[\"“„«]([^\"“”»]*)[\"”“»]|(?<!\w)['‘`](.+?)['’`](?!\w)", re.S)
 _UNQUOTED = re.compile(
-    r"\b(say|says|saying|shout|shouts|shouting|yell|whisper|exclaim|announce)\b[:,]? +"
-    r"(?!(?:\S+ ){0,3}§|(?:nothing|anything|a word|it|that again|and|then|while|with|\w+ly)\b)"
-    r"(.+?)(?=,? (?:then|while|whilst|twice|to the|with (?:a|your|his)|and|as you|as he|before"
-    r"|after|\w+ times)\b|[;\n]|[.!?](?:\s|$)|,(?! [A-ZI])|$)",
+    r"\b(say|says|saying|shout|shouts|shouting|yell|whisper|exclaim|announce)\b[:,]? ++"
+    r"(?!(?:(?:to|the|out)(?: +\w+){1,2}\W+)?§)"
+    r"(?!(?:nothing|anything|a word|it|that again|and|then|while|with|\w+ly)\b)"
+    r"(.+?)(?=,? (?:then|while|whilst|twice|with (?:a|your|his)|and|as you|as he|before|after"
+    r"|to (?:the )?(?:audience|crowd|kids|children|guests|everyone)|at the same time"
+    r"|\w+ times)\b|[;\n]|[.!?](?:\s|$)|,(?! [A-ZI])|$)",
     re.I,
 )
 _IDIOMS = {
@@ -45,6 +47,9 @@ _IDIOMS = {
     r"\bas (?:if|though)\b|\bas (?=an? )": "like ",
     r"\b(?:when|once|after) (?:you're |you are |he's |he is |that's |that is )?"
     r"(?:done|finished|there|you get there|you arrive|he arrives)\b": ", then",
+    r"\b(?:make|take|hang)s? a (left|right)\b(?! (?!and|then)\w)": r"turn \1",
+    r"\b(?:do )?anything (?:but|except)\b": "not",
+    r"\bdiagonally (\w+) and\b": r"\1",
     r"\bback(?:wards?)? and forth\b": "to and fro",
     r"\b(to|up|a?round|ladies|boys|nice) and (fro|down|a?round|gentlemen|girls|slow)\b": r"\1 & \2",
     r"\b(\w+ly),? (?:and|but) (\w+ly)\b": r"\1 \2",

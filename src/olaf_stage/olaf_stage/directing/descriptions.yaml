@@ -7,7 +7,7 @@ moves:
          saunter, approach, walk normally, walk in a line, shuffle, sidestep, step sideways,
          walk sideways, move aside, strafe, scoot, slide over, shift, retreat, reverse, back away,
          step away, walk away, move over, hurry, wander, edge, trudge, plod, go for a walk,
-         walk across the stage]
+         walk across the stage, pace]
   walk_in_place: [march in place, walk on the spot, step in place, march on the spot, walk in place,
                   mark time]
   turn: [turn, turns, turning, turn around, turn round, rotate, pivot, swivel, face, make a turn,
@@ -30,20 +30,21 @@ moves:
          hold the pose, rest, take a break, remain motionless, idle, come to a stop, stay,
          stand in place, say nothing, be quiet]
   say: [say, speak, tell them, say the words, introduce yourself, announce, read the line, go]
-  repeat: [repeat, repeat that, do it, do that, do the same, do this, same]
-  repeat_all: [repeat everything, do it all, do the whole thing, repeat the whole sequence,
+  repeat: [repeat that, do it, do that, do the same, do this, same]
+  repeat_all: [repeat, repeat everything, do it all, do the whole thing, repeat the whole sequence,
                repeat all of that, loop the routine]
 
 clips:
   "yes": [nod, nods, nodding, nod your head, nod yes, agree, nod in agreement, give a nod,
           show that you agree, signal yes, approve, bob your head up and down, answer yes]
   "no": [shake your head, shaking your head, shake your head no, disagree, refuse, decline,
-         show disapproval, signal no, deny it, reject the idea, head shake, answer no]
+         show disapproval, signal no, deny it, reject the idea, show disagreement, head shake, answer no]
 
 # Each line is one thing that a walking character cannot do. A word or phrase of it in a clause has
-# that clause refused. The line is passed over for a character who has a clip or gait for it.
+# that clause refused. It is passed over for one who has a clip or gait for its first phrase.
 cannot:
-  - [jump, leap, hop, vault, pounce, jumping jacks]
+  - [jump, leap, hop]
+  - [jump over, leap over, hop over, jump off, jump onto, vault, pounce, jumping jacks]
   - [run, sprint, jog, dash, race, gallop]
   - [fly, hover, float, levitate, soar, take off, teleport]
   - [swim, dive, surf, paddle]
@@ -55,7 +56,7 @@ cannot:
   - [lie, lay, fall over, fall down, collapse, faint, play dead, trip]
   - [kneel, knees, squat, crouch, duck]
   - [crawl, all fours, slither]
-  - [climb, stairs, ladder, wall, ceiling fan, tree, rope]
+  - [climb, stairs, ladder, wall, on the ceiling, tree, rope]
   - [on 1 leg, on 1 foot, balance on]
   - [skate, ski, sled, ride, drive, bike, bicycle, car, horse, skateboard]
   - [pick up, grab, carry, fetch, bring, lift the, hold the, hold a, hand me, give me the, put the]

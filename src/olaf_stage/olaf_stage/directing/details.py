@@ -55,7 +55,8 @@ _PACES = {
 }
 _NO_ADVERB = r"belly|family|silly|jolly|jelly|lolly|butterfly|reply|apply|wobbly|trolly"
 _FILLERS = re.compile(
-    r"\b(?:please|kindly|now|just|only|simply|really|very|exactly|about(?= \d)|approximately"
+    r"\b(?:please|kindly|now|just|only|simply|diagonally|really|very|exactly|about(?= \d)"
+    r"|approximately"
     r"|roughly|(?:can|could|would|will) you|i(?:'d| would)? (?:like|want|need) (?:you|him|\w+) to"
     r"|(?:make|have|let|get) him(?: to)?|let'?s|(?:you|he) (?:should|must|will|can|needs? to)"
     r"|(?:start|begin|finish|end)(?:e?s)?(?: off| up| it| the show)? (?:by|with)"

@@ -19,18 +19,18 @@ class Encoder:
     """`model` is a name on the hub, or a folder with `tokenizer.json` and `model.onnx`."""
 
     def __init__(self, model: str = MODEL) -> None:
-        from tokenizers import Tokenizer
+        from tokenizers import Padding, Tokenizer, Truncation
 
         tokenizer, network = _files(model)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # the phrases are too short to gain from more
         try:
-            self._tokenizer = Tokenizer.from_file(str(tokenizer))
+            words = Tokenizer.from_file(tokenizer)
+            words.padding, words.truncation = Padding(), Truncation(_MOST_TOKENS)
+            self._tokenizer = words.compile()
             self._session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
         except Exception as error:  # both libraries raise bare exceptions
             raise OlafError(f"{model}: not a sentence encoder: {error}") from None
-        self._tokenizer.enable_truncation(_MOST_TOKENS)
-        self._tokenizer.enable_padding()
 
     def __call__(self, texts: Sequence[str]) -> Array:
         """A unit vector for each text: the mean of its tokens' vectors."""

@@ -22,8 +22,11 @@ from olaf_stage.directing.walks import walk_cue
 LONGEST_TEXT = 4000  # characters
 
 _REPEAT, _REPEAT_ALL = Meaning("move", "repeat"), Meaning("move", "repeat_all")
+_GO_BACK = r"(?:walk|go|goe|come|head)s? back(?: again)?"  # and not backwards
 # What is left of a clause that only gives another direction: "then with your right hand".
-_NO_ACTION = re.compile(r"(?:(?:your|the|a|other|1|way|arm|hand|foot|leg|side|do|it)\b ?)*")
+_NO_ACTION = re.compile(
+    r"(?:(?:your|the|a|other|1|way|arm|hand|foot|leg|side|do|it|use|with)\b ?)*"
+)
 
 
 @dataclass
@@ -33,6 +36,7 @@ class Phrase:
     match: Match | None = None
     action: Action | None = None  # None if it is left out or refused
     refusal: str = ""
+    omitted: str = "left out"  # the reading, if it has neither an action nor a refusal
 
     @property
     def text(self) -> str:
@@ -44,7 +48,7 @@ class Phrase:
     @property
     def reading(self) -> str:
         if self.refusal or not self.action:
-            return self.refusal or "left out"
+            return self.refusal or self.omitted
         return "at the same time, " * (self.clause.link is Link.WHILE) + self.action.reading
 
 
@@ -125,14 +129,20 @@ class Reader:
         if not details.action:
             phrase.action = self._repeat(done[-1:], details)
             return
-        phrase.match = match = actions.match(clause.text, details)
+        match = actions.match(clause.text, details)
+        walked = any("gait" in cue for each in done if each.action for cue in each.action.cues)
+        if walked and not details.measures and re.fullmatch(_GO_BACK, clause.text):
+            match = replace(match, meaning=Meaning("move", "return"))
+        phrase.match = match
         if match.meaning in (_REPEAT, _REPEAT_ALL):
             phrase.action = self._repeat(
                 done if match.meaning == _REPEAT_ALL else done[-1:], details
             )
         elif clause.line and match.meaning == SAY:
             phrase.action = Action(f'say "{clause.line}"', [{"say": clause.line}])
-        elif not (done and _continues(phrase, done[-1])):
+        elif done and _continues(phrase, done[-1]):
+            phrase.omitted = "part of the same"
+        else:
             phrase.action = action = actions.action(match, details)
             if clause.line and action.cues:
                 action.cues[0]["say"] = clause.line

@@ -38,12 +38,16 @@ class Variants:
             self._library.fit(self.made[new])
         return new
 
+    def turns(self, name: str) -> str | None:
+        """The way that a clip turns him round, if it does."""
+        turn = [0, *(step.turn for step in self.clip(name).steps if step.turn is not None)][-1]
+        return LEFT if turn > _TURNED else RIGHT if turn < -_TURNED else None
+
     def side(self, name: str) -> str | None:
         """The way that a clip turns him, or else the side whose foot or arm moves far more."""
         clip = self.clip(name)
-        turns = [step.turn for step in clip.steps if step.turn is not None]
-        if turns and abs(turns[-1]) > _TURNED:
-            return LEFT if turns[-1] > 0 else RIGHT
+        if way := self.turns(name):
+            return way
         feet = [sum(s.until - s.at for s in clip.steps if s.foot == f) for f in (LEFT, RIGHT)]
         travel = {
             channel.lower(): np.abs(np.diff(sample(keys, clip.times))).sum()

@@ -27,13 +27,17 @@ from olaf_stage.directing.details import (
 from olaf_stage.directing.numbers import with_digits
 
 FILE = "descriptions.yaml"
-LEAST_LIKENESS = 0.48  # the cosine below which nothing is taken to be meant
+LEAST_LIKENESS = 0.55  # the cosine below which nothing is taken to be meant
 
 _CONTAINED = 0.6  # the least likeness to a clip's description that has every word of the phrase
+_WORDY = 0.08  # added for a description of six words or more, which no short phrase comes as near
 _SAME = 0.85  # the cosine above which two descriptions say the same
 # Added to the cosine for each direction or adverb of a description, as the phrase has it too, lacks
 # it, or has its opposite.
 _SHARED, _LACKED, _OPPOSED = 0.03, -0.06, -0.3
+
+# In stems: a clause that is only a verb and its object.
+_OBJECT = re.compile(r"^ (\w+) (an?|the|your) (\w+(?: \w+)?) $")
 
 Kind = Literal["move", "clip", "gait", "sound", "cannot"]
 Phrases = Annotated[list[Annotated[Text, Field(max_length=300)]], Field(max_length=200)]
@@ -91,11 +95,10 @@ class Vocabulary:
         # What he has a clip or a gait for is no longer impossible.
         kinds = np.array([meaning.kind for meaning, _ in entries])
         alike = (vectors @ vectors[np.isin(kinds, ("clip", "gait"))].T).max(1) > _SAME
-        names = {_stem(w) for m, _ in entries if m.kind == "clip" for w in m.name.split("_")}
         possible = {
             meaning
             for (meaning, details), same in zip(entries, alike, strict=True)
-            if meaning.kind == "cannot" and (same or _stem(details.action) in names)
+            if meaning.kind == "cannot" and same and details.action == meaning.name
         }
         kept = [meaning not in possible for meaning, _ in entries]
         self._entries = [entry for entry, keep in zip(entries, kept, strict=True) if keep]
@@ -104,6 +107,9 @@ class Vocabulary:
         for meaning, text in phrases:
             if meaning not in possible:
                 self._stems.setdefault(meaning, []).append(_stems(text))
+        self._known = "".join(
+            "".join(stems) for meaning, stems in self._stems.items() if meaning.kind != "cannot"
+        )
 
     def details(self, text: str) -> Details:
         """Of a clause, in which the character's own name means nothing."""
@@ -118,6 +124,8 @@ class Vocabulary:
         for (meaning, described), cosine in zip(self._entries, cosines.tolist(), strict=True):
             if meaning.kind == "clip" and words and words <= set(_stems(described.action).split()):
                 cosine = max(cosine, _CONTAINED)
+            elif meaning.kind == "clip" and len(described.action.split()) > 5:
+                cosine += _WORDY
             for word in described.ways | described.adverbs:
                 opposed = OPPOSITE.get(word) in has
                 cosine += _SHARED if word in has else _OPPOSED if opposed else _LACKED
@@ -125,11 +133,24 @@ class Vocabulary:
                 best[meaning] = Match(meaning, cosine, described)
         return sorted(best.values(), key=lambda match: -round(match.likeness, 4))
 
-    def rules_out(self, text: str, meaning: Meaning) -> bool:
-        """Whether the text has words for something impossible, which `meaning` is not told in."""
+    def rules_out(self, text: str, action: str, meaning: Meaning) -> bool:
+        """Whether the text has words that the descriptions of `meaning` cannot account for.
+
+        An encoder finds "wave a flag" and "walk the dog" near their verbs. So a text is ruled out
+        by the words of anything impossible, and by an object that no description mentions.
+        """
         stems, own = _stems(text), "".join(self._stems[meaning])
         never = (s for each, all in self._stems.items() if each.kind == "cannot" for s in all)
-        return any(words in stems and words not in own for words in never)
+        if any(words in stems and words not in own for words in never):
+            return True
+        for verb, article, thing in _OBJECT.findall(_stems(action)):
+            foreign = not any(f" {word} " in self._known for word in thing.split())
+            # "Scan the horizon" is as good as "scan the room", but his own parts are all known.
+            if foreign and (
+                article == "your" or (f" {verb} " in own and f" {verb} {article} " not in own)
+            ):
+                return True
+        return False
 
     def _phrases(
         self, character: Character, library: Library, files: list[Descriptions]

@@ -58,6 +58,7 @@ class Walks:
         if not 0 < distance <= LONGEST:
             raise Impossible(f"a walk is above 0 and at most {LONGEST:g} m")
         reading = f"walk {distance:.3g} m {' and '.join(ways)}"
+        reading += f" (steps: {steps:g})" if steps else ""
         action = _timed(reading, speed * way, distance / speed)
         if self._plain and way[0] == 1:
             action.cues = [_mark(distance, 0.0)]
