@@ -7,6 +7,7 @@
   <license>Apache-2.0</license>
 
   <exec_depend>olaf_core</exec_depend>
+  <exec_depend>olaf_description</exec_depend>
   <exec_depend>olaf_motion</exec_depend>
   <exec_depend>olaf_msgs</exec_depend>
   <exec_depend>olaf_ros</exec_depend>

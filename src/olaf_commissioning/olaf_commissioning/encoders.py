@@ -7,8 +7,11 @@ from statistics import median
 from olaf_commissioning.ports import open_port
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
+from olaf_hardware.bus_spec import bus_spec
+from olaf_hardware.calibration import Calibration
 from olaf_hardware.clock import SECOND, Clock
-from olaf_hardware.protocol import Bus, Motor, Reading
+from olaf_hardware.gears import open_at_joints
+from olaf_hardware.protocol import Bus, Reading
 from olaf_hardware.wiring import WiredBus, Wiring
 
 _ENOUGH = 3  # readings, whose median hides jitter
@@ -68,10 +71,8 @@ def open_encoders(
     with ExitStack() as opened:
         buses = []
         for name in dict.fromkeys(wiring.bus_of(joint).name for joint in joints):
-            wired, motors = wiring.buses[name], []
+            wired = wiring.buses[name]
             port = opened.enter_context(open_port(wired.port, wired.baud, clock, wired.protocol))
-            for each in wired.actuators:
-                joint = character.file.joints[each.joint]
-                motors.append(Motor(each.id, each.model, joint.max_torque, joint.kd))
-            buses.append((wired, wired.protocol.open_bus(port, motors)))
+            spec = bus_spec(character, wired, Calibration(joints={}))
+            buses.append((wired, open_at_joints(wired.protocol, port, spec)))
         yield Encoders(buses, joints)

@@ -147,7 +147,7 @@ def test_a_pose_that_is_still_moving_is_asked_for_again(robot, calibrate):
 
 def test_directions_that_are_known_are_not_asked_for(robot, calibrate):
     olaf = robot()
-    other_way = -olaf.bench.mounts["jaw"].direction
+    other_way = -olaf.bench.calibration.joints["jaw"].direction
     olaf.rewire(lambda w: w["buses"]["show"]["actuators"]["jaw"].update(direction=other_way))
     result = calibrate(olaf, "jaw", "eyelid", "--keep-directions", mishaps={2: ctrl_c})
     assert (result.status, wrong(olaf)) == (0, ["jaw"])

@@ -12,6 +12,7 @@ from olaf_hardware.bus_loop import BusLoop
 from olaf_hardware.bus_messages import STEP, BusSpec, Ended, receive, send
 from olaf_hardware.clock import SECOND
 from olaf_hardware.emulation.stepped_clock import open_clock
+from olaf_hardware.gears import open_at_joints
 from olaf_hardware.guardian import Brake, Guardian
 from olaf_hardware.protocol import load_protocol
 
@@ -22,7 +23,7 @@ class BusProgram:
         self._clock = open_clock(clock_path)
         protocol = load_protocol(spec.protocol)
         self._port = protocol.open_port(spec.port, spec.baud, self._clock)
-        bus = protocol.open(self._port, spec)
+        bus = open_at_joints(protocol, self._port, spec)
         self._brake = Brake(bus.stop_frames(), protocol.reply_time, bus.busy_time())
         self._loop = BusLoop(spec, bus, protocol.sector, self._clock)
         gc.freeze()  # a full collection of what is loaded would take many cycles

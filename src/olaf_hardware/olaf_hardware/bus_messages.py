@@ -14,7 +14,7 @@ _MAX_BYTES = 65536  # of a message; a report takes about 100 for each actuator
 
 @dataclass(frozen=True)
 class Axis:
-    """One actuator, with its limits and its calibration."""
+    """One actuator, with its limits and its calibration, all as at its joint."""
 
     joint: str
     id: int
@@ -29,6 +29,7 @@ class Axis:
     reference: float = 0.0  # rad, its position in the reference pose
     angle: float | None = None  # rad that it read there; None if it is not calibrated
     encoder_settings: int | None = 0  # what `Bus.encoder_settings` gave then; None if not known
+    ratio: float = 1.0  # turns of its shaft for one of the joint
 
 
 @dataclass(frozen=True)

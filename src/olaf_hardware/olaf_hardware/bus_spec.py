@@ -37,6 +37,7 @@ def bus_spec(
             reference=zero.reference if zero else 0.0,
             angle=zero.angle if zero else None,
             encoder_settings=zero.encoder_settings if zero else None,
+            ratio=wired.ratio,
         )
         axes.append(axis)
     return BusSpec(

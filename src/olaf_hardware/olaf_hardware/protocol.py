@@ -138,9 +138,17 @@ class Protocol:
         return (open_can_port if self.can else Port)(name, baud, clock, exclusive)
 
     def open(self, port: Port, spec: BusSpec) -> Bus:
-        """The driver for the axes of `spec`, not yet prepared."""
+        """The driver for the shafts of the axes of `spec`, not yet prepared."""
         motors = [
-            Motor(a.id, a.model, a.max_torque, a.kd, a.angle, a.encoder_settings) for a in spec.axes
+            Motor(
+                axis.id,
+                axis.model,
+                axis.max_torque / axis.ratio,
+                axis.kd / axis.ratio**2,
+                axis.angle and axis.angle * axis.ratio,
+                axis.encoder_settings,
+            )
+            for axis in spec.axes
         ]
         bus = self.open_bus(port, motors)
         bus.read_only = spec.read_only

@@ -26,7 +26,7 @@ class TurnCounter:
         self.trouble = ""  # what has gone wrong since; latched
         self.errors = 0
         self.recounts = 0
-        self._sector = sector
+        self._sector = sector / axis.ratio
         self._offset = math.nan  # rad, from the directed reading to the position
         self._trusted = False  # it has been armed since its turns were counted
         self._counted: float | None = None  # the last offset; NaN once that is in doubt

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import (
@@ -19,6 +19,7 @@ from olaf_core import Array, rotations
 from olaf_core.character import Character
 from olaf_core.documents import Document, Section, read_document
 from olaf_core.errors import OlafError, unknown_name
+from olaf_description.catalogue import catalogue
 from olaf_hardware.protocol import Protocol, load_protocol
 
 WIRING_FILE = "wiring.yaml"
@@ -95,6 +96,15 @@ class WiringFile(Document):
         return {key: value for key, value in dump(self).items() if value is not None}
 
 
+class OwnFigures(NamedTuple):
+    """What an actuator brings with it, whatever the character says. All are at its joint."""
+
+    voltage: float | None  # V, rated
+    damping: float | None  # N·m·s/rad that it always has, if any
+    armature: float  # kg·m², given with `damping`
+    top_speed: float  # rad/s beyond which it does not follow a set point
+
+
 @dataclass(frozen=True)
 class WiredActuator:
     joint: str
@@ -102,6 +112,8 @@ class WiredActuator:
     model: str
     direction: Literal[1, -1] | None
     body: bool  # of a leg or the neck, and not a show function
+    ratio: float  # turns of its shaft for one of the joint
+    own: OwnFigures
 
 
 @dataclass(frozen=True)
@@ -188,6 +200,18 @@ def _check_places(file: WiringFile, character: Character) -> None:
         raise ValueError(f"buses: no actuator for {', '.join(missing)}")
 
 
+def _own_figures(protocol: Protocol, model: str, ratio: float) -> OwnFigures:
+    """A protocol's figures are those of its first model, and the catalogue has the others'."""
+    own = OwnFigures(protocol.voltage, protocol.own_damping, protocol.armature, protocol.top_speed)
+    if model != protocol.models[0] and (servo := catalogue().get(model)):
+        own = own._replace(voltage=servo.voltage)
+        if servo.own_damping:
+            motor = servo.actuator
+            own = OwnFigures(servo.voltage, servo.own_damping, motor.armature, motor.top_speed)
+    damping = own.damping and own.damping * ratio**2
+    return OwnFigures(own.voltage, damping, own.armature * ratio**2, own.top_speed / ratio)
+
+
 def _wire(name: str, entry: BusEntry, character: Character) -> WiredBus:
     try:
         protocol = load_protocol(entry.protocol)
@@ -204,8 +228,10 @@ def _wire(name: str, entry: BusEntry, character: Character) -> WiredBus:
         model = models.get((each.model or protocol.models[0]).lower())
         if model is None:
             raise ValueError(f"{place}.model: {unknown_name('model', each.model, protocol.models)}")
+        ratio, of_body = character.file.joints[joint].ratio, joint in character.body.names
+        own = _own_figures(protocol, model, ratio)
         actuators[each.id] = WiredActuator(
-            joint, each.id, model, each.direction, joint in character.body.names
+            joint, each.id, model, each.direction, of_body, ratio, own
         )
     body = any(each.body for each in actuators.values())
     rate = entry.rate or protocol.rate

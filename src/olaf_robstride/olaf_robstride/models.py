@@ -1,36 +1,53 @@
-"""What a count means on each model, from Robstride's user manuals of April 2026.
+"""The catalogue's motors, and what a count means on each."""
 
-The maker's Python sample has other ranges for the RS00, RS03, RS05 and RS06. The manuals' text
-and C samples agree with each other, and with the motors' rated speeds and torques.
-"""
+from typing import Annotated, NamedTuple
 
-from typing import NamedTuple
+from pydantic import Field, PositiveFloat
+
+from olaf_core.documents import Section
+from olaf_core.errors import OlafError
+from olaf_description.catalogue import Servo, servos_of
 
 MAX_ANGLE = 12.57  # rad either way, on every model
+
+
+class _Keys(Section):
+    """A motor's `driver` section in the catalogue."""
+
+    series: Annotated[int, Field(ge=0, le=255)]  # the second number of its firmware's version
+    speed_range: PositiveFloat  # rad/s either way, in a frame
+    torque_range: PositiveFloat  # N·m either way, in a frame
+    oldest_firmware: tuple[int, ...] = ()  # an older one is refused
 
 
 class Model(NamedTuple):
     """The ends of a frame's ranges."""
 
-    series: int  # the second number of its firmware's version
+    protocol: str
+    series: int
     speed: float  # rad/s either way
     torque: float  # N·m either way
     kp: float  # N·m/rad
     kd: float  # N·m·s/rad
-    # Before this firmware, the motor multiplied both gains by 1.4167.
-    oldest_firmware: tuple[int, ...] = ()
+    oldest_firmware: tuple[int, ...]
+
+
+def _model(name: str, servo: Servo, keys: _Keys) -> Model:
+    if not (servo.max_kp and servo.max_kd):
+        raise OlafError(f"servo {name}: give max_kp and max_kd, which end a frame's ranges")
+    ranges = keys.speed_range, keys.torque_range, servo.max_kp, servo.max_kd
+    return Model(servo.protocol, keys.series, *ranges, keys.oldest_firmware)
 
 
 MODELS = {
-    "RS02": Model(2, 44.0, 17.0, 500.0, 5.0, oldest_firmware=(0, 2, 3, 6)),
-    "RS00": Model(0, 33.0, 14.0, 500.0, 5.0),
-    "RS01": Model(1, 44.0, 17.0, 500.0, 5.0, oldest_firmware=(0, 1, 3, 4)),
-    "RS03": Model(3, 20.0, 60.0, 5000.0, 100.0),
-    "RS04": Model(4, 15.0, 120.0, 5000.0, 100.0),
-    "RS05": Model(5, 50.0, 5.5, 500.0, 5.0),
-    "RS06": Model(6, 50.0, 36.0, 5000.0, 100.0),
-    "EL05": Model(5, 50.0, 6.0, 500.0, 5.0),
+    name: _model(name, *entry)
+    for protocol in ("robstride", "robstride-rs01")
+    for name, entry in servos_of(protocol, _Keys).items()
 }
+
+
+def models_of(protocol: str) -> tuple[str, ...]:
+    return tuple(name for name, model in MODELS.items() if model.protocol == protocol)
 
 
 def models_with(firmware: tuple[int, ...]) -> list[str]:

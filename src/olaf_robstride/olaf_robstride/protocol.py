@@ -9,12 +9,12 @@ from olaf_robstride.bus import RobstrideBus
 from olaf_robstride.commissioning import renumber, scan
 from olaf_robstride.emulation.network import Network
 from olaf_robstride.frames import FACTORY_ID, IDS
-from olaf_robstride.models import MODELS
+from olaf_robstride.models import models_of
 
 ROBSTRIDE = Protocol(
     name="robstride",
     ids=IDS,
-    models=tuple(name for name in MODELS if name != "RS01"),
+    models=models_of("robstride"),
     baud=1_000_000,
     rate=200.0,
     sector=math.tau,
@@ -30,5 +30,9 @@ ROBSTRIDE = Protocol(
 )
 # The others have a second encoder at the output. This one knows only its rotor's angle.
 RS01 = replace(
-    ROBSTRIDE, name="robstride-rs01", models=("RS01",), sector=math.tau / 7.75, voltage=36.0
+    ROBSTRIDE,
+    name="robstride-rs01",
+    models=models_of("robstride-rs01"),
+    sector=math.tau / 7.75,
+    voltage=36.0,
 )

@@ -62,7 +62,7 @@ def _fault(bus: WiredBus, wired: WiredActuator, rows: list[Row]) -> Finding | No
         detail, remedy = "does not answer", "check its power, its cable and its id"
     elif not (row := by_baud.get(bus.baud)):
         detail, remedy = f"answers at {next(iter(by_baud))} baud", f"set it to {bus.baud} baud"
-    elif (model := row.get("model", wired.model)) != wired.model:
+    elif (model := row.get("model") or wired.model) != wired.model:
         detail, remedy = f"is {model}, not {wired.model}", "correct its model in the wiring file"
     elif row.get("error"):
         detail, remedy = f"reports {row['error']}", "remove the cause, and cycle its power"
@@ -103,7 +103,7 @@ def _check_settings(spec: BusSpec, rows: dict[int, Row]) -> Iterator[Finding]:
         row = rows[axis.id]
         if changes := ", ".join(f"{k} {v}" for k, v in row.get("would_store", {}).items()):
             ids_by_change.setdefault(changes, []).append(str(axis.id))
-        if (limit := row.get("torque_limit_nm", math.inf)) < 0.98 * axis.max_torque:
+        if (limit := row.get("torque_limit_nm", math.inf) * axis.ratio) < 0.98 * axis.max_torque:
             detail = f"its servo is limited to {limit:g} N·m, of the joint's {axis.max_torque:g}"
             remedy = "lower the joint's max_torque, or raise the servo's current and PWM limits"
             yield Finding("warning", "settings", axis.joint, detail, remedy)

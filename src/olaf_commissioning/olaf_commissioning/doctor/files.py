@@ -1,6 +1,7 @@
 """The checks that need no hardware."""
 
 import math
+from collections import defaultdict
 from collections.abc import Generator, Iterator
 from pathlib import Path
 
@@ -66,7 +67,8 @@ def check_travel(
         for axis in bus_spec(character, bus, calibration).axes:
             if axis.angle is None or math.isinf(high - low):
                 continue
-            ends = [axis.reference + axis.direction * (end - axis.angle) for end in (low, high)]
+            travel = low / axis.ratio, high / axis.ratio
+            ends = [axis.reference + axis.direction * (end - axis.angle) for end in travel]
             lower, upper = max(min(ends), axis.lower), min(max(ends), axis.upper)
             if (lower, upper) != (axis.lower, axis.upper):
                 detail = (
@@ -79,22 +81,24 @@ def check_travel(
 
 def check_gains(character: Character, wiring: Wiring) -> Iterator[Finding]:
     """Training takes the character at its word, but some actuators have figures of their own."""
-    body = character.body
     for bus in wiring.buses.values():
-        kind, wired = bus.protocol, {each.joint for each in bus.actuators}
-        for key, own, values in (
-            ("kd", kind.own_damping, body.kd),
-            ("armature", kind.armature, [actuator.armature for actuator in body.actuators]),
-            ("max_speed", kind.top_speed, body.max_speed.clip(min=kind.top_speed)),
-        ):
-            if not own or math.isinf(own):
-                continue
-            pairs = zip(body.names, values, strict=True)
-            if odd := [j for j, value in pairs if j in wired and abs(value / own - 1) > _SAME]:
-                which = ", ".join(odd[:2]) + (f" and {len(odd) - 2} more" if odd[2:] else "")
-                detail = f"its actuators' own {key} is {own:.2g}, unlike that of {which}"
-                remedy = f"set {key} to {own:.2g} in character.yaml, and train with that"
-                yield Finding("warning", "gains", bus.name, detail, remedy)
+        odd: dict[tuple[str, float], list[str]] = defaultdict(list)  # joints, by key and own value
+        for wired in (each for each in bus.actuators if each.body):
+            joint, own = character.file.joints[wired.joint], wired.own
+            # Unless its protocol fixes the damping, a servo can add to its own.
+            kd = joint.kd if bus.protocol.own_damping else min(joint.kd, own.damping or 0)
+            for key, figure, value in (
+                ("kd", own.damping, kd),
+                ("armature", own.armature, character.file.actuator_of(wired.joint).armature),
+                ("max_speed", own.top_speed, max(joint.max_speed, own.top_speed)),
+            ):
+                if figure and math.isfinite(figure) and abs(value / figure - 1) > _SAME:
+                    odd[key, figure].append(wired.joint)
+        for (key, figure), joints in odd.items():
+            which = ", ".join(joints[:2]) + (f" and {len(joints) - 2} more" if joints[2:] else "")
+            detail = f"its actuators' own {key} is {figure:.2g}, unlike that of {which}"
+            remedy = f"set {key} to {figure:.2g} in character.yaml, and train with that"
+            yield Finding("warning", "gains", bus.name, detail, remedy)
 
 
 def check_rest(character: Character) -> Iterator[Finding]:

@@ -69,11 +69,11 @@ def sweep_joint(
         print("Its distance from the stops is not known: leave it room", file=sys.stderr)
         start, axis = 0.0, replace(axis, lower=-math.inf, upper=math.inf)
     centre, amplitude = _place(axis, start + request.offset, request.amplitude)
-    own_damping = bus.protocol.own_damping
+    own_damping = next(each.own.damping for each in bus.actuators if each.joint == joint)
     plan = SweepPlan.within(
         amplitude, torque, max(axis.kd, own_damping or 0), actuator, request.link
     )
-    plan = replace(plan, takes_kd=own_damping is None)
+    plan = replace(plan, takes_kd=bus.protocol.own_damping is None)
     seconds = plan.probe + len(GAINS) * PASS
     print(
         f"{joint} will swing {math.degrees(amplitude):.0f}° each way and then shake, for "

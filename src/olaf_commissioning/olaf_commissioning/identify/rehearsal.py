@@ -7,6 +7,7 @@ from olaf_commissioning.identify.live import SweepRequest, sweep_joint
 from olaf_commissioning.identify.plant import Plant, Truth
 from olaf_commissioning.identify.sweep import Sweep
 from olaf_core.character import Character
+from olaf_core.errors import OlafError
 from olaf_hardware.emulation.bench import Bench
 from olaf_hardware.emulation.rig import Rig
 from olaf_hardware.emulation.stepped_clock import SteppedClock
@@ -25,6 +26,8 @@ def draw_truth(
 
 def rehearse(character: Character, wiring: Wiring, request: SweepRequest, truth: Truth) -> Sweep:
     """The joint starts in the middle of its range. No port of the wiring file is opened."""
+    if (ratio := character.file.joints[request.joint].ratio) != 1:
+        raise OlafError(f"{request.joint} has a ratio of {ratio:g}, and gears are not rehearsed")
     side, bus = actuator_side(character), wiring.bus_of(request.joint)
     middles = dict(zip(side.names, ((side.lower + side.upper) / 2).tolist(), strict=True))
     bench = Bench(wiring, middles)

@@ -16,10 +16,10 @@ _MAX_ZERO = 0.5  # rad; further, a servo's single turn might not hold its joint'
 
 
 class Mount(NamedTuple):
-    """shaft = zero + direction × position"""
+    """shaft = zero + gearing × position"""
 
     zero: float  # rad
-    direction: int
+    gearing: float  # the gear ratio, negative for an actuator that turns the other way
 
 
 class Bench:
@@ -34,12 +34,15 @@ class Bench:
             reach = min(bus.protocol.sector / 2, _MAX_ZERO)
             for each in bus.actuators:
                 joint, direction = each.joint, each.direction or draw.choice((1, -1))
-                angle = draw.uniform(-reach, reach)
+                angle, gearing = draw.uniform(-reach, reach), direction * each.ratio
                 zeros[joint] = Zero(
-                    reference=reference[joint], angle=angle, direction=direction, encoder_settings=0
+                    reference=reference[joint],
+                    angle=angle / each.ratio,
+                    direction=direction,
+                    encoder_settings=0,
                 )
-                self.mounts[joint] = Mount(angle - direction * reference[joint], direction)
-                self.shafts[joint] = Shaft(position=angle, voltage=bus.protocol.voltage or 24.0)
+                self.mounts[joint] = Mount(angle - gearing * reference[joint], gearing)
+                self.shafts[joint] = Shaft(position=angle, voltage=each.own.voltage or 24.0)
         # The emulator mounts everything just as these files say, so there is nothing to verify.
         directions = {joint: zero.direction for joint, zero in zeros.items()}
         verified = Verified(mounting=mounting_of(wiring), directions=directions)
@@ -47,12 +50,12 @@ class Bench:
 
     def place(self, joint: str, position: float) -> None:
         """Turn an actuator by hand, to a position as the stack counts it."""
-        zero, direction = self.mounts[joint]
-        self.shafts[joint].position = zero + direction * position
+        zero, gearing = self.mounts[joint]
+        self.shafts[joint].position = zero + gearing * position
 
     def position(self, joint: str) -> float:
-        zero, direction = self.mounts[joint]
-        return direction * (self.shafts[joint].position - zero)
+        zero, gearing = self.mounts[joint]
+        return (self.shafts[joint].position - zero) / gearing
 
     def power_up(self) -> dict[str, EmulatedBus]:
         """The buses, for a `Rig`. Their drives begin to count turns where the shafts are now."""

@@ -1,1 +1,1 @@
-"""Emulated Robstride motors, written from the manuals and sharing no code with the driver."""
+"""Emulated Robstride motors, with their own codec and the manuals' own figures."""

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from olaf_hardware.can.slcan import Frame
 from olaf_hardware.clock import SECOND
 from olaf_hardware.emulation.device import Shaft
+from olaf_robstride.models import MODELS
 
 
 class Datasheet(NamedTuple):
@@ -47,7 +48,7 @@ _BROADCAST = 0xFE
 
 class EmulatedMotor:
     def __init__(self, id: int, model: str, shaft: Shaft, serial_number: int) -> None:
-        self.id, self.shaft, self.sheet = id, shaft, DATASHEETS[model]
+        self.id, self.shaft, self.sheet = id, shaft, _datasheet(model)
         self.firmware: tuple[int, ...] | None = self.sheet.firmware  # None if too old to tell
         self._chip = serial_number.to_bytes(8, "little")
         self._stored_zero = 0.0  # rad
@@ -162,6 +163,15 @@ class EmulatedMotor:
         identifier = 17 << 24 | (address not in values) << 16 | self.id << 8 | self._host
         value = struct.pack(_format(address), values.get(address, 0))
         return Frame(identifier, address.to_bytes(4, "little") + value)
+
+
+def _datasheet(name: str) -> Datasheet:
+    """A model that a user has added has only its entry in the catalogue."""
+    model = MODELS[name]
+    firmware = 0, model.series, 255, 255
+    return DATASHEETS.get(name) or Datasheet(
+        firmware, model.speed, model.torque, model.kp, model.kd, 135
+    )
 
 
 def _format(address: int) -> str:

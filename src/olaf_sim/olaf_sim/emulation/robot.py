@@ -34,7 +34,7 @@ class ShaftDrivenRobot(SimulatedRobot):
             for name, kd in zip(names, self.joints.kd, strict=True)
         ]
         mounts = [bench.mounts.get(name, Mount(0.0, 1)) for name in names]
-        self._zero, self._direction = np.array(mounts).T
+        self._zero, self._gearing = np.array(mounts).T
         variation = self._variation
         noise = (variation.position_noise, variation.velocity_noise, self._torque_noise)
         self._noise = np.array(np.broadcast_arrays(*noise))
@@ -80,7 +80,7 @@ class ShaftDrivenRobot(SimulatedRobot):
             self._carry()
             damping = self.actuators.damping_share * kd
             asked = kp * (target - self._angle) - damping * self._speed + feedforward
-            asked = self._direction * np.minimum(np.maximum(asked, -limit), limit)
+            asked = self._gearing * np.minimum(np.maximum(asked, -limit), limit)
             torque = self.actuators.deliver(asked[None], self._velocity)
             if not kp.all():
                 torque += self.actuators.stick(self._position, self._velocity) * (kp == 0)
@@ -111,7 +111,7 @@ class ShaftDrivenRobot(SimulatedRobot):
     def _fit_rotors(self, bench: Bench) -> None:
         """A model with far too light a rotor would blow up under an actuator's own damping."""
         buses = bench.wiring.buses.values()
-        known = {each.joint: bus.protocol.armature for bus in buses for each in bus.actuators}
+        known = {each.joint: each.own.armature for bus in buses for each in bus.actuators}
         rotors = np.array([known.get(name, 0.0) for name in self.joints.names])
         modelled = self.physics.armature
         self.physics.set_armature(slice(None), np.where(modelled < rotors / 2, rotors, modelled))
@@ -133,10 +133,10 @@ class ShaftDrivenRobot(SimulatedRobot):
 
     def _write_shafts(self) -> None:
         self._position, self._velocity = self.drivetrain.read()
-        direction = self._direction
-        self._angle = self._zero + direction * self.actuators.encoder(self._position)[0]
-        self._speed = direction * self._velocity[0]
-        sensed = np.array([self._angle, self._speed, direction * self.actuators.torque[0]])
+        gearing = self._gearing
+        self._angle = self._zero + gearing * self.actuators.encoder(self._position)[0]
+        self._speed = gearing * self._velocity[0]
+        sensed = np.array([self._angle, self._speed, self.actuators.torque[0] / gearing])
         sensed += self._noise * self._random.standard_normal(sensed.shape)
         for shaft, state in zip(self._shafts, sensed.T.tolist(), strict=True):
             shaft.position, shaft.velocity, shaft.torque = state
