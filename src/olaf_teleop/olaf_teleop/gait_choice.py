@@ -11,12 +11,12 @@ class GaitChoice:
         self._character = character
         self.chosen = ""  # empty for the gait that he was started with
         self._started_with = ""
-        self._trained: list[str] = []
+        self.trained: list[str] = []
 
     def load(self) -> list[str]:
         """The trained gaits. The first call reads their policies, so make it outside a tick."""
-        self._trained = self._trained or trained_gaits(self._character)
-        return self._trained
+        self.trained = self.trained or trained_gaits(self._character)
+        return self.trained
 
     @property
     def names(self) -> list[str]:
@@ -35,7 +35,7 @@ class GaitChoice:
         if found and found not in self.names:
             train, _ = training_commands(self._character, found, None)
             raise OlafError(f"no policy has learnt '{found}' as it is now; train one with: {train}")
-        self.chosen = found if found in self._trained else ""
+        self.chosen = found if found in self.trained else ""
 
     def choose_next(self) -> None:
         now = self.chosen or self._started_with

@@ -28,7 +28,7 @@ from olaf_teleop.arbiter import OperatorInput
 from olaf_teleop.route import MOST_POINTS, Route
 from olaf_teleop.teleop import Service, Teleop
 
-_LARGEST_PATH = 128 * MOST_POINTS  # bytes; reading a larger one would hold up the ticks
+_LARGEST_PATH = 128 * MOST_POINTS  # bytes
 _SAME_FRAME = {"": "odom", "base_footprint": "base_link"}
 
 

@@ -14,7 +14,7 @@ from olaf_core import TICK, Array
 from olaf_core.errors import OlafError
 from olaf_core.rotations import turn, wrap
 
-MOST_POINTS = 1000
+MOST_POINTS = 500  # reading a longer message would hold up the ticks
 LONGEST = 100.0  # m
 CRUISE = 0.75  # share of his top speed
 SETTLE = 1.0  # s from the last command until he stands

@@ -151,7 +151,7 @@ def test_an_unusable_goal_stops_him_and_says_why(under_way, route, frame, reason
 
 
 @pytest.mark.parametrize(
-    "values", [([],), ([math.nan, 0],), ([0, 0], math.inf), (np.zeros((1001, 2)),)]
+    "values", [([],), ([math.nan, 0],), ([0, 0], math.inf), (np.zeros((501, 2)),)]
 )
 def test_what_is_no_route_is_refused(values):
     with pytest.raises(OlafError):

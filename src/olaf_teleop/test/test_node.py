@@ -216,4 +216,4 @@ def test_goals_the_gait_and_autonomy_come_over_their_topics(bench):
 
     turned.w = math.nan
     assert "finite" in answer(mark, "ended").reason
-    assert "over 1000" in answer(Path(poses=[PoseStamped()] * 2000), "ended").reason
+    assert "over 500" in answer(Path(poses=[PoseStamped()] * 1000), "ended").reason
