@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, get_args
 
@@ -18,6 +19,7 @@ from olaf_core.errors import OlafError
 from olaf_msgs.msg import GoalState, Permit, PuppetInput, RobotStatus
 from olaf_ros import qos
 from olaf_ros.cdr import stamp_in
+from olaf_ros.joints import BadMessage
 from olaf_ros.packed import pack
 from olaf_ros.sensors import read_odometry
 from olaf_ros.spinning import run
@@ -109,8 +111,9 @@ class TeleopNode(TickNode):
         for data, _ in self._paths.take():
             self._on_path(data)
         if teleop.goal.walking and (odometry := self._odom.previous(tick)):
-            torso = read_odometry(odometry)
-            teleop.hear_odometry(torso.position[0], torso.rotation[0])
+            with suppress(BadMessage):  # which counts as silence
+                torso = read_odometry(odometry)
+                teleop.hear_odometry(torso.position[0], torso.rotation[0])
         if asked := self._autonomy.previous(tick):
             teleop.hear_autonomy(read_puppet(asked))
         puppet = teleop.step(tick.time, tick.restarted, permit.walk if permit else None)

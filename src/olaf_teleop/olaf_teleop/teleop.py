@@ -59,9 +59,11 @@ class Teleop:
         changed = may_walk is not None and may_walk != self._may_walk
         self._may_walk ^= changed
         if restarted or changed or not self._upright:
-            self._halt()
-        if not (self._upright and self._may_walk):
+            self.pad.halt()
+        if restarted or (changed and not may_walk):
             self._autonomy.halt()
+        self._autonomy.allowed = self._upright and self._may_walk
+        if not self._autonomy.allowed:
             self.goal.end("he was stopped, or may not walk" if self._upright else self._refusal)
         puppet = self._arbiter.step(time)
         puppet.gait, driver = self.gaits.chosen, self._arbiter.driver
@@ -76,16 +78,19 @@ class Teleop:
 
     def hear_status(self, mode: str, upright: bool, reason: str) -> None:
         """The fields of `status`. The reason is only passed on to the operator."""
+        if self._upright and not upright:
+            self._autonomy.halt()
         self._mode, self._upright = mode, upright
         self._refusal = f"the mode is {mode} ({reason})"
         if not upright:
-            self._halt()
+            self.pad.halt()
             self.goal.end(self._refusal)
 
     def hear_stops(self, count: int) -> None:
         """How often `stop` has been called. It is the only sign of one while he stands."""
         if self._stops not in (None, count):
-            self._halt()
+            self.pad.halt()
+            self._autonomy.halt()
             self.goal.end("he was stopped")
         self._stops = count
 
@@ -148,10 +153,6 @@ class Teleop:
             self._complain("cmd_gaze refused", self._refusal)
         elif objection := self._topics.gaze.offer(shares):
             self._complain(f"cmd_gaze {objection.action}", objection.reason)
-
-    def _halt(self) -> None:
-        self.pad.halt()
-        self._autonomy.halt()
 
     def _service(self) -> Service | None:
         requests = self.pad.take_requests()

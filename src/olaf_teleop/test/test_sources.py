@@ -89,3 +89,13 @@ def test_autonomy_that_goes_on_through_a_stop_is_ignored_until_it_has_let_go(hal
     assert not act(teleop, 1).velocity.any() and not act(teleop, 60).velocity.any()
     act(teleop, 61, velocity=np.zeros(3), gaze=np.zeros(2))
     assert act(teleop, 62).velocity.any()
+
+
+def test_autonomy_that_hears_first_that_he_is_up_is_obeyed_once_he_is():
+    teleop = Teleop(CHARACTER)
+    teleop.hear_status("arming", False, "")
+    teleop.step(1, may_walk=False)
+    assert not act(teleop, 1.02).velocity.any()
+    teleop.hear_status("standing", True, "")
+    teleop.hear_autonomy(OperatorInput(velocity=FORWARD))
+    assert teleop.step(1.04, may_walk=True).velocity.any()

@@ -14,6 +14,7 @@ class Autonomy:
         self._offered: OperatorInput | None = None
         self._presses: int | None = None
         self._halted = False
+        self.allowed = True  # he is upright, and may walk
 
     def offer(self, puppet: OperatorInput | None) -> None:
         self._offered = puppet
@@ -31,7 +32,7 @@ class Autonomy:
         self._presses = puppet.presses
         values = np.r_[puppet.velocity, puppet.posture, puppet.gaze, puppet.head_roll]
         self._halted &= bool(puppet.walk or values.any())
-        if self._halted or not np.isfinite(values).all():
+        if self._halted or not self.allowed or not np.isfinite(values).all():
             return SourceInput()
         velocity, sticks = np.clip(values[:3], *self._ranges.T), np.clip(values[3:], -1, 1)
         body = BodyInput(velocity, puppet.walk, sticks[:4])

@@ -45,7 +45,7 @@ class Goal:
 
     def offer(self, route: Route, frame: str) -> bool:
         """Replace the goal, unless this only repeats one that is under way or was cut short."""
-        recent, self._offered = 0 <= self._time - self._offered < REPEAT, self._time
+        recent, self._offered = self._time - self._offered < REPEAT, self._time
         if recent and self._asked == (route, frame) and self.state != "arrived":
             return False
         self.state, self.reason, self._asked = "walking", "", (route, frame)
@@ -74,7 +74,7 @@ class Goal:
         self._pose, self._located = pose, self._time
 
     def at(self, time: float) -> SourceInput:
-        if not self._time:  # the first tick may be at any time
+        if not 0 < self._time <= time:  # the first tick, or a clock that has started again
             self._offered = self._located = time
         self._time = time
         if time - self._located > SILENCE:
