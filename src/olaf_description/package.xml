@@ -7,6 +7,7 @@
   <license>Apache-2.0</license>
 
   <exec_depend>olaf_core</exec_depend>
+  <exec_depend>python3-pydantic</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

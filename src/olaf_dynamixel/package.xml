@@ -10,6 +10,7 @@
   <exec_depend>olaf_description</exec_depend>
   <exec_depend>olaf_hardware</exec_depend>
   <exec_depend>dynamixel_sdk</exec_depend>
+  <exec_depend>python3-pydantic</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

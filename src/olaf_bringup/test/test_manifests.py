@@ -32,6 +32,7 @@ WITHOUT_KEY = {
     "mcap",
     "mjbatch",
     "tyro",
+    "xacrodoc",
 }
 OPTIONAL = {
     "gz",
