@@ -1,5 +1,6 @@
 """Requests and their replies on a CAN bus."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from olaf_hardware.can import slcan
@@ -35,11 +36,13 @@ class Line:
             due = clock.now() + len(burst) * self._round_trip
             clock.wait(due)  # waking for each reply would cost more than all the decoding
         replies: list[Frame] = []
-        while len(replies) < len(requests) and (data := port.read(due + timeout)):
-            replies += self._hear(data)
+        awaited = Counter(request.identifier & 0xFF for request in requests)  # by id
+        while awaited and (data := port.read(due + timeout)):
+            replies += (heard := self._hear(data))
+            awaited -= Counter(map(sender_of, heard))
             if clock.now() > due + 2 * timeout:  # other devices' frames must not hold the loop
                 break
-        if len(replies) >= len(requests):
+        if not awaited:
             self.delay = min(self.delay, clock.now() - due)
         return replies
 

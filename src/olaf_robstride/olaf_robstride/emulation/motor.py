@@ -105,7 +105,7 @@ class EmulatedMotor:
 
     def advance(self, now: int) -> Frame | None:
         """Its protections, and the report of a new fault."""
-        shaft, timeout = self.shaft, self.parameters[CAN_TIMEOUT] * SECOND / 20_000
+        shaft, timeout = self.shaft, self.parameters.get(CAN_TIMEOUT, 0) * SECOND / 20_000
         self.faults |= (
             OVERHEATED * (shaft.temperature > self.sheet.cut_off)
             | UNDERVOLTAGE * (shaft.voltage < _VOLTS[0])
