@@ -114,7 +114,8 @@ def test_no_shipped_gait_brings_an_arm_near_his_body():
     assert not GAITS.broken
     for curves, speed in product(GAITS.curves.values(), (-0.2, 0, 0.2, 0.4)):
         for pose in curves.at(np.array([speed, 0, 0]), np.arange(12) / 12):
-            data.qpos[joints] = pose[LIBRARY.channels.show] - 0.1  # lowered by his breathing
+            lowered = pose[LIBRARY.channels.show] - 0.1  # by his breathing
+            data.qpos[joints] = np.maximum(lowered, CHARACTER.show.lower)
             mujoco.mj_kinematics(model, data)
             assert (
                 min(mujoco.mj_geomDistance(model, data, a, skirt.id, 1, None) for a in arms) > 0.02

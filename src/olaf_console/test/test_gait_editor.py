@@ -93,6 +93,20 @@ def test_the_preview_is_the_walk_that_a_policy_imitates_and_the_ghost_the_saved_
     assert state["ghost"] == preview["poses"] != state["preview"]["poses"]
 
 
+def test_arms_and_face_are_previewed_and_saved_and_make_no_policy_stale(page, folder):
+    show = page.value("show") | {"left_arm_swing": [0.3, -0.1], "jaw": [0.2]}
+    state = page.edit(show=show, phases={"show.left_arm_swing": [0.1, 0.6]})
+    arm, jaw = (7 + load_character(folder).joints.names.index(n) for n in ("left_arm_swing", "jaw"))
+    poses = np.array(state["preview"]["poses"])
+    assert poses[[6, 36], arm] == pytest.approx([0.3, -0.1]) and set(poses[:, jaw]) == {0.2}
+    assert state["curves"]["show.left_arm_swing"][12] == 0.3
+    assert not np.array(state["ghost"])[:, jaw].any()
+    assert "saved" in page.ask("save", name="heel_toe")
+    assert stored(folder, "heel_toe").show == {name: tuple(each) for name, each in show.items()}
+    assert fits(folder / "policies/walk.onnx", load_character(folder), "heel_toe")
+    assert "did you mean 'jaw'" in page.edit(show={"jaws": [0.1]}, phases={})["error"]
+
+
 def test_an_edit_shows_in_its_answer_and_curves_pass_through_their_keys_wherever_they_lie(page):
     edits = {"pelvis_height": [-0.02, -0.01], "swing_height": [0.04], "neck": {"neck_yaw": [0.2]}}
     state = page.edit(**edits)

@@ -166,9 +166,16 @@ def test_keys_and_events_are_dragged_and_saved_with_the_file_s_comments(editor, 
     tab.click("Pelvis yaw")
     drag(tab, "[data-key='0']", 12, -10)
     drag(tab, "[data-event='3']", 15, 0)
+    tab.click("Right arm swing")
+    drag(tab, "[data-key='0']", 12, 10)
     assert tab.unreadable() == []
     save(tab)
     sample = editor.stored(size)
+    left, right = (sample.show[f"{side}_arm_swing"] for side in ("left", "right"))
+    assert right[0] < 0.75 and left == right[2:] + right[:2]
+    assert sample.phases["show.left_arm_swing"][2] == pytest.approx(
+        sample.phases["show.right_arm_swing"][0] + 0.5
+    )
     assert (sample.toe_off, sample.stance_width) == pytest.approx((math.radians(12.5), 0.175), 1e-4)
     first, second, twin, _ = sample.phases["pelvis_yaw"]
     assert 0.01 < first < 0.1 and (second, twin) == pytest.approx((0.25, first + 0.5))

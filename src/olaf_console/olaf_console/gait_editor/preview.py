@@ -5,16 +5,18 @@ from typing import Any
 
 import numpy as np
 
+from olaf_animation.gait_curves import GaitCurves
 from olaf_console.gait_editor.findings import GaitFinding, balance_findings, joint_findings
+from olaf_console.gait_editor.wording import show_parts
 from olaf_core import Array, rotations
 from olaf_core.character import Character
 from olaf_core.signals import Pose
-from olaf_motion.blending import blend, sample_weights
+from olaf_motion.blending import blend, periodic_curve, sample_weights
 from olaf_motion.demands import walking_demands
 from olaf_motion.generator import plan_cycles
 from olaf_motion.ground_reaction import ground_reaction
 from olaf_motion.phase import DOUBLE_SUPPORT, TOUCH_DOWN, in_contact, to_seconds
-from olaf_motion.style import GaitSample, Style
+from olaf_motion.style import SHOW, GaitSample, Style
 
 PHASES = 60  # of a cycle
 POINTS = 121  # of a drawn curve
@@ -37,7 +39,7 @@ def preview(character: Character, style: Style, velocity: Array) -> dict[str, An
         "cycle": float(durations.sum()),
         "time": _rounded(to_seconds(phase, durations)),
         "contact": in_contact(phase).tolist(),
-        "poses": _rows(demands.pose),
+        "poses": _rows(demands.pose, _show(character, style, velocity)),
         "soles": _rounded(reaction.corners[:, :, [0, 1, 3, 2]]),
         "support": [_rounded(polygon) for polygon in reaction.support],
         "pressure": _rounded(reaction.pressure),
@@ -53,7 +55,8 @@ def preview(character: Character, style: Style, velocity: Array) -> dict[str, An
 def poses(character: Character, style: Style, velocity: Array) -> list[list[float]]:
     """The same poses alone."""
     phase = np.arange(PHASES) / PHASES
-    return _rows(plan_cycles(character, style, velocity[None], phase, limited=False).pose)
+    pose = plan_cycles(character, style, velocity[None], phase, limited=False).pose
+    return _rows(pose, _show(character, style, velocity))
 
 
 def described(findings: list[GaitFinding]) -> list[dict[str, Any]]:
@@ -70,13 +73,22 @@ def curves(character: Character, sample: GaitSample) -> dict[str, list[float]]:
     names += [f"neck.{name}" for name in character.neck.names]
     values = np.column_stack([gait.pelvis_height[0], gait.attitude[0], gait.neck[0]])[:POINTS]
     lift = _rounded(gait.swing_height[0, POINTS:, 0])
-    return {"swing_height": lift} | dict(zip(names, _rounded(values.T), strict=True))
+    shown = (SHOW + name for name in show_parts(character).names)
+    show = {name: _rounded(periodic_curve(sample, name, phase[:POINTS])) for name in shown}
+    return {"swing_height": lift} | dict(zip(names, _rounded(values.T), strict=True)) | show
 
 
-def _rows(pose: Pose) -> list[list[float]]:
-    """For each phase: the torso's position and quaternion, then the body's joint angles."""
+def _show(character: Character, style: Style, velocity: Array) -> Array:
+    """[phases, show joints] rad, as the animation plays them in a steady walk."""
+    parts = show_parts(character)
+    moves = GaitCurves(style, parts).at(velocity, np.arange(PHASES) / PHASES)
+    return character.show.home + moves[:, parts.channels.show]
+
+
+def _rows(pose: Pose, show: Array) -> list[list[float]]:
+    """For each phase: the torso's position and quaternion, then every joint's angle."""
     quaternions = rotations.to_quaternion(rotations.from_euler(pose.attitude[0]))
-    return _rounded(np.hstack([pose.position[0], quaternions, pose.joints[0]]))
+    return _rounded(np.hstack([pose.position[0], quaternions, pose.joints[0], show]))
 
 
 def _rounded(values: Array) -> Any:

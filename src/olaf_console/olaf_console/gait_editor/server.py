@@ -10,14 +10,15 @@ from typing import Any
 import numpy as np
 from aiohttp import web
 
+from olaf_animation import roles
 from olaf_console.gait_editor.editor import Editor
-from olaf_console.gait_editor.wording import DEGREES, FIELDS, FieldDisplay
+from olaf_console.gait_editor.wording import DEGREES, FIELDS, FieldDisplay, show_parts
 from olaf_console.web import MAX_REQUEST, WebServer
 from olaf_core import TICK
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
 from olaf_motion.phase import EVENTS
-from olaf_motion.style import KNOT_GAP, MAX_SAMPLES
+from olaf_motion.style import KNOT_GAP, MAX_SAMPLES, SHOW
 
 HOST = "127.0.0.1"
 
@@ -60,7 +61,10 @@ def _refuse(status: HTTPStatus, reason: str) -> web.Response:
 
 
 def _settings(character: Character) -> dict[str, Any]:
-    """`mirrors` has the sign with which the second step repeats each curve of the first."""
+    """`mirrors` has the sign with which the second step repeats each curve of the first.
+
+    It is 0 for one that does not repeat. `partners` has, for an arm's curve, the other arm's.
+    """
     data, neck = character.zero_pose(), character.neck.names
     mirrors = {"pelvis_height": 1, "pelvis_roll": -1, "pelvis_pitch": 1, "pelvis_yaw": -1}
     # In the mirror image of a step, a nod stays as it is, while a turn or a tilt changes sign.
@@ -68,7 +72,18 @@ def _settings(character: Character) -> dict[str, Any]:
     fields = FIELDS | {
         f"neck.{n}": FieldDisplay(n.replace("_", " ").capitalize(), *DEGREES) for n in neck
     }
+    parts = show_parts(character)
+    for name in sorted(parts.names, key=lambda name: name not in roles.ARMS):
+        role = name in roles.FACE
+        in_rad = role or parts.channels.units[parts.channels.index(name)] == "rad"
+        label = name.replace("_", " ").capitalize()
+        fields[SHOW + name] = FieldDisplay(label, *DEGREES) if in_rad else FieldDisplay(label)
+        mirrors[SHOW + name] = (
+            -1 if name in roles.EYES[1:] else int(role and name not in roles.ARMS)
+        )
+    arms = zip(roles.ARMS, roles.ARMS[2:] + roles.ARMS[:2], strict=True)
     return {
+        "partners": {SHOW + arm: SHOW + other for arm, other in arms if other in parts.names},
         "fields": {key: field._asdict() for key, field in fields.items()},
         "mirrors": mirrors,
         "stanceWidth": character.file.stance.width,

@@ -2,17 +2,20 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import ValidationError
 
+from olaf_animation.gait_curves import ShowParts
 from olaf_core import TICK
 from olaf_core.character import Character
 from olaf_core.errors import OlafError, unknown_name
 from olaf_motion.style import MAX_SAMPLES, Style
 
 LARGEST = 100.0  # of any value in a gait, in s, m or rad
+LARGEST_SHOW = 1e5  # a show function on a topic has units of its own
 LONGEST_NAME = 60  # of a sample
 DEGREES, CENTIMETRES = ("°", 180 / math.pi), ("cm", 100.0)
 
@@ -41,8 +44,14 @@ FIELDS = {
     "pelvis_pitch": FieldDisplay("Pelvis pitch", *DEGREES),
     "pelvis_yaw": FieldDisplay("Pelvis yaw", *DEGREES),
     "neck": FieldDisplay("A neck curve", *DEGREES),
+    "show": FieldDisplay("A curve of the arms or face"),
     "phases": FieldDisplay("Key times"),
 }
+
+
+@lru_cache(16)
+def show_parts(character: Character) -> ShowParts:
+    return ShowParts(character)
 
 
 def style_of(character: Character, samples: Sequence[tuple[str, dict[str, Any]]]) -> Style:
@@ -66,11 +75,16 @@ def check_style(character: Character, style: Style) -> None:
             raise OlafError(f"A sample's name has 1 to {LONGEST_NAME} characters")
         for joint in sample.neck.keys() - character.neck.names:
             raise OlafError(f"In {name}: {unknown_name('neck joint', joint, character.neck.names)}")
+        try:
+            for role in sample.show:
+                show_parts(character).part(role)
+        except OlafError as error:
+            raise OlafError(f"In {name}: {error}") from None
         for key, value in sample.model_dump().items():
             values = np.hstack([0, *value.values()] if isinstance(value, dict) else [value])
-            if np.abs(values).max() > LARGEST:
+            if np.abs(values).max() > (largest := LARGEST_SHOW if key == "show" else LARGEST):
                 field = FIELDS[key]
-                raise OlafError(f"{field.label} of {name} must be within ±{field.shown(LARGEST)}")
+                raise OlafError(f"{field.label} of {name} must be within ±{field.shown(largest)}")
 
 
 def _explain(problem: Mapping[str, Any]) -> str:

@@ -4,7 +4,7 @@
 import { character } from "../character.js";
 import { $, clamp, html, round, set, svg } from "../dom.js";
 import { box, newGesture, SECONDS } from "./inputs.js";
-import { addKey, keysOf, moveKey, removeKey, setKeys, spread, SWING, symmetric } from "./keys.js";
+import { addKey, keysOf, moveKey, partnered, removeKey, setArms, spread, SWING, symmetric } from "./keys.js";
 import { say } from "./messages.js";
 import { moved, named, timesOf, toPhase, toSeconds } from "./timing.js";
 
@@ -30,6 +30,7 @@ export function graph(edit, playback) {
   const field = () => character.fields[curve];
   const keys = () => keysOf(sample, curve);
   const alike = () => $("mirror").checked;
+  const bothArms = () => alike() && partnered(sample, curve);
   const x = (seconds) => LEFT + (seconds / span) * (width - LEFT - RIGHT);
   const y = (value) => TOP + ((high - value) / (high - low)) * (height - TOP - BOTTOM);
   const timeAt = (pixel) => ((pixel - LEFT) / (width - LEFT - RIGHT)) * span;
@@ -40,7 +41,7 @@ export function graph(edit, playback) {
 
   function apply(change, gesture = "") {
     chosen = change.chosen;
-    edit((each) => setKeys(each, curve, change.keys), gesture);
+    edit((each) => setArms(each, curve, change.keys, bothArms()), gesture);
   }
 
   const move = (to) => apply(moveKey(curve, keys(), chosen, { ...keys()[chosen], ...to }, alike()));
@@ -68,8 +69,8 @@ export function graph(edit, playback) {
   }), true);
   const unit = html("span", { class: "faint" });
   const toAll = () => {
-    const copied = keys();
-    edit((each) => setKeys(each, curve, copied), "", true);
+    const copied = keys(), both = bothArms();
+    edit((each) => setArms(each, curve, copied, both), "", true);
   };
   $("key-tools").append(
     html("label", {}, "Key at", time.element, html("span", { class: "faint" }, "s")), value.element, unit,
@@ -80,7 +81,7 @@ export function graph(edit, playback) {
   plot.append(drawing, playhead);
 
   function fit() {
-    const least = curve.endsWith("_height") ? (curve === SWING ? 0.15 : 0.04) * character.standingHeight : 0.1;
+    const least = [SWING, "pelvis_height"].includes(curve) ? (curve === SWING ? 0.15 : 0.04) * character.standingHeight : 0.1;
     const values = [...keys().map((key) => key.value), ...splines[curve], ...(savedSplines?.[curve] ?? [])];
     high = Math.max(least, ...values.map((each) => 1.3 * Math.abs(each)));
     [low, span] = [curve === SWING ? 0 : -high, ROOM * sample.events.right_on];
@@ -95,6 +96,7 @@ export function graph(edit, playback) {
     const line = (values, kind, shift) =>
       svg("polyline", { class: kind, points: values.map((each, i) => `${x(timeOf(i / (values.length - 1), shift))},${y(each)}`).join(" ") });
     const note = (text, kind, row) => svg("text", { class: kind, x: width - RIGHT, y: height - 6 - 14 * row, "text-anchor": "end" }, text);
+    const even = character.partners[curve] ? partnered(sample, curve) : symmetric(curve, all);
     const saved = $("ghost").checked && savedSplines && String(savedSplines[curve]) !== String(splines[curve]);
     drawing.replaceChildren(
       svg("rect", { class: "ruler", width, height: RULER }),
@@ -116,7 +118,7 @@ export function graph(edit, playback) {
         ];
       }),
       ...(saved ? [line(savedSplines[curve], "saved"), note("- - saved", "saved", 0)] : []),
-      ...(symmetric(curve, all) ? [] : [note("Left and right differ, so each key moves alone", "note", Number(Boolean(saved)))]),
+      ...(even ? [] : [note("Left and right differ, so each key moves alone", "note", Number(Boolean(saved)))]),
       ...(curve === SWING ? [line(splines[curve], "twin", 0.5)] : []),
       line(splines[curve], "spline"),
       ...all.map((key, i) => svg("circle", { class: i === chosen ? "key chosen" : "key", "data-key": i, cx: x(timeOf(key.place)), cy: y(key.value), r: 5 })),
