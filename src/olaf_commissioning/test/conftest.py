@@ -4,12 +4,15 @@ import json
 import signal
 import termios
 from contextlib import ExitStack
+from functools import cache
 from typing import NamedTuple
 
 import pytest
 import yaml
 
 from olaf_cli import main as cli
+from olaf_commissioning.doctor import command as doctor
+from olaf_commissioning.doctor.arming import check_arming
 from olaf_core.character import load_character
 from olaf_description import OLAF
 from olaf_dynamixel.emulation.chain import Chain
@@ -85,8 +88,15 @@ class Workshop:
         return Result(status, *self._capsys.readouterr())
 
 
+@cache
+def olaf_s_rehearsal():
+    return check_arming(load_character(OLAF), None)
+
+
 @pytest.fixture
 def workshop(capsys, monkeypatch):
+    # It takes seconds and needs no device, so all of these tests' doctors share one.
+    monkeypatch.setattr(doctor, "check_arming", lambda *_: olaf_s_rehearsal())
     with ExitStack() as stack:
 
         def make(buses, shafts, free=()):

@@ -33,8 +33,9 @@ def test_a_sound_robot_passes_and_gets_no_torque(robot):
     checks = {check for check, _ in findings(result, "ok")}
     assert checks == {
         *["wiring", "calibration", "policy", "port", "actuators", "rate", "battery", "imu"],
-        *["settings", "verified"],
+        *["settings", "verified", "arming"],
     }
+    assert "2.0 times kp, and their policy had them" in findings(result, "ok")["arming", "olaf"]
 
 
 def test_nothing_is_written_to_a_new_imu(robot):

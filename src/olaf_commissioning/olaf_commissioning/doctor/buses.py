@@ -1,6 +1,7 @@
 """The checks of ports, actuators, bus rates, pose and battery."""
 
 import math
+import re
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -62,7 +63,7 @@ def _fault(bus: WiredBus, wired: WiredActuator, rows: list[Row]) -> Finding | No
         detail, remedy = "does not answer", "check its power, its cable and its id"
     elif not (row := by_baud.get(bus.baud)):
         detail, remedy = f"answers at {next(iter(by_baud))} baud", f"set it to {bus.baud} baud"
-    elif (model := row.get("model") or wired.model) != wired.model:
+    elif (model := row.get("model") or wired.model) not in (wired.model, _unrated(wired.model)):
         detail, remedy = f"is {model}, not {wired.model}", "correct its model in the wiring file"
     elif row.get("error"):
         detail, remedy = f"reports {row['error']}", "remove the cause, and cycle its power"
@@ -70,6 +71,11 @@ def _fault(bus: WiredBus, wired: WiredActuator, rows: list[Row]) -> Finding | No
         return None
     detail = f"id {wired.id} on {bus.port} {detail}"
     return Finding("failed", "actuators", wired.joint, detail, remedy)
+
+
+def _unrated(model: str) -> str:
+    """Without the voltage that ends a variant's name, which a servo cannot tell of itself."""
+    return re.sub(r"-[\d.]+V$", "", model)
 
 
 def check_running(

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import tyro
 
+from olaf_commissioning.doctor.arming import check_arming
 from olaf_commissioning.doctor.buses import check_battery, check_bus, check_running
 from olaf_commissioning.doctor.files import (
     check_calibration,
@@ -71,6 +72,7 @@ def _examine(
     yield from check_rest(character)
     yield from check_placeholders(character)
     yield check_policies(character, policies)
+    yield check_arming(character, policies)
     sound, rows = {}, []
     for bus in wiring.buses.values():
         if found := (yield from check_bus(bus, clock)):

@@ -18,12 +18,18 @@ _MAX_TIPPING = math.radians(4)  # by which a loaded sole's tilt may grow
 _SWAY_AFTER, _SWAY_FOR = 0.2, 1.3  # s after the feet take his weight, and s
 # The torso's twists: a shift to the left as a share of its height with a roll, and a yaw, rad.
 _LATERAL, _YAW = np.array([0, 0.045, 0, 0.025, 0, 0]), np.array([0, 0, 0, 0, 0, 0.06])
+# With no ankle roll, the hips roll only as far as the torso, so it must roll further. Flat soles
+# would begin to tip sooner than those that stand on their edges anyway.
+_MORE_IF_FLAT, _MORE_ON_EDGES = 1.5, 2.5
+_ON_EDGE = 0.02  # rad of a sole's roll, beyond which it stands on its edge
 _MAX_REACH = 0.35  # of the zero-moment point towards a foot; further, he would begin to rock
 _MAX_JOINT_SWAY = 0.15  # rad
 _MAX_RESPONSE = 0.015  # rad by which a sole may seem to turn with the sway, or the gyro miss it
 # A reversed joint soon makes its sole pivot or roll, which hides most of the error. Between the
 # two soles the IMU's own errors cancel, so the limit can be lower.
 _MAX_SPLAY = 0.009  # rad by which one sole may seem to turn against the other
+# Soles on their edges do roll as his weight shifts, but in opposite directions.
+_MAX_ROLL_TOGETHER = 0.005  # rad
 
 _DISAGREE = (
     "legs and IMU disagree: by them, {} under his weight. "
@@ -32,6 +38,7 @@ _DISAGREE = (
 _TIPS = _DISAGREE.format("the {side} sole tips {:.0f}°")
 _TURNS = _DISAGREE.format("the {side} sole turns {:.1f}°")
 _SPLAYS = _DISAGREE.format("the soles splay {:.1f}°")
+_ROLLS = _DISAGREE.format("both soles roll {:.1f}°")
 _MISSES = "the IMU's gyro and orientation differ by {:.1f}° as he sways: is the gyro in rad/s?"
 
 
@@ -47,8 +54,11 @@ class FootingCheck:
     def __init__(self, character: Character, path: Array, count: int) -> None:
         """`path` has the joint angles from standing to seated."""
         self._kinematics = Kinematics(character)
+        self._on_edges = np.abs(self._kinematics.soles(path[0]).rotation[:, 2, 1]).max() > _ON_EDGE
         self._sways = np.zeros_like(path)  # rad, for each pose of the path
-        self._sways[:, : len(character.legs)] = [_sway_at(self._kinematics, pose) for pose in path]
+        self._sways[:, : len(character.legs)] = [
+            _sway_at(self._kinematics, pose, self._on_edges) for pose in path
+        ]
         self.passed = np.zeros(count, dtype=bool)
         self.failure = [""] * count  # in words for the operator; it lasts until `reset`
         self._least_tilt = np.zeros((count, 2))  # rad, of each sole since it was loaded
@@ -98,6 +108,10 @@ class FootingCheck:
         over = self._time >= _SWAY_AFTER + _SWAY_FOR
         if (whole := over & ~self._interrupted).any():
             response = self._response * whole[:, None, None]
+            if self._on_edges:
+                together = np.abs(response[:, :2, 0].mean(1, keepdims=True))
+                self._judge(together, _MAX_ROLL_TOGETHER, _ROLLS)
+                response[:, :2, 0] = 0
             size = np.linalg.norm(response, axis=-1)
             splay = np.linalg.norm(response[:, :1] - response[:, 1:2], axis=-1)
             self._judge(size[:, 2:], _MAX_RESPONSE, _MISSES)
@@ -113,7 +127,7 @@ class FootingCheck:
             self.failure[robot] = words.format(math.degrees(errors[robot].max()), side=side)
 
 
-def _sway_at(kinematics: Kinematics, pose: Array) -> Array:
+def _sway_at(kinematics: Kinematics, pose: Array, on_edges: bool) -> Array:
     """The legs' angles, as offsets from `pose`, that roll and yaw the torso over planted soles.
 
     The hips shift against the roll, which turns the ankles. Legs of five joints get the nearest
@@ -131,6 +145,8 @@ def _sway_at(kinematics: Kinematics, pose: Array) -> Array:
     _, sizes, directions = np.linalg.svd(unreachable)
     possible = directions[sizes < 0.01 * height]
     lateral, yaw = (possible.T @ possible @ twist for twist in (_LATERAL, _YAW))
+    if kinematics.lacking_axis == 0:
+        lateral *= _MORE_ON_EDGES if on_edges else _MORE_IF_FLAT
 
     # In a sway of y at a frequency ω, the zero-moment point moves by y (1 + ω² z / g).
     moved = pose.copy()

@@ -7,10 +7,10 @@ from olaf_core.character import Character
 from olaf_core.signals import Targets
 from olaf_motion.phase import smoothstep
 from olaf_motion.sitting import sitting_path
+from olaf_policy.power.stiffness import hold_stiffness
 
 # Seconds since he stood still. The policy balances him until the first.
 _TAKE_OVER, _STIFF, _SEATED, _LIMP, _DONE = 0.8, 1.3, 3.5, 5.0, 6.0
-_STIFFNESS = 2.0  # on the legs' gains: enough to stay up on PD alone
 _DAMPING = 2.5  # on the neck's kd while the gains fade, so that the head sinks gently
 
 
@@ -19,7 +19,8 @@ class Rest:
 
     def __init__(self, character: Character, count: int) -> None:
         self._body, self.path = character.body, sitting_path(character)
-        self._stiffness = np.where(np.arange(len(self._body)) < len(character.legs), _STIFFNESS, 1)
+        self._stiffness = hold_stiffness(character, self.path)
+        self._of_leg = np.arange(len(self._body)) < len(character.legs)
         self.stiff_kp = self._body.kp * self._stiffness
         self.time = np.zeros((count, 1))
         self._depth = np.zeros(count)  # where on the path he starts
@@ -66,7 +67,7 @@ class Rest:
         # The last balancing offset shrinks as the gain grows, so the torque does not jump.
         position = path + self._offset / stiffness * (1 - smoothstep(time, _STIFF, _SEATED))
         kp = body.kp * self._strength * stiffness * (1 - faded) ** 3
-        kd = body.kd * np.where(self._stiffness > 1, 1, 1 + faded * (_DAMPING - 1))
+        kd = body.kd * np.where(self._of_leg, 1, 1 + faded * (_DAMPING - 1))
         return Targets(
             position=np.where(begun, position, balancing.position),
             kp=np.where(begun, kp, balancing.kp),

@@ -11,6 +11,7 @@ from olaf_policy.estimator import Estimator
 from olaf_policy.power.footing import FootingCheck
 from olaf_policy.power.rest import Rest
 from olaf_policy.power.stance import LoadWatch, PoseCheck
+from olaf_policy.power.stiffness import need_to_press
 
 # Seconds since arming. The gains rise at the measured pose; then he joins the path that a rest
 # takes, where it is nearest, and follows it up.
@@ -41,6 +42,7 @@ class StandUp:
         self._start = np.zeros((count, len(self._body)))  # rad, as measured at arming
         self._depth = np.zeros(count)  # where he joins the path
         self._press = np.zeros(count)  # rad by which the toes press down
+        self._lean_gain = _LEAN_GAIN * need_to_press(character, rest.path[0], rest.stiff_kp)
         self._toes_down = np.zeros(len(self._body))  # the joints' share in that
         _, jacobian = Kinematics(character).soles_and_jacobian(rest.path[0])
         self._toes_down[: self._legs] = np.linalg.pinv(jacobian)[:, 4].ravel()
@@ -121,7 +123,8 @@ class StandUp:
         """Move `share` towards the policy for robots that stand, and back for the others."""
         # With a reversed ankle or a turned IMU, this feedback is what would throw him over.
         trust = self.feet.firmness * ~limp * ~self._footing.failed
-        lean = -torso.rotation[:, 2, 0] * _LEAN_GAIN + torso.angular_velocity[:, 1] * _LEAN_DAMPING
+        pitch, pitch_rate = -torso.rotation[:, 2, 0], torso.angular_velocity[:, 1]
+        lean = pitch * self._lean_gain + pitch_rate * _LEAN_DAMPING
         self._press = np.clip(lean, -_MAX_PRESS, _MAX_PRESS) * trust
         upright = torso.rotation[:, 2, 2] > _UPRIGHT
         calm = (np.linalg.norm(torso.velocity, axis=-1) < _CALM_SPEED) & (
