@@ -227,7 +227,8 @@ class Director:
     def _begin(self, index: int) -> None:
         cue, cast = self._cues[index], self._cast
         self._open.add(index)
-        if cue.music == OFF and (music := self._current("music")):
+        music = self._current("music")  # which may be the next, asked for ahead
+        if cue.music == OFF and music and (music.start, music.cue) < (self.starts[index], index):
             self._stop(music)
         if cue.gait:
             cast.use_gait(cue.gait)

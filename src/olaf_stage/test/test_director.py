@@ -76,6 +76,7 @@ def test_a_walk_s_zero_is_sent_before_the_route_that_follows_it(load):
     ("cues", "top", "faded"),
     [
         (["music: jig", "at: 2, music: off"], "", 2),
+        (["at: 2, music: off", "at: 2, music: jig, until: 3"], "", 3),
         (["music: jig, until: 3"], "", 3),
         (["music: jig"], "length: 4", 3.5),
         (["music: jig, loop: true", "at: 2, look: [1, 0, 0]"], "", 2.5),
