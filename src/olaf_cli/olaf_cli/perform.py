@@ -53,7 +53,7 @@ def main(argv: list[str]) -> int:
         raise OlafError(f"{options.given[0]} goes with --video")
     character = load_character(options.character)
     path = find_show(character, options.show)
-    show = load_show(character, path, options.voice)
+    show = load_show(character, path, options.voice, policies=options.policies)
     for warning in show.warnings:
         _tell(f"{path}: warning: {warning}")
     if options.check:

@@ -9,13 +9,14 @@ import numpy as np
 import pytest
 
 from olaf_cli import go_key
-from olaf_cli.film import rehearse_show
+from olaf_cli.film import WARM_UP, rehearse_show
 from olaf_cli.main import main
 from olaf_core import TICK
 from olaf_core.character import load_character
 from olaf_description import OLAF
 from olaf_sim.kinematic_loop import KinematicLoop
 from olaf_sim.puppeteered import Rehearsal
+from olaf_stage.director import LEAD
 from olaf_stage.loading import load_show
 
 
@@ -101,3 +102,23 @@ def test_enter_is_go_but_only_after_the_prompt(monkeypatch, capsys):
     assert key("The bow") and not key("The encore")
     os.close(keyboard)
     os.close(terminal)
+
+
+def test_a_whole_body_clip_is_on_its_beat_and_the_next_cue_waits_for_its_real_end(show):
+    olaf = load_character(OLAF)
+    loaded = load_show(olaf, show("at: 0.2, clip: stamp", "effect: chime, duration: 0.1"))
+    rehearsal = Rehearsal(KinematicLoop(olaf), [0])
+    (performer,), step, seen = rehearsal.performers, rehearsal.step, []
+
+    def watch():
+        step()
+        seen.append((performer.engine.playing, performer.heard.any()))
+
+    rehearsal.step = watch
+    assert not rehearse_show(rehearsal, loaded).problems
+    zero = WARM_UP - loaded.start
+    playing = [(tick * TICK - zero, clip) for tick, (clip, _) in enumerate(seen) if clip]
+    heard = [sound for _, sound in seen[round((playing[-1][0] + zero) / TICK) :]]
+    assert playing[0][1].start - zero == pytest.approx(0.2, abs=1.5 * TICK)
+    assert playing[-1][0] == pytest.approx(loaded.timeline[0].end, abs=3.5 * TICK)
+    assert heard.index(True) * TICK == pytest.approx(LEAD, abs=2.5 * TICK)

@@ -20,7 +20,8 @@ from olaf_voice import voice
 from olaf_voice.tracks import FADE
 
 LEAD = voice.LEAD / 1e9  # s from asking for a sound to hearing it
-WIND_UP = (LEAD_IN + 2) * TICK  # s from asking for a whole-body clip to its time zero, at best
+_TAKE_OVER = 0.24  # s in which the clip skill sees that he stands calmly, and says that it has him
+WIND_UP = _TAKE_OVER + LEAD_IN * TICK  # s from asking for a whole-body clip to its time zero
 CURTAIN = 1.0  # s after the last cue has ended, in which he comes to rest
 UNATTENDED_GO = 1.0  # s that a cue waits for Go where there is no operator
 

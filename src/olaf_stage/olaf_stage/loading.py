@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
 from olaf_animation.library import Library
+from olaf_animation.vetting import Vetting
 from olaf_core import Array
 from olaf_core.character import Character
 from olaf_core.documents import read_document
@@ -40,11 +42,20 @@ def find_show(character: Character, path: Path) -> Path:
     return shows[name]
 
 
-def load_show(character: Character, path: Path, voice: str = "", trained: bool = True) -> Show:
-    """`voice` speaks its texts. With `trained`, each of its gaits needs a policy."""
+def load_show(
+    character: Character,
+    path: Path,
+    voice: str = "",
+    trained: bool = True,
+    policies: Path | None = None,
+) -> Show:
+    """`voice` speaks its texts. With `trained`, its gaits and whole-body clips need policies.
+
+    Those in the folder `policies` go before the character's own.
+    """
     script, library = read_document(path, Script), Library(character)
     with _blaming(str(path)):
-        _check_cues(character, script, library, trained)
+        _check_cues(character, script, library, trained, policies)
         sound = cache(partial(_sound, character, path.parent))
         lines, tracks = {}, {}
         for index, cue in enumerate(script.cues):
@@ -63,7 +74,15 @@ def load_show(character: Character, path: Path, voice: str = "", trained: bool =
         for index, text in texts.items():
             with _blaming(script, index):
                 lines[index] = synthesise(text, voice)
-        return dry_run(Show(script, lines, tracks), library, character.commands.velocity)
+        show = dry_run(Show(script, lines, tracks), library, character.commands.velocity)
+    if trained and show.whole_body:
+        try:
+            Vetting(character, policies).require_tracker(
+                str(script.cues[min(show.whole_body)].clip)
+            )
+        except OlafError as error:  # no refusal, since a running robot may have other policies
+            show = replace(show, warnings=[*show.warnings, str(error)])
+    return show
 
 
 @contextmanager
@@ -76,9 +95,11 @@ def _blaming(culprit: str | Script, index: int = 0) -> Iterator[None]:
         raise OlafError(f"{place}: {error}") from None
 
 
-def _check_cues(character: Character, script: Script, library: Library, trained: bool) -> None:
+def _check_cues(
+    character: Character, script: Script, library: Library, trained: bool, policies: Path | None
+) -> None:
     own_sound = cache(partial(character_sound, character.folder))
-    gaits = cache(partial(trained_gaits if trained else gait_names, character))
+    gaits = cache(lambda: trained_gaits(character, policies) if trained else gait_names(character))
     for index, cue in enumerate(script.cues):
         with _blaming(script, index):
             if cue.walk:

@@ -1,10 +1,13 @@
 import random
 import re
+import shutil
 
 import pytest
 
 from olaf_animation.library import Library
+from olaf_core.character import load_character
 from olaf_core.errors import OlafError
+from olaf_description import OLAF
 from olaf_stage.director import LEAD, Show
 from olaf_stage.dry_run import dry_run
 from olaf_stage.loading import list_shows, load_show
@@ -113,6 +116,20 @@ def test_what_may_go_wrong_is_a_warning(load, cues, warning):
 def test_a_mistake_is_named(load, cues, message):
     with pytest.raises(OlafError, match=re.escape(message)):
         load(*cues)
+
+
+def test_a_clip_that_needs_the_legs_or_only_the_torso_is_reported_in_a_walk(tmp_path):
+    bare = shutil.ignore_patterns("clips", "clip.onnx")
+    folder = shutil.copytree(OLAF, tmp_path / "olaf", ignore=bare)
+    (folder / "clips").mkdir()
+    shutil.copy(OLAF / "clips/stamp.yaml", folder / "clips")
+    (folder / "clips/lean.yaml").write_text("format: 1\nchannels: {torso_roll: [[0, 0], [2, 0.1]]}")
+    (path := tmp_path / "show.yaml").write_text(
+        "format: 1\ncues: [{mark: [3, 0], clip: lean}, {at: 4, clip: stamp}]"
+    )
+    idle, stopping, untracked = load_show(load_character(folder), path).warnings
+    assert "'lean' moves only his torso, so it does nothing in the 2.0 s that he walks" in idle
+    assert "would stop his walk" in stopping and "needs a tracker" in untracked
 
 
 def test_a_script_is_written_as_it_is_read(load):

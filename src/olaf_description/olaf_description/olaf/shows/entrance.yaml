@@ -8,4 +8,4 @@ cues:
   - {clip: wave}
   - {after: go, label: The dance, music: jig, tempo: 120}
   - {at: 1 beat, clip: dance}
-  - {at: 16 beats, clip: bow, effect: chime}
+  - {clip: bow, effect: chime}
