@@ -37,7 +37,9 @@ class Goal:
         self._pursuit: Pursuit | None = None
         self._pose: Array | None = None
         self._asked: tuple[Route, str] | None = None
-        self._time = self._offered = self._located = 0.0
+        self._place: Array = self.start  # where he has been since `_moved`
+        self._reached: float | None = None  # when he was told to stand at the end
+        self._time = self._offered = self._located = self._moved = self._deadline = 0.0
 
     @property
     def walking(self) -> bool:
@@ -109,7 +111,7 @@ class Goal:
         pursuit = Pursuit(route, pose, self._ranges, self._size)
         self.route, self.start = route, pose
         self._place, self._moved = pose, time
-        self._reached: float | None = None
+        self._reached = None
         self._deadline = time + STALL + _OVERRUN * route.duration(self._ranges, pose)
         return pursuit
 
