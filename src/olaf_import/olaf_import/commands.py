@@ -47,6 +47,8 @@ class Import:
     """A servo of the catalogue, for every joint or, as in ankle,neck=RS02, for some. Repeat it."""
     arg: Annotated[tyro.conf.UseAppendAction[list[str]], tyro.conf.arg(metavar="NAME=VALUE")]
     """An argument of a xacro. Repeat it."""
+    allow_lag: bool = False
+    """Keep the speeds that the legs reach, though the motors lag there and `olaf check` fails."""
     force: bool = False
     """Write into a folder that is not empty. Files that change are kept in a subfolder."""
     json: bool = False
@@ -73,7 +75,8 @@ def import_command(argv: list[str]) -> int:
     from olaf_import.picture import PICTURE_FILE, draw_import
 
     arguments = dict(map(_argument, options.arg))
-    hints = Hints(options.name, up, forward, options.feet, options.knees, options.servo, arguments)
+    anatomy = options.name, up, forward, options.feet, options.knees
+    hints = Hints(*anatomy, options.servo, options.allow_lag, arguments)
     imported = import_model(options.model, hints)
     picture = {PICTURE_FILE: draw_import(imported.character, imported.files)}
     backup = write_folder(options.out, imported.files | picture)

@@ -9,7 +9,6 @@ from olaf_core import GRAVITY, Array
 from olaf_motion.footsteps import MIN_GAP
 
 _CYCLE = 3.45  # in units of √(height / g)
-_DOUBLE_SUPPORT = 0.1  # share of the cycle, twice in each
 _SHORTEST = 0.3  # s, of a cycle that 50 Hz can still shape
 _FORWARD, _BACKWARD = 0.235, 0.14  # speeds in units of √(height × g)
 _IN_PLACE = np.array([1, 0.04, 0.03, 0])  # pace, toe-off, heel strike and dip of the pelvis
@@ -27,6 +26,7 @@ class Proportions:
     rise: float = 0.0  # m of the pelvis above `height`
     toe: float = 0.0  # rad more of heel lift, which spares an ankle that bends little
     lean: float = 0.0  # rad, forwards
+    double_support: float = 0.1  # share of the cycle, twice in each
     bob: float = 0.007  # share of the height by which the pelvis rises over the standing foot
 
     @classmethod
@@ -73,7 +73,7 @@ def first_gait(body: Proportions, ranges: Array) -> dict[str, Any]:
     ) -> dict[str, Any]:
         effort = min((np.array(velocity)[:, None] / full).max(), 1)
         pace, toe, heel, dip = _IN_PLACE + effort * (np.array([pace, toe, heel, dip]) - _IN_PLACE)
-        shares = (_DOUBLE_SUPPORT, 0.5, 0.5 + _DOUBLE_SUPPORT, 1)
+        shares = (body.double_support, 0.5, 0.5 + body.double_support, 1)
         times = [round(float(share * pace * body.cycle), 3) for share in shares]
         # A long foot rolls less, or its heel would lift the knee too far.
         roll = body.lift * min(1, 0.23 * body.height / body.sole[0])

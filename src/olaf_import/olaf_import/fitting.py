@@ -23,11 +23,12 @@ from olaf_motion.style import Style
 _SHRINK = 0.85
 _ROUNDS = 14  # of narrowing the torso, and as many for the neck too
 _WALK_ROUNDS = 60
-_ROOM = 0.985  # share of half a joint's range that may be used
-_LEAST_SPEED = 0.15  # share of a velocity range that is kept even if the motors are too weak
-_MODEST = (0.5, 0.2)  # shares of the velocity ranges for which a gait is eased, tried in turn
+_ROOM = 0.99  # share of half a joint's range that may be used
+_LEAST_SPEED = 0.05  # share of a velocity range that is kept even if the motors are too weak
+# Shares of the forward, sideways and turning ranges for which a gait is eased, tried in turn.
+# A sidestep widens the stance, which costs the knees the most.
+_MODEST = np.array([[0.6, 0.3, 0.4], [0.5, 0.1, 0.3]])
 _EFFORT = 0.92  # share of a motor's speed and torque that an eased gait aims for
-_SPARE = 0.15  # beyond that, which narrowing the velocities further may still make up
 _EASED_CYCLE = 0.45  # s at least, or a policy at 50 Hz has too few ticks to correct a step
 _FULL = 0.999  # of a motor, which leaves room for rounding
 _PHASES = 30  # in the first search for a gait
@@ -46,7 +47,7 @@ class FittedWalk:
     ranges: Array
 
 
-def fit_proportions(character: Character, body: Proportions) -> Proportions:
+def fit_proportions(character: Character, body: Proportions, lag: bool) -> Proportions:
     """The nearest gait that asks less of the joints, by a search along each parameter in turn."""
     ranges = velocity_ranges(body)
     (back, forward), (_, left), (_, turn) = 0.8 * ranges
@@ -95,22 +96,23 @@ def fit_proportions(character: Character, body: Proportions) -> Proportions:
                     best, lowest = tried, found
         if best is before:
             break
-    return _ease(character, best, body)
+    return best if lag else _ease(character, best, body)
 
 
 def _ease(character: Character, start: Proportions, plain: Proportions) -> Proportions:
     """For weak motors: the nearest gait for which they suffice at modest speeds.
 
     It may be much slower, lower and narrower, and vault over a stiffer leg. It is found by least
-    squares on what each joint lacks at each phase.
+    squares on what each joint lacks at its worst phase.
     """
-    narrowest = max(0.6 * plain.width, 2 * plain.sole[1] + MIN_GAP)
+    narrowest = max(0.55 * plain.width, 2 * plain.sole[1] + MIN_GAP)
     quickest = max(0.8, _EASED_CYCLE / plain.cycle)
     steps: Steps = {
-        "slowness": (0.15, quickest, quickest + 1.2),
+        "slowness": (0.15, quickest, quickest + 1.4),
         "width": (0.04 * plain.width, narrowest, 1.3 * plain.width),
         "waddle": (0.04, 0.0, 0.2),
         "rise": (0.025 * plain.height, -0.1 * plain.height, 0.12 * plain.height),
+        "double_support": (0.02, 0.07, 0.18),
         "bob": (0.01, 0.0, 0.05),
         "toe": (0.08, 0.0, max(start.toe, 0.1)),
         "lean": (0.04, -0.12, 0.12),
@@ -124,9 +126,9 @@ def _ease(character: Character, start: Proportions, plain: Proportions) -> Propo
         return replace(start, **dict(zip(steps, values, strict=True)))
 
     @cache
-    def lacking(share: float, *by: float) -> Array:
+    def lacking(stage: int, *by: float) -> Array:
         tried, legs = moved(np.array(by)) if by else start, len(character.legs)
-        ranges = share * velocity_ranges(tried)
+        ranges = _MODEST[stage, :, None] * velocity_ranges(tried)
         (back, forward), (_, left), (_, turn) = ranges
         velocity = np.array([[0, 0, 0], [forward, -left, turn], [back, left, turn]])
         demands = walking_demands(
@@ -134,33 +136,41 @@ def _ease(character: Character, start: Proportions, plain: Proportions) -> Propo
         )
         shares = {kind: used[..., :legs] for kind, used in demands.shares(character).items()}
         effort = np.maximum(shares["speed"], shares["torque"]) - _EFFORT
-        excess = np.dstack([effort, 4 * (shares["range"] - 0.96), 200 * demands.miss - 0.2])
-        return np.maximum(excess, 0).ravel()
+        excess = np.dstack([effort, 6 * (shares["range"] - 0.95), 200 * demands.miss - 0.2])
+        return np.maximum(excess.max(1), 0)
 
-    def errors(by: Array, share: float) -> Array:
-        return np.append(lacking(share, *by), 0.01 * by)
+    def errors(by: Array, stage: int) -> Array:
+        """Stepping in place counts double, since no narrowing of the commands can help it."""
+        return np.append(lacking(stage, *by).T * [2, 1, 1], 0.008 * by)
 
-    def slopes(by: Array, share: float) -> Array:
-        """Over a third of a step, since a gait file's values are rounded."""
-        ahead = [errors(by + each / 3, share) for each in np.eye(len(by))]
-        return 3 * (np.array(ahead) - errors(by, share)).T
+    def slopes(by: Array, stage: int) -> Array:
+        """Over half a step, since a gait file's values are rounded."""
+        ahead = [errors(by + each / 2, stage) for each in np.eye(len(by))]
+        return 2 * (np.array(ahead) - errors(by, stage)).T
 
-    by = np.zeros(len(steps))
-    if lacking(_MODEST[0]).max() < 1 - _EFFORT:
+    spare = 1 - _EFFORT
+    if lacking(0).max() < spare:
         return start
-    # Least squares would take tiny first steps from a start on a bound.
-    by = by.clip((least - origin) / step + 0.5, (most - origin) / step - 0.5)
     bounds = (least - origin) / step, (most - origin) / step
-    for share in _MODEST:
-        by = least_squares(errors, by, slopes, bounds, ftol=0.03, max_nfev=10, args=(share,)).x
-        if lacking(share, *by).max() < _SPARE:
-            return moved(by)
-    # If nothing is enough the motors are at fault, and a strange gait would only hide that.
-    return start
+    # The cost has many hollows, so the descent starts from the best of a coarse grid.
+    coarse = {"slowness": (0, 3, 6), "width": (0, -3, -6), "rise": (0, 1.5)}
+    grid = np.array(list(product(*(coarse.get(key, (0,)) for key in steps))))
+    grid = grid.clip(bounds[0] + 0.5, bounds[1] - 0.5)  # from a bound, its first steps are tiny
+    by = min(grid, key=lambda each: float(np.square(errors(each, 0)).sum()))
+    for stage in range(len(_MODEST)):
+        by = least_squares(errors, by, slopes, bounds, ftol=0.02, max_nfev=10, args=(stage,)).x
+        in_place, *moving = lacking(stage, *by).max(1)
+        if in_place < 0.7 * spare and max(moving) < 2 * spare:
+            break
+    # If he cannot even step in place the motors are at fault, and a strange gait would hide that.
+    return moved(by) if in_place < spare else start
 
 
-def fit_walk(character: Character, body: Proportions, notes: Notes) -> FittedWalk:
-    """Narrow the velocities until every mix of them passes `olaf check`."""
+def fit_walk(character: Character, body: Proportions, lag: bool, notes: Notes) -> FittedWalk:
+    """Narrow the velocities until every mix of them passes `olaf check`.
+
+    With `lag` they need only be within reach, and the motors may fall behind.
+    """
     wanted = velocity_ranges(body)
     if Kinematics(character).lacking_axis == 2:
         wanted[2] /= 3
@@ -173,9 +183,9 @@ def fit_walk(character: Character, body: Proportions, notes: Notes) -> FittedWal
         style = Style.model_validate(first_gait(body, ranges))
         velocity = velocity_grid(ranges, style)
         demands = walking_demands(character, style, velocity)
-        reachable, effort = _judge(character, demands)
-        far = _blame(velocity, ~reachable)
-        hard = _costliest(velocity, effort * reachable, ranges / wanted)
+        reach, effort = _judge(character, demands)
+        far = _costliest(velocity, reach, ranges / wanted)
+        hard = _costliest(velocity, effort * (reach <= _FULL), ranges / wanted) & (not lag)
         causes |= {why: None for why, ends in (("reach", far), ("motors", hard)) if ends.any()}
         blamed = far | hard
         blamed[1:] = blamed[1:].any(1, keepdims=True)  # left and right stay alike
@@ -187,6 +197,7 @@ def fit_walk(character: Character, body: Proportions, notes: Notes) -> FittedWal
         notes.guessed.append(
             f"Narrowed those commands to suit the legs' {' and '.join(causes)}. By his size alone"
             f" they would be: {_in_words(wanted)}"
+            + (" --allow-lag keeps what the legs reach." if "motors" in causes else "")
         )
     return FittedWalk(first_gait(body, ranges), ranges)
 
@@ -216,8 +227,8 @@ def fit_postures(character: Character) -> Array:
         bends = np.array(list(product(*(np.unique([0, *ends]) for ends in ranges[:4]))))
         poses = np.vstack([np.pad(bends, ((0, 0), (0, len(neck)))), corners(ranges)])
         demands = standing_demands(character, poses[:, :4], poses[:, 4:])
-        reachable, effort = _judge(character, demands)
-        weak = effort > _FULL
+        reach, effort = _judge(character, demands)
+        reachable, weak = reach <= _FULL, effort > _FULL
         weak &= ~weak[~poses.any(1)].any()  # narrowing is no cure if he is too weak at rest
         if (reachable & ~weak).all() or (reachable.all() and attempt == 2 * _ROUNDS - 1):
             return ranges + 0.0
@@ -229,11 +240,11 @@ def fit_postures(character: Character) -> Array:
 
 
 def _judge(character: Character, demands: Demands) -> tuple[Array, Array]:
-    """For each command, whether the legs reach, and the greatest share of a motor that is used."""
+    """For each command, the greatest share that it uses of the legs' reach, and of any motor."""
     shares, legs = demands.shares(character), len(character.legs)
-    inside = shares["range"][..., :legs].max((1, 2)) <= _ROOM
+    inside = shares["range"][..., :legs].max((1, 2)) / _ROOM
     effort = np.maximum(shares["speed"], shares["torque"]).max((1, 2))
-    return inside & (demands.miss.max(1) <= MAX_MISS / 2), effort
+    return np.maximum(inside, demands.miss.max(1) / (MAX_MISS / 2)), effort
 
 
 def _blame(commands: Array, failed: Array) -> Array:
@@ -256,7 +267,7 @@ def _costliest(velocity: Array, effort: Array, kept: Array) -> Array:
         end = axis, int(hardest[axis] > 0)
         without = (velocity == hardest * (np.arange(3) != axis)).all(1)
         if kept[end] > _LEAST_SPEED:
-            costs[end] = max(effort.max() - effort[without].max(), 0.01) * kept[end] ** 2
+            costs[end] = max(effort.max() - effort[without].max(), 0.003) * kept[end] ** 2
     if costs:
         blamed[max(costs, key=costs.__getitem__)] = True
     return blamed

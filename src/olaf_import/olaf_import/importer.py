@@ -49,6 +49,7 @@ class Hints:
     feet: tuple[str, str] | None = None
     knees: Knees | None = None
     servos: Sequence[str] = ()  # each NAME, or JOINTS=NAME
+    allow_lag: bool = False  # keep the commands that the motors are too weak to follow
     arguments: Mapping[str, str] = field(default_factory=dict)  # of a xacro
 
 
@@ -136,7 +137,7 @@ def _convert(tree: Tree, hints: Hints, rules: list[tuple[str, str]], notes: Note
     bare = to_mjcf(tree, soles, sites, height, looks=False)[MODEL_FILE].decode()
     character = _settle(document, bare)
     plain = Proportions.plain(character.standing_height, width, sole)
-    fitted = fit_proportions(character, plain)
+    fitted = fit_proportions(character, plain, hints.allow_lag)
     if eased := fitted.easier_than(plain):
         notes.guessed.append(f"Eased the plain gait for his joints: {eased}.")
     fitted = replace(fitted, height=round(fitted.height + fitted.rise, 3), rise=0.0)
@@ -146,7 +147,7 @@ def _convert(tree: Tree, hints: Hints, rules: list[tuple[str, str]], notes: Note
         f"Standing on soles of {2 * sole[0]:.3f} × {2 * sole[1]:.3f} m, {fitted.width:g} m apart,"
         f" with the hips {character.standing_height:g} m up."
     )
-    postures, walk = fit_postures(character), fit_walk(character, fitted, notes)
+    postures, walk = fit_postures(character), fit_walk(character, fitted, hints.allow_lag, notes)
     document["commands"] = _commands(np.vstack([walk.ranges, postures]), document["neck"])
     document["placeholders"] = notes.unknown
     files = to_mjcf(tree, soles, sites, stance.stretch) | {

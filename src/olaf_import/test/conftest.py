@@ -13,11 +13,11 @@ from olaf_import.folder import write_folder
 def unfitted(monkeypatch):
     """Skips the search for a gait and its ranges, which is most of an import's time."""
 
-    def walk(character, body, notes):
+    def walk(character, body, lag, notes):
         ranges = velocity_ranges(body)
         return FittedWalk(first_gait(body, ranges), ranges)
 
-    monkeypatch.setattr(importer, "fit_proportions", lambda character, body: body)
+    monkeypatch.setattr(importer, "fit_proportions", lambda character, body, lag: body)
     monkeypatch.setattr(importer, "fit_walk", walk)
     monkeypatch.setattr(importer, "fit_postures", lambda c: [[0, 0]] * (4 + len(c.neck)))
 

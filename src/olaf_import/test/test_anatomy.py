@@ -120,6 +120,18 @@ def test_a_foot_drawn_on_tiptoe_stands_on_its_largest_face(load):
     assert homes[0] - homes[1] == pytest.approx(-0.4, abs=0.03)
 
 
+def test_arms_that_are_drawn_stretched_out_hang_at_ease(load):
+    text = Biped(arm=2).mjcf()
+    for side, sign in (("left", ""), ("right", "-")):
+        arm = f"""<body pos="0 {sign}0.1 0.8"><joint name="{side}_wing" axis="1 0 0" range="-2 2"/>
+        <geom type="capsule" fromto="0 0 0 0 {sign}0.2 0" size="0.01" mass="0.1"/></body>"""
+        text = text.replace("<freejoint />", f"<freejoint />{arm}")
+        text = text.replace("</actuator>", f'<motor joint="{side}_wing"/></actuator>')
+    show = load(text)[0].show
+    raised = {name: home for name, home in zip(show.names, show.home, strict=True) if home}
+    assert raised == pytest.approx({"left_wing": -1.32, "right_wing": 1.32}, abs=0.02)
+
+
 def test_legs_with_too_few_joints_are_named_and_arms_are_not_taken_for_them(load):
     with pytest.raises(OlafError, match=r"left_hip_roll.*4 and 4 joints.*five or six"):
         load(replace(Biped(arm=6), hip=("roll", "pitch"), ankle=("pitch",)).urdf())

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from olaf_cli.main import main
 from olaf_commissioning.doctor.files import check_placeholders
@@ -14,6 +15,7 @@ from olaf_core.character import load_character
 from olaf_core.placeholders import placeholders_of
 from olaf_core.signals import Command
 from olaf_import.bipeds import Biped
+from olaf_import.picture import COLOURS
 from olaf_policy.contract import contract_for
 from olaf_policy.reference import Motions
 from olaf_policy.tracker import Tracker
@@ -39,7 +41,28 @@ def edited(folder, tmp_path, name, old, new):
 
 def test_a_fresh_import_passes_its_check(folder, capsys):
     assert main(["check", str(folder)]) == 0
-    assert "Within range, speed and torque" in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert "Within range, speed and torque" in said
+    assert re.search(r"rests on values that are guessed.*kp", said, re.DOTALL)
+
+
+def test_the_picture_marks_soles_legs_and_imu_but_no_neck_that_he_lacks(folder):
+    with Image.open(folder / "import.png") as picture:
+        views = np.array(picture)[:480]  # without the key
+    rows = {role: np.nonzero((views == colour).all(-1))[0] for role, colour in COLOURS.items()}
+    assert not len(rows["neck"])
+    heights = [rows[role].max() for role in ("IMU and its axes", "left leg", "soles")]
+    assert heights == sorted(heights)
+
+
+def test_weak_motors_get_commands_that_they_can_follow_and_are_told_so(tmp_path, capsys):
+    model = tmp_path / "weak.urdf"
+    model.write_text(SMALL.urdf().replace('effort="1.65"', 'effort="0.95"'))
+    assert main(["import", str(model), "--out", str(tmp_path / "weak"), "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert report["passed"]
+    assert any(re.match("Narrowed .* motors", note) for note in report["guessed"])
+    assert load_character(tmp_path / "weak").commands.velocity[0, 1] > 0.1
 
 
 @pytest.mark.parametrize("cleared", ["placeholders: []\n", "placeholders:\n"])

@@ -13,6 +13,7 @@ from olaf_import.bipeds import Biped
 from olaf_import.meshes import simplify
 
 URDF, MJCF = Biped().urdf(), Biped().mjcf()
+XACRO = URDF.replace("<robot", '<robot xmlns:xacro="http://www.ros.org/wiki/xacro"')
 FOOT = '<box size="0.15 0.078 0.03" />'
 
 
@@ -110,6 +111,7 @@ def test_a_scene_of_any_name_gives_the_robot_that_it_includes(load, tmp_path):
     scene = f'<mujoco><worldbody>{props}</worldbody><include file="biped.xml"/></mujoco>'
     character, _ = load(scene, "scene.mjcf")
     assert (len(character.joints), round(character.mass, 2)) == (14, 3.67)
+    assert load(scene.replace("<mujoco>", '<mujoco model="scene">'), "scene.xml")[0].name == "biped"
 
 
 def test_what_an_exporter_left_at_zero_is_scaled_to_the_robot_and_named(load):
@@ -130,7 +132,9 @@ def test_limits_that_stand_for_none_are_taken_as_missing(load):
 
 @pytest.mark.parametrize(("effort", "words"), [("0.5", "too little"), ("1000", "far more")])
 def test_an_exporter_s_default_torque_is_doubted(load, effort, words):
-    assert words in load(re.sub(r'effort="[^"]*"', f'effort="{effort}"', URDF))[1]
+    character, said = load(re.sub(r'effort="[^"]*"', f'effort="{effort}"', URDF))
+    assert words in said
+    assert character.legs.max_torque.min() > 5
     assert "exporter's default" not in load(URDF)[1]
 
 
@@ -138,6 +142,68 @@ def test_an_inertia_larger_than_the_whole_robot_could_hold_is_mended(load):
     character, said = load(re.sub(r'(ixx|iyy|izz)="[^"]*"', r'\1="10"', URDF))
     assert "Inertia, missing or impossible, from the shape of torso" in said
     assert character.model.body_inertia.max() < 0.1
+
+
+def test_a_xacro_finds_its_own_package_and_those_beside_it_with_no_ros(load, tmp_path):
+    for name in ("top", "parts"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "package.xml").write_text(f"<package><name>{name}</name></package>")
+    (tmp_path / "parts/body.xacro").write_text(XACRO.replace('"20"', '"${2 * speed}"'))
+    opening = XACRO.splitlines()[0]
+    speed = '<xacro:property name="speed" value="$(arg speed)"/>'
+    (tmp_path / "top/speed.xacro").write_text(f"{opening}{speed}</robot>")
+    files = ("$(find top)/speed.xacro", "$(find parts)/body.xacro")
+    text = opening + "".join(f'<xacro:include filename="{file}"/>' for file in files) + "</robot>"
+    character, _ = load(text.encode("utf-16"), "top/urdf/a.xacro", arguments={"speed": "8"})
+    assert set(character.joints.max_speed) == {16}
+    with pytest.raises(OlafError, match=r"speed.*--arg"):
+        load(text, "top/urdf/a.xacro")
+
+
+def test_a_robot_that_names_its_scene_s_floor_imports_alone(load):
+    text = MJCF.replace("<geom ", '<geom name="trunk" ', 1)
+    pair = '<contact><pair geom1="trunk" geom2="floor"/><exclude body1="torso" body2="table"/>'
+    assert len(load(text.replace("</mujoco>", f"{pair}</contact></mujoco>"))[0].joints) == 14
+
+
+def test_a_stated_armature_is_kept_or_its_change_is_explained(load):
+    joint = '<default><joint armature="0.002" frictionloss="0.4"/></default><worldbody>'
+    character, said = load(MJCF.replace("<worldbody>", joint))
+    assert character.file.actuator_of("left_hip_pitch").armature == 0.002
+    assert character.file.actuator_of("left_ankle_roll").armature == 0.01
+    assert re.search("changed: Raised the armature of .*left_ankle_roll.* friction", said)
+    assert not re.search("unknown: .*armature", said)
+
+
+def test_ranges_in_degrees_are_converted(load):
+    def degrees(found):
+        return f'{found[1]}="{np.degrees(float(found[2])):.4f}"'
+
+    character, said = load(re.sub(r'(lower|upper)="([^"]*)"', degrees, URDF))
+    np.testing.assert_allclose(character.joints.upper, load(URDF)[0].joints.upper, atol=1e-5)
+    assert "changed: Converted ranges from degrees" in said
+
+
+@pytest.mark.parametrize("truthful", [True, False])
+def test_collada_s_up_axis_is_obeyed_unless_the_link_belies_it(load, tmp_path, truthful):
+    foot = trimesh.creation.box([0.12, 0.03, 0.06] if truthful else [0.12, 0.06, 0.03])
+    text = foot.export(file_type="dae").decode()
+    (tmp_path / "foot.dae").write_text(re.sub(r"\w_UP", "Y_UP", text))
+    mesh = '<geometry><mesh filename="foot.dae"/></geometry>'
+    both = rf"<collision>(\s*<origin[^>]*>)\s*<geometry>\s*{FOOT}\s*</geometry>"
+    box = '<geometry><box size="0.12 0.06 0.03"/></geometry>'
+    character, said = load(re.sub(both, rf"<visual>\1{box}</visual><collision>\1{mesh}", URDF))
+    size = character.model.geom("left_sole").size
+    np.testing.assert_allclose(size, [0.06, 0.03, 0.015], atol=1e-5)
+    assert ("Turned Collada" if truthful else "Ignored Collada") in said
+
+
+def test_a_rounded_pad_is_a_sole_of_its_whole_width(load, tmp_path):
+    layers = ((0.015, -0.015), (0.024, -0.012), (0.03, -0.007), (0.03, 0.015))
+    corners = [[x, sign * y, z] for x in (-0.06, 0.06) for sign in (1, -1) for y, z in layers]
+    trimesh.convex.convex_hull(corners).export(tmp_path / "pad.stl")
+    character, _ = load(URDF.replace(FOOT, '<mesh filename="pad.stl"/>'))
+    np.testing.assert_allclose(character.model.geom("left_sole").size[:2], [0.06, 0.03])
 
 
 @pytest.mark.parametrize("text", [URDF, MJCF], ids=["urdf", "mjcf"])
@@ -151,8 +217,8 @@ def test_a_file_saved_on_windows_reads_the_same(load, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (URDF.replace("<link", '<xacro:include filename="a"/><link', 1), "xacro robot.xml > "),
-        (URDF.replace('effort="', 'effort="${a}', 1), "is a xacro template"),
+        (XACRO.replace("<link", '<xacro:include filename="gone"/><link', 1), "xacro.*gone"),
+        (XACRO.replace('effort="', 'effort="${a}', 1), "xacro.*'a' is not defined"),
         ('<!DOCTYPE a [<!ENTITY b "c">]><robot/>', "entities"),
         ("<sdf/>", "is <sdf>"),
         ("", "not readable"),
