@@ -56,9 +56,10 @@ class Record(RobotOptions):
             record_script(mood, self.minutes or 60, ranges, seed).save(path)
         else:
             record(self, ranges, self.minutes or MAX_MINUTES, path)
+        print(f"Saved {path}")
         recordings = load_recordings(folder)[mood]
         enough = f"{mood} has {sum(each.minutes for each in recordings):.1f} min, which is enough"
-        print(f"Saved {path}\n{shortfall(mood, recordings) or enough}")
+        print(shortfall(mood, recordings) or enough)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +72,7 @@ class Train:
     """The model. Its checkpoint lies beside it."""
     moods: tuple[str, ...] = ()
     """Only these moods."""
-    updates: int = 20_000
+    updates: int = 5000
     """How many batches to learn from."""
     variant: Variant = "whole"
     """The other two are the paper's ablations."""

@@ -81,17 +81,21 @@ class Model:
 
         From pure noise, each pass predicts the clean sticks x₀, and moves to the next level with
         the noise that this implies (DDIM): xₛ = √ᾱₛ x₀ + √(1 − ᾱₛ) (xₜ − √ᾱₜ x₀) / √(1 − ᾱₜ).
+        The clip and the mode come from the first pass. Later ones only echo the sticks, which
+        seldom leave rest unless he has already begun to walk.
         """
         given = {"person": person[None], "commands": commands[None]}
         given["mood"] = np.array([self.contract.moods.index(mood)])
         noisy = random.standard_normal((1, HORIZON, len(STICKS)))
+        logits: list[Array] = []
         for level in reversed(range(1 if self.contract.variant == "no_diffusion" else LEVELS)):
             given |= {"noisy": noisy.astype(np.float32), "level": np.array([level])}
-            clean, clip, walk = self._session.run(contract.OUTPUTS, given)
+            clean, *of_this_pass = self._session.run(contract.OUTPUTS, given)
+            logits = logits or of_this_pass
             now, then = SIGNAL[level], SIGNAL[level - 1] if level else 1.0
             noisy = then**0.5 * clean + ((1 - then) / (1 - now)) ** 0.5 * (noisy - now**0.5 * clean)
         # The largest logit after adding Gumbel noise is a draw from the softmax.
-        clip, walk = ((z[0] + random.gumbel(size=z.shape[1])).argmax() for z in (clip, walk))
+        clip, walk = ((z[0] + random.gumbel(size=z.shape[1])).argmax() for z in logits)
         sticks = np.clip(np.nan_to_num(clean[0] / STICK_SCALE), -1, 1)
         return sticks, self.contract.clips[clip], bool(walk)
 

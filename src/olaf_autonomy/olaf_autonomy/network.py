@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from olaf_autonomy.contract import LEVELS, STICK_SCALE, Variant
 from olaf_autonomy.frames import COMMAND_FEATURES, HISTORY, HORIZON, PERSON_FEATURES, STICKS
 
-WIDTH, FEED_FORWARD, LAYERS, HEADS = 128, 256, 2, 2
+WIDTH, FEED_FORWARD, LAYERS, HEADS = 64, 128, 2, 2  # half of the paper's width
 PATCH = 5  # frames in a token; the paper has one, which costs four times as much
 
 _PAST, _FUTURE = HISTORY // PATCH, HORIZON // PATCH  # tokens
@@ -39,6 +39,8 @@ class Network(nn.Module):
             nn.LayerNorm(WIDTH),
         )
         self.sticks = nn.Linear(WIDTH, PATCH * len(STICKS))
+        self.skip = nn.Embedding(LEVELS, len(STICKS))  # the share of a noisy stick that is kept
+        nn.init.zeros_(self.skip.weight)
         self.clip, self.walk = nn.Linear(WIDTH, clips), nn.Linear(WIDTH, 2)
         # Of the classes in the loss, which favours the rare ones.
         self.register_buffer("clip_weights", torch.ones(clips))
@@ -51,7 +53,7 @@ class Network(nn.Module):
         mood: Tensor,
         noisy: Tensor,
         level: Tensor,
-        remembers: Tensor | float = 1.0,
+        remembers: Tensor | None = None,
     ) -> tuple[Tensor, Tensor, Tensor]:
         """The clean sticks, at `STICK_SCALE`, and the logits of the clip and of walking.
 
@@ -61,14 +63,16 @@ class Network(nn.Module):
         """
         past = [
             self.person(_patches(person)) * self.sees_person,
-            self.commands(_patches(commands * STICK_SCALE)) * remembers,
+            self.commands(_patches(commands * STICK_SCALE))
+            * (1 if remembers is None else remembers),
         ]
         future = self.noisy(_patches(noisy)) * self.diffuses
         tokens = torch.cat([*past, future, torch.zeros_like(future[:, :2])], dim=1)
         condition = self.mood(mood) + self.level(level * self.diffuses)
         tokens = self.layers(tokens + self.position + condition[:, None])
+        sticks = self.sticks(tokens[:, 2 * _PAST : -2]).reshape(-1, HORIZON, len(STICKS))
         return (
-            self.sticks(tokens[:, 2 * _PAST : -2]).reshape(-1, HORIZON, len(STICKS)),
+            sticks + self.skip(level)[:, None] * noisy * self.diffuses,
             self.clip(tokens[:, -2]) - self.clip_weights.log(),
             self.walk(tokens[:, -1]) - self.walk_weights.log(),
         )

@@ -80,7 +80,7 @@ class AutonomyNode(TickNode):
         pilot, me = self._pilot, whereabouts(self._odom.previous(tick))
         if tick.restarted:
             pilot.reset()
-            self._people = self._stops = None
+            self._people = None
         if permit := self._permits.previous(tick):
             pilot.hear_permit(permit.walk)
         message, self._people = self._people, None

@@ -83,9 +83,8 @@ class Pilot:
             people, centre = self.people.around(me), me.relative(centre)
         velocity, walk = self._guard.step(TICK, wanted, people, centre)
         head = sticks[HEAD]
-        return OperatorInput(
-            velocity, walk, sticks[POSTURE], head[:2], head[2], self._presses, self._clip
-        )
+        puppet = velocity, walk, sticks[POSTURE], head[:2], head[2]
+        return OperatorInput(*puppet, presses=self._presses, clip=self._clip)
 
     def _hindrance(self, time: float, me: Whereabouts | None) -> str:
         if not self._permitted:

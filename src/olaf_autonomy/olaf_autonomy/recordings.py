@@ -4,7 +4,6 @@ import io
 import re
 import secrets
 import zipfile
-import zlib
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -112,7 +111,7 @@ def load_recording(path: Path) -> Recording:
             raise ValueError(f"it has format {found}, and this release reads {FORMAT}")
         recording = Recording(bool(arrays.pop("scripted")), **arrays)
         _check(recording)
-    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+    except Exception as error:  # those of zipfile, zlib and NumPy share no narrower base
         raise OlafError(f"{path}: not a usable recording ({error}); move it elsewhere") from None
     return recording
 

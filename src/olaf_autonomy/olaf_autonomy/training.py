@@ -24,10 +24,10 @@ from olaf_core.errors import OlafError
 from olaf_core.files import back_up, kept_in, replace_file, write_atomic
 
 BATCH = 128
-LEARNING_RATE = 1e-3  # at its peak; it rises over `_WARM_UP` updates, and falls along a cosine
+LEARNING_RATE = 4e-3  # at its peak; it rises over `_WARM_UP` updates, and falls along a cosine
 
 _WARM_UP = 100
-_FORGETS = 0.2  # share of examples with no commands, so that it learns to heed the person
+_FORGETS = 0.3  # share of examples with no commands, so that it learns to heed the person
 _COMMAND_NOISE = 0.02  # of full stick, since it will be fed its own imperfect commands
 _CLASSIFIERS = 0.2  # the weight of their losses
 _REPORT_EVERY = 15.0  # s, between two lines of progress and two checkpoints
@@ -102,7 +102,8 @@ def train(moods: dict[str, list[Recording]], settings: Settings, out: Path) -> N
 def _loss(network: Network, batch: Batch, signal: Tensor) -> Tensor:
     """The network sees xₜ = √ᾱₜ x₀ + √(1 − ᾱₜ) ε, and predicts x₀, the clip and the mode."""
     device, clean = signal.device, batch.sticks * STICK_SCALE
-    level = torch.randint(LEVELS, (BATCH,), device=device)
+    # Pure noise is drawn most often, since that pass decides the most.
+    level = torch.randint(LEVELS + LEVELS // 2, (BATCH,), device=device).clamp(max=LEVELS - 1)
     kept = signal[level, None, None]
     noisy = kept.sqrt() * clean + (1 - kept).sqrt() * torch.randn_like(clean)
     commands = batch.commands + _COMMAND_NOISE * torch.randn_like(batch.commands)

@@ -184,6 +184,8 @@ class SimulatorNode(OlafNode):
 
     def _move_visitors(self) -> None:
         """They are published as a tracker on the robot would see them, and as they truly are."""
+        if self.count_publishers(self._people.topic_name) > 1:
+            return  # they give way to a real tracker
         torso = self._robot.torso()
         position, rotation = torso.position[0], torso.rotation[0]
         self._visitors.step(PEOPLE_PERIOD * TICK, complex(*position[:2]))

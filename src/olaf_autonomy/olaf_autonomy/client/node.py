@@ -26,6 +26,8 @@ from olaf_ros.stamps import SECOND, stamp_of
 
 SAVE_EVERY = 10.0  # s, the most that a crash loses
 
+_BACKLOG = 200  # messages, so that none is lost while a long recording is being saved
+
 
 class Listener:
     """It adds a frame to `tape` whenever one is due and there is something to learn from it."""
@@ -44,7 +46,7 @@ class Listener:
         node.create_subscription(AnimationState, "animation_state", self._on_clips, qos.LATCHED)
         node.create_subscription(Odometry, "odom", self._on_odom, qos.NEWEST)
         node.create_subscription(PoseArray, "people", self._on_people, qos.SENSOR)
-        node.create_subscription(PuppetInput, "puppet", self._on_puppet, qos.STREAM)
+        node.create_subscription(PuppetInput, "puppet", self._on_puppet, _BACKLOG)
 
     def _on_status(self, status: RobotStatus) -> None:
         self._upright = status.upright

@@ -167,7 +167,7 @@ def _figures(runs: list[Run], examples: list[Run], length: Length) -> dict[str, 
         "mood_accuracy": round(float(np.mean(right)), 3),
         "closest_m": round(float(np.nanmin(still, initial=SIGHT)), 3),
         "falls": sum(run.fell for run in runs),
-        "farthest_m": round(max(run.column("from_origin").max() for run in runs), 2),
+        "farthest_m": round(float(np.max([run.column("from_origin") for run in runs])), 2),
         "clip_share": round(float(np.mean([run.column("clip_playing") for run in runs])), 2),
         "minutes": len(runs) * length.seconds / 60,
     }
