@@ -111,7 +111,7 @@ def test_a_map_sets_rest_frame_gain_and_offset(load):
     entry = "{bone: neck, channels: neck_yaw, gain: 2, offset: {neck_yaw: 0.1}}"
     imported = load(capture(facing=1.0), f"rest_frame: 25\nbones: [{entry}]")
     keys = imported.clip.channels["neck_yaw"]
-    assert keys[-1].value == 0.1 and keys[0].value == -0.8 * REACH
+    assert keys[-1].value == 0.1 and keys[0].value == pytest.approx(-0.8 * REACH)
     assert "neck_yaw at 0 s: -0.89" in str(imported.limited[0])
 
 

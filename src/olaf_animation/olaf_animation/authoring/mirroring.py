@@ -30,7 +30,7 @@ def mirror(clip: Clip, character: Character) -> Clip:
         if name.lower() in own and other.lower() not in own:  # it has no counterpart
             other = name
         homes = [channels.home[own[n.lower()]] if name.lower() in own else 0 for n in (name, other)]
-        return other, sign, *homes
+        return other, sign, homes[0], homes[1]
 
     def curves(keyframes: Mapping[str, Sequence[Key]]) -> dict[str, list[Key]]:
         mirrored = {}

@@ -84,11 +84,11 @@ class Retargeting:
             for axis, angles in enumerate(_euler(rotations.inverse(chest) @ head)):
                 # The torso makes a turn that the neck cannot.
                 give(self.parts.get(roles.NECK[axis]) or {axis: 1}, angles, body.head)
-        for side, eye, yaw in zip(SIDES, body.eyes, roles.EYES[1:], strict=True):
+        for eye, yaw in zip(body.eyes, roles.EYES[1:], strict=True):
             if eye:
                 _, down, leftward = _euler(rotations.inverse(head) @ actor.turn(eye))
                 give(self.parts.get(yaw, {}), leftward, eye)
-                if side == "left" or not body.eyes[0]:
+                if eye is (body.eyes[0] or eye):  # both eyes pitch as one
                     give(self.parts.get(roles.EYES[0], {}), down, eye)
         for role, bone in body.face.items():
             turn = rotations.inverse(head) @ actor.turn(bone)

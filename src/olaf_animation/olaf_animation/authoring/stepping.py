@@ -18,7 +18,7 @@ _SWING, _PAUSE = 0.26, 0.08  # s at Olaf's size, at least, in the air and betwee
 _OFF_BEAT = 0.2  # s by which a step may be moved, before the whole clip is slowed instead
 # From the other foot, in standing heights and rad. Outward is away from it, and feet never cross.
 _FORWARD, _OUTWARD, _INWARD = 0.36, 0.15, 0.03
-_TURN_OUT, _TURN_IN = 0.45, 0.1
+_TURN_OUT, _TURN_IN = 0.5, 0.1
 _BEHIND = 0.3  # rad; when the actor has turned further than he has, he steps round in a pause
 _KICK = 0.25  # hip heights; a foot that rises further is a gesture, and follows the actor's
 _KICK_LIMITS = np.array([[-0.12, 0, 0], [0.27, 0.06, 0.08]])  # forward, outward and up
