@@ -51,15 +51,16 @@ class Camera:
         self._scene.flags[mujoco.mjtRndFlag.mjRND_FOG] = True
         self._options = mujoco.MjvOption()
         self._options.sitegroup[:] = 0
-        self._context = mujoco.MjrContext(self._model, mujoco.mjtFontScale.mjFONTSCALE_50)
-        mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
+        self._context: mujoco.MjrContext | None = None
         self._viewport = mujoco.MjrRect(0, 0, width, height)
         self._view = mujoco.MjvCamera()
         self._view.elevation = -ELEVATION
         self._view.distance = (
             MARGIN * self._puppet.height / 2 / np.tan(np.radians(FIELD_OF_VIEW / 2))
         )
-        self._usual = self._view.distance, self._context.fogStart, self._context.fogEnd
+        look = self._model.vis.map
+        self._usual = self._view.distance, look.fogstart, look.fogend
+        self._light_distance = 2 * self._puppet.height + 2 * across
         self.cut(0.0)
 
     def cut(self, heading: float, bearing: float = BEARING) -> None:
@@ -85,8 +86,10 @@ class Camera:
         )
         view.distance = np.max(half / np.tan(np.radians(FIELD_OF_VIEW / 2)) - depth)
         distance, fog_start, fog_end = self._usual
-        further = view.distance + depth.max() - distance
-        self._context.fogStart, self._context.fogEnd = fog_start + further, fog_end + further
+        further = (view.distance + depth.max() - distance) / self._model.stat.extent
+        look = self._model.vis.map
+        look.fogstart, look.fogend = fog_start + further, fog_end + further
+        self.close()  # MuJoCo reads the fog only when it makes a context
 
     def shoot(self, position: Array, rotation: Array, angles: Array, elapsed: float) -> Array:
         """An RGB picture of this torso pose and these joint angles, `elapsed` s after the last."""
@@ -95,7 +98,7 @@ class Camera:
             self._view.lookat[:] = centre[0], centre[1], 0.48 * self._puppet.height
         below = self._view.lookat * (1, 1, 0)
         model.body("film_floor").pos = below - below % TILE
-        model.light_pos[0] = centre - 2 * self._puppet.height * model.light_dir[0]
+        model.light_pos[0] = centre - self._light_distance * model.light_dir[0]
         data = self._puppet.pose(position, rotations.to_quaternion(rotation), angles)
         mujoco.mj_camlight(model, data)
         self._clear_view(data, position)
@@ -103,6 +106,9 @@ class Camera:
         mujoco.mjv_updateScene(
             model, data, self._options, None, self._view, everything, self._scene
         )
+        if self._context is None:
+            self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
+            mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
         mujoco.mjr_render(self._viewport, self._scene, self._context)
         picture = np.empty((self._viewport.height, self._viewport.width, 3), dtype=np.uint8)
         mujoco.mjr_readPixels(picture, None, self._viewport, self._context)
@@ -122,7 +128,9 @@ class Camera:
             model.geom_rgba[geom, 3] = not any(0 <= hit <= view.distance for hit in hits)
 
     def close(self) -> None:
-        self._context.free()
+        if self._context is not None:
+            self._context.free()
+        self._context = None
 
 
 def _film_set(

@@ -52,22 +52,20 @@ def contact_sheet(
         gl_context(WIDTH, HEIGHT),
         closing(Camera(character, WIDTH, HEIGHT, draft=shot.draft, stage=stage)) as camera,
     ):
-        columns = [_column(camera, t * TICK, moment) for t, moment in chosen.items()]
+        columns = [
+            Image.new("RGB", (WIDTH, _LINE + len(BEARINGS) * HEIGHT), "white") for _ in chosen
+        ]
+        for row, bearing in enumerate(BEARINGS):
+            camera.cut(0.0, bearing)
+            for column, moment in zip(columns, chosen.values(), strict=True):
+                torso = moment.torso
+                view = camera.shoot(torso.position[0], torso.rotation[0], moment.angles, math.inf)
+                column.paste(Image.fromarray(view), (0, _LINE + row * HEIGHT))
+    for column, (tick, moment) in zip(columns, chosen.items(), strict=True):
+        _write(column, f"{tick * TICK:.2f} s  {moment.caption}")
     page = io.BytesIO()
     _page(columns, title).save(page, SUFFIXES[path.suffix.lower()])
     write_atomic(path, page.getvalue())
-
-
-def _column(camera: Camera, time: float, moment: Moment) -> Image.Image:
-    """One moment: its caption, and under it each view."""
-    column = Image.new("RGB", (WIDTH, _LINE + len(BEARINGS) * HEIGHT), "white")
-    _write(column, f"{time:.2f} s  {moment.caption}")
-    torso = moment.torso
-    for row, bearing in enumerate(BEARINGS):
-        camera.cut(0.0, bearing)
-        picture = camera.shoot(torso.position[0], torso.rotation[0], moment.angles, math.inf)
-        column.paste(Image.fromarray(picture), (0, _LINE + row * HEIGHT))
-    return column
 
 
 def _page(columns: Sequence[Image.Image], title: str) -> Image.Image:

@@ -18,8 +18,6 @@ HEAD_ROLL = {0: 0, 1.4: 0, 2.0: -0.5, 2.6: -0.5, 3.2: 0, 10.0: 0, 10.6: 0.7, 11.
 HEAD_PITCH = {0: 0, 0.3: 0, 0.9: -0.4, 1.3: -0.4, 2.0: 0, 10.0: -0.1, 10.6: -0.15, LENGTH: 0}
 HEAD_YAW = {0: 0, 0.3: 0, 0.9: -0.4, 1.3: -0.4, 2.0: 0.95, 2.8: 0.95, 3.6: 0.3, 6.4: 0.3, 7.1: 0.7,
             9.0: 0, LENGTH: 0}  # fmt: skip
-SHOW = {0: 0, 0.2: 0, 0.6: -0.4, 1.2: -0.4, 1.7: 0.3, 2.6: 0.3, 3.6: -0.3, 6.4: -0.3, 7.1: 0.2,
-        9.4: 0, 10.4: -0.3, 11.4: -0.3, LENGTH: 0}  # fmt: skip
 
 
 class FilmScript:
@@ -27,7 +25,7 @@ class FilmScript:
         self._character = character
         self._curves = [
             PchipInterpolator(list(keys), list(keys.values()))
-            for keys in (FORWARD, TURN, HEAD_ROLL, HEAD_PITCH, HEAD_YAW, SHOW)
+            for keys in (FORWARD, TURN, HEAD_ROLL, HEAD_PITCH, HEAD_YAW)
         ]
         # A neck joint's part in roll, pitch and yaw follows from its axis, whatever its name.
         data = mujoco.MjData(character.model)
@@ -35,20 +33,17 @@ class FilmScript:
         axes = [data.joint(name).xaxis for name in character.neck.names]
         self._neck_axes = np.array(axes).reshape(-1, 3)
 
-    def at(self, time: float) -> tuple[Command, Array]:
-        """The command for the policies, and the show joints' angles, with a batch axis of one."""
+    def at(self, time: float) -> Command:
+        """The command for the policies, with a batch axis of one."""
         time %= LENGTH
-        ranges, show = self._character.commands, self._character.show
-        forward, turn, roll, pitch, yaw, sway = (float(curve(time)) for curve in self._curves)
-        command = Command(
+        ranges = self._character.commands
+        forward, turn, roll, pitch, yaw = (float(curve(time)) for curve in self._curves)
+        return Command(
             walk=np.array([WALK[0] <= time < WALK[1]]),
             velocity=_scale(np.array([forward, 0, turn]), ranges.velocity),
             neck=_scale(self._neck_axes @ (roll, pitch, yaw), ranges.neck),
             torso=_scale(np.array([0, 0, yaw / 2, 0]), ranges.torso),
         )
-        # What a show joint is for is not known here, so all of them sway a little about home.
-        room = np.minimum(show.upper - show.home, show.home - show.lower)
-        return command, (show.home + sway * room)[None]
 
 
 def _scale(shares: Array, ranges: Array) -> Array:

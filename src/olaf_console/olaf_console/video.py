@@ -12,6 +12,8 @@ import numpy as np
 from rich.console import Console
 from rich.progress import track
 
+from olaf_animation.engine import Engine
+from olaf_animation.inputs import Stride
 from olaf_console.camera import BEARING, Camera
 from olaf_console.encoding import Format, Soundtrack, encode, format_for
 from olaf_console.offscreen import gl_context
@@ -127,8 +129,10 @@ def closed_loop(character: Character, policies: Path | None, scene: Scene = BARE
 
 
 def _walk(loop: ClosedLoop) -> Iterator[Moment]:
-    performance, robot = FilmScript(loop.character), loop.robot
+    """The script moves his legs and neck, and the animation engine his arms and face."""
+    script, engine, robot = FilmScript(loop.character), Engine(loop.character), loop.robot
     for tick in count():
-        loop.command, loop.show = performance.at(tick * TICK)
+        loop.command = script.at(tick * TICK)
+        loop.show = engine.step(tick * TICK, stride=Stride.of(loop.policy.report())).show
         loop.step()
         yield Moment(robot.torso(), robot.position[0], cut=tick % round(LENGTH / TICK) == 0)

@@ -9,11 +9,9 @@ from olaf_description import OLAF
 
 def played(character):
     performance = FilmScript(character)
-    commands, show = zip(*map(performance.at, np.arange(0, LENGTH, TICK)), strict=True)
+    commands = list(map(performance.at, np.arange(0, LENGTH, TICK)))
     keys = ("walk", "velocity", "neck", "torso")
-    return {key: np.concatenate([getattr(c, key) for c in commands]) for key in keys} | {
-        "show": np.concatenate(show)
-    }
+    return {key: np.concatenate([getattr(c, key) for c in commands]) for key in keys}
 
 
 def variant(folder, edit):
@@ -34,9 +32,6 @@ def test_he_stands_walks_turns_and_stands_within_every_range():
     for key in ("velocity", "neck", "torso"):
         low, high = getattr(character.commands, key).T
         assert ((low <= script[key]) & (script[key] <= high)).all()
-    assert (
-        (character.show.lower <= script["show"]) & (script["show"] <= character.show.upper)
-    ).all()
     assert np.ptp(script["neck"], axis=0).min() > 0.2
 
 
@@ -51,4 +46,4 @@ def test_a_character_needs_no_neck(tmp_path):
         del file["commands"]["neck"], file["costume"]["fabric"]
 
     script = played(variant(tmp_path, stiffen))
-    assert script["neck"].shape[1] == 0 and script["show"].shape[1] == 13
+    assert script["neck"].shape[1] == 0 and script["walk"].any()

@@ -122,7 +122,8 @@ def _tightest(keys: Sequence[Key], limits: Limits) -> tuple[float, float, float]
     times, values = np.array([key[:2] for key in keys]).T
     needs = limits.time_for(np.diff(values))
     worst = int(np.argmax(needs / np.diff(times)))
-    return times[worst], times[worst + 1], needs[worst]
+    start, end = times[worst : worst + 2]
+    return start, end, max(needs[worst], 1.03 * (end - start))  # the estimate may fall short
 
 
 def _limits(character: Character, channels: Channels) -> list[Limits]:

@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import replace
+from functools import cached_property
 
 from olaf_animation.library import Library
 from olaf_animation.styles.settings import StyleSettings
@@ -16,6 +17,7 @@ from olaf_stage.directing.details import BACK, DOWN, LEFT, QUICKLY, RIGHT, SLOWL
 from olaf_stage.directing.variants import Variants
 from olaf_stage.directing.vocabulary import LEAST_LIKENESS, Match, Meaning, Vocabulary
 from olaf_stage.directing.walks import Walks
+from olaf_stage.script import MOST_CUES
 
 MOST_TIMES = 100
 PAUSE, GLANCE = 2.0, 1.5  # s, where the text gives none
@@ -35,6 +37,10 @@ class Actions:
         self._character, self._library, self._vocabulary = character, library, vocabulary
         self.variants = Variants(character, library)
         self.own_gait = style_path(character).stem
+
+    @cached_property
+    def _trained(self) -> list[str]:
+        return trained_gaits(self._character)
 
     def match(self, text: str, details: Details) -> Match:
         """What a clause means. Raises `Impossible` if nothing that he can do is near enough."""
@@ -109,13 +115,12 @@ class Actions:
         move = "walk" if meaning.kind == "gait" else meaning.name
         pace, notes = math.prod(PACES.get(word, 1) for word in details.adverbs), ""
         for style in sorted(details.adverbs & self._vocabulary.styles.keys()):
-            trained = trained_gaits(self._character)
-            if styled := next((g for g in (f"{gait}_{style}", style) if g in trained), None):
+            if styled := next((g for g in (f"{gait}_{style}", style) if g in self._trained), None):
                 gait = styled
             else:
                 pace *= self._vocabulary.styles[style].tempo
                 notes += f" (only the tempo is {style}: he has no trained gait {gait}_{style})"
-        if gait != self.own_gait and gait not in trained_gaits(self._character):
+        if gait != self.own_gait and gait not in self._trained:
             raise Impossible(f"the gait {gait} has no trained policy")
         if move == "walk" and (place := _PLACE.search(details.action)):
             raise Impossible(f"he does not know where the {place[1]} is; give a distance")
@@ -173,6 +178,8 @@ _ONLY_IN_A_COPY = "only a copy of his folder, given with --character, can take"
 def repeated(action: Action, count: float) -> Action:
     if count != int(count) or not 0 <= count <= MOST_TIMES:
         raise Impossible(f"a count is a whole number up to {MOST_TIMES}")
+    if len(action.cues) * count > MOST_CUES:
+        raise Impossible(f"a show has at most {MOST_CUES} cues")
     if count == 1:
         return action
     each = action.each if action.cues else action.each * count

@@ -21,6 +21,7 @@ from olaf_stage.directing.walks import walk_cue
 
 LONGEST_TEXT = 4000  # characters
 
+_LARGEST = 1e6  # far beyond any measure of a show, and far short of overflowing
 _REPEAT, _REPEAT_ALL = Meaning("move", "repeat"), Meaning("move", "repeat_all")
 _GO_BACK = r"(?:walk|go|goe|come|head)s? back(?: again)?"  # and not backwards
 # What is left of a clause that only gives another direction: "then with your right hand".
@@ -117,6 +118,8 @@ class Reader:
     def _read(self, phrase: Phrase, before: list[Phrase], done: list[Phrase]) -> None:
         clause, details, actions = phrase.clause, phrase.details, self._actions
         elliptic = _NO_ACTION.fullmatch(details.action)
+        if any(abs(size) > _LARGEST for size in details.measures.values()):
+            raise Impossible("that number is too large")
         if clause.negated:
             self._negate(phrase, before, done, bool(elliptic))
             return
