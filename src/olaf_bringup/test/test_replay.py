@@ -2,13 +2,14 @@
 
 import json
 from collections import Counter
+from itertools import groupby
 
 import pytest
 from geometry_msgs.msg import Point, PointStamped
 from rclpy.action import ActionClient
 from rclpy.serialization import deserialize_message, serialize_message
 from rosbags.highlevel import AnyReader
-from std_msgs.msg import Header
+from std_msgs.msg import Header, String
 
 from olaf_cli.main import main
 from olaf_description import OLAF
@@ -24,7 +25,7 @@ TICK = 20_000_000  # ns
 
 @pytest.fixture(scope="module")
 def run(simulate, tmp_path_factory):
-    """He looks at a point, waves while he walks, is stopped, and is stood up again."""
+    """He looks at a point, waves and changes gait as he walks, is stopped, and is stood up."""
     folder = tmp_path_factory.mktemp("recorded")
     options = "--record", str(folder / "run.mcap"), "--flights", str(folder / "flights")
     with simulate("--lockstep", "--namespace", "olaf", *options) as simulation:
@@ -46,12 +47,17 @@ def perform(robot, folder):
     assert robot.becomes("standing")
     probe = robot.probe
     look_at = probe.node.create_publisher(PointStamped, "look_at", 1)
+    gait = probe.node.create_publisher(String, "gait", 1)
     clips = ActionClient(probe.node, PlayAnimation, "play_animation")
     robot.wait(lambda: look_at.get_subscription_count() == 2 and clips.server_is_ready())
+    robot.wait(lambda: gait.get_subscription_count() == 2)
     look_at.publish(PointStamped(header=Header(frame_id="odom"), point=Point(x=2.0, y=1.0, z=1.0)))
     assert robot.becomes("walking", each_tick=robot.holding(forward=0.3))
     clips.send_goal_async(PlayAnimation.Goal(name="wave"))
-    robot.spend(1.5, robot.holding(forward=0.3))
+    robot.spend(0.5, robot.holding(forward=0.3))
+    gait.publish(String(data="sneaky"))
+    assert robot.reaches(lambda: robot.status.gait == "sneaky", 10, robot.holding(forward=0.3))
+    robot.spend(1.0, robot.holding(forward=0.3))
     assert robot.call("estop").success
     robot.wait(lambda: list(folder.glob("flights/*.mcap")))
     assert robot.call("sim/reset").success
@@ -98,6 +104,8 @@ def test_a_lockstep_recording_gives_the_same_targets(folder, capsys):
     assert "wave" in [state.playing for state in messages(path, "animation_state")]
     assert call_tick(path, "look_at") < call_tick(path, "play")
     assert sum(state.walking for state in messages(path, "policy_state")) > 50
+    gaits = (status.gait for status in messages(path, "status") if status.gait)
+    assert [gait for gait, _ in groupby(gaits)] == ["heel_toe", "sneaky", "heel_toe"]
     status, report = replay(capsys, path)
     assert (status, report["same"], report["complete"]) == (0, True, True), report
     assert report["animation_ticks"] >= report["ticks"] - 2 > 100
