@@ -67,6 +67,21 @@ def test_a_sensor_is_published_just_before_each_tick_until_it_fails(probe, host)
             assert not [r for r in readings if began + 30e6 < stamp_of(r.header) < healed]
 
 
+@pytest.mark.parametrize("in_order", [True, False])
+def test_the_end_of_an_emulated_run_is_no_unplugged_sensor(probe, host, in_order):
+    with Rig({"imu": WitMotionEmulator()}) as rig:
+        with rig.running():
+            node = host({"port": rig.ports["imu"]}, rig.address)
+            readings, _ = start(probe, node)
+            probe.until(lambda: len(readings) >= 10)
+        if in_order:
+            rig.server.announce_end()
+    ticks, tick = [], node._tick
+    node._tick = lambda *given: ticks.append(tick(*given))
+    probe.until(lambda: len(ticks) >= 15)
+    assert ("unplugged" in node._trouble) != in_order
+
+
 def test_another_topic_is_relayed_with_its_mounting_and_our_stamps(probe, host):
     node = host({"topic": "other/imu", "rotation": [math.pi, 0, 0]})
     readings, troubles = start(probe, node)
