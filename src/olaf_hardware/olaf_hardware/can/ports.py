@@ -14,6 +14,7 @@ import socket
 import zlib
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from olaf_core.errors import OlafError, unknown_name
 from olaf_hardware.can import slcan
@@ -63,20 +64,15 @@ class PythonCanPort(Port):
         self.path, self.baud, self.clock = name, bit_rate, clock
         self._message, self._error = can.Message, can.CanError
         interface, channel = split_name(name)
-        options = {"sleep_after_open": 0, "timeout": 0, "tty_baudrate": _SLCAN_BAUD}
+        options: dict[str, Any] = {"bitrate": bit_rate}  # SocketCAN's is set by `ip link`
+        if interface == "slcan":
+            options |= {"sleep_after_open": 0, "timeout": 0, "tty_baudrate": _SLCAN_BAUD}
         with ExitStack() as opened:
             if exclusive:
                 opened.enter_context(_lock(name, channel))
             try:
-                self._bus = opened.enter_context(
-                    can.Bus(
-                        channel,
-                        interface,
-                        ignore_config=True,
-                        bitrate=bit_rate,
-                        **(options if interface == "slcan" else {}),
-                    )
-                )
+                bus = can.Bus(channel, interface, ignore_config=True, **options)
+                self._bus = opened.enter_context(bus)
                 self._bus.recv(0)  # an interface that is down opens, and fails only here
             except (OSError, can.CanError) as error:
                 raise OlafError(f"cannot open {name}: {error}") from None
