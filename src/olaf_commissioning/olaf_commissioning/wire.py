@@ -170,7 +170,7 @@ def _buses(
         cells = catalogue()[model].cells if model in catalogue() else None
         groups[protocol.name + (f"_{cells}s" if cells else "")].append(joint)
     given = _read_ids(options.ids, actuators) if options.ids else {}
-    buses = {}
+    buses: dict[str, dict[str, int]] = {}
     for index, (kind, joints) in enumerate(groups.items()):
         if given:
             own = {"body": {joint: given[joint] for joint in joints}}

@@ -49,9 +49,9 @@ def test_the_documented_gains_become_these_registers(bench):
 def test_every_model_gets_the_stiffness_and_the_cap_that_were_asked(make_bench, model):
     bench = make_bench(1, model, max_torque=0.5)
     assert bench.bus.prepare() == [""]
-    bench.cycles(1, HOLD)
+    bench.cycles(1, HOLD._replace(kd=0.15))  # within the weakest one's D register
     servo = catalogue()[model]  # none damps less than its back EMF, or pulls beyond its stall
-    assert follows(bench.shafts[1], HOLD._replace(kd=max(HOLD.kd, servo.own_damping or 0)))
+    assert follows(bench.shafts[1], HOLD._replace(kd=max(0.15, servo.own_damping or 0)))
     assert 0.96 < bench.shafts[1].max_torque / min(0.5, servo.actuator.peak_torque) <= 1 + 1e-9
 
 

@@ -131,7 +131,7 @@ def _doubt_limits(tree: Tree, legs: Chain, joints: Chain, height: float, notes: 
             return ""
         for joint in joints:
             if getattr(joint.drive, key) in values:
-                joint.drive = replace(joint.drive, **{key: None})  # type: ignore[arg-type]
+                joint.drive = replace(joint.drive, **{key: None})
         return " and was replaced"
 
     torques, speeds = ({getattr(j.drive, key) or 0.0 for j in legs} for key in ("torque", "speed"))

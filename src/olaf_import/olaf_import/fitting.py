@@ -27,7 +27,7 @@ _ROOM = 0.99  # share of half a joint's range that may be used
 _LEAST_SPEED = 0.05  # share of a velocity range that is kept even if the motors are too weak
 # Shares of the forward, sideways and turning ranges for which a gait is eased, tried in turn.
 # A sidestep widens the stance, which costs the knees the most.
-_MODEST = np.array([[0.6, 0.3, 0.4], [0.5, 0.1, 0.3]])
+_MODEST = np.array([[[0.6, 0.6], [0.3, 0.3], [0.4, 0.4]], [[0.1, 0.35], [0.05, 0.05], [0.3, 0.3]]])
 _EFFORT = 0.92  # share of a motor's speed and torque that an eased gait aims for
 _EASED_CYCLE = 0.45  # s at least, or a policy at 50 Hz has too few ticks to correct a step
 _FULL = 0.999  # of a motor, which leaves room for rounding
@@ -128,7 +128,7 @@ def _ease(character: Character, start: Proportions, plain: Proportions) -> Propo
     @cache
     def lacking(stage: int, *by: float) -> Array:
         tried, legs = moved(np.array(by)) if by else start, len(character.legs)
-        ranges = _MODEST[stage, :, None] * velocity_ranges(tried)
+        ranges = _MODEST[stage] * velocity_ranges(tried)
         (back, forward), (_, left), (_, turn) = ranges
         velocity = np.array([[0, 0, 0], [forward, -left, turn], [back, left, turn]])
         demands = walking_demands(
@@ -156,9 +156,10 @@ def _ease(character: Character, start: Proportions, plain: Proportions) -> Propo
     coarse = {"slowness": (0, 3, 6), "width": (0, -3, -6), "rise": (0, 1.5)}
     grid = np.array(list(product(*(coarse.get(key, (0,)) for key in steps))))
     grid = grid.clip(bounds[0] + 0.5, bounds[1] - 0.5)  # from a bound, its first steps are tiny
-    by = min(grid, key=lambda each: float(np.square(errors(each, 0)).sum()))
     for stage in range(len(_MODEST)):
+        by = grid[np.argmin([np.square(errors(each, stage)).sum() for each in grid])]
         by = least_squares(errors, by, slopes, bounds, ftol=0.02, max_nfev=10, args=(stage,)).x
+        grid = np.vstack([grid, by])
         in_place, *moving = lacking(stage, *by).max(1)
         if in_place < 0.7 * spare and max(moving) < 2 * spare:
             break

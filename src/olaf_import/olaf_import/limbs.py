@@ -130,10 +130,12 @@ def find_neck(tree: Tree, legs: Chain, height: float) -> Chain:
 
     def fits(joint: SourceJoint, before: float) -> bool:
         mass, centre, _ = lump(tree.beyond(joint.child))
-        central = abs(centre[1]) < 0.1 * height and centre[2] > 0
+        named = _NECK.search(joint.name)  # then a head's mass may be off its axis
+        aside = min(abs(centre[1]), abs(joint.anchor[1])) if named else abs(centre[1])
+        central = aside < 0.1 * height and centre[2] > 0
         if not central or joint.nearest(0) or any(joint is other for other in legs):
             return False
-        if _NECK.search(joint.name):
+        if named:
             return not _FACE.search(joint.name)
         rises = centre[2] > joint.anchor[2] - 0.02 * height
         return rises and mass > 0.1 * before and not _FACE.search(joint.name)

@@ -9,7 +9,7 @@ from olaf_core.errors import OlafError
 
 
 def is_template(text: str) -> bool:
-    return bool(re.search(r"<xacro:|=\s*[\"'][^\"'<>]*\$[{(]", text))
+    return bool(re.search(r"<xacro:|=\s*[\"'][^\"'<>]*\$\{", text))
 
 
 def expand(text: str, path: Path, arguments: Mapping[str, str]) -> str:
