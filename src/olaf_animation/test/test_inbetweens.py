@@ -41,7 +41,8 @@ def test_dropped_keys_are_restored_better_and_more_smoothly_than_by_the_spline()
             size = (CHANNELS.upper - CHANNELS.lower)[CHANNELS.index(name)]
             true, *both = (sample(k, clip.times) for k in (whole[name], keys, clip.channels[name]))
             misses.append(np.sqrt(np.mean(np.square(both - true), axis=1)) / size)
-            jerks.append(np.sqrt(np.mean(np.diff(both, 3) ** 2, axis=1)) / size / TICK**3)
+            played = np.pad(both, ((0, 0), (3, 3)), "edge")  # he starts from rest, and comes to it
+            jerks.append(np.sqrt(np.mean(np.diff(played, 3) ** 2, axis=1)) / size / TICK**3)
     (spline, ours), (spline_jerk, our_jerk) = np.mean(misses, 0), np.mean(jerks, 0)
     print(f"{len(misses)} curves: {ours:.4f} against {spline:.4f}, jerk {our_jerk / spline_jerk}")
     assert ours < spline and our_jerk < spline_jerk

@@ -24,12 +24,12 @@ from scipy.interpolate import CubicSpline
 from olaf_animation.curves import Key, sample, smoothstep
 from olaf_core import TICK, Array
 
-EASE = 0.1
+EASE = 0.125
 PARTS = 20
 PACE = 0.98  # share of the speed limit that is used, which leaves the spline of the keys room
 
 _RAMPS = 1.07  # the time of a move at full speed, with a part or two to start and to stop
-_TOLERANCE = 0.001  # share of the curve's swing by which the spline of the keys may miss it
+_TOLERANCE = 0.0005  # share of the curve's swing by which the spline of the keys may miss it
 
 
 class Limits(NamedTuple):
