@@ -37,7 +37,7 @@ def test_a_protocol_with_few_ids_gets_more_buses_and_no_file_is_replaced_unasked
         (("--ids", "1-24,3"), "3 is given twice"),
         (("--ids", "240-99999"), "253 is not from 0 to 252"),
         (("--ids", "one"), "'one' is neither"),
-        (("--model", "STS3251"), "did you mean 'STS3215'"),
+        (("--model", "STS3251"), "did you mean 'STS3250'"),
     ],
 )
 def test_a_mistake_is_named_and_nothing_is_written(wire, capsys, tmp_path, words, complaint):

@@ -84,13 +84,15 @@ def test_the_maker_s_module_gets_the_manual_s_bytes_and_a_real_reply_is_read(ada
 def test_a_full_queue_loses_frames_but_an_interface_that_is_down_is_an_error(adapter, monkeypatch):
     def refuse(code):
         def send(*_, **__):
-            raise can.CanOperationError("Failed to transmit", code)  # as its SocketCAN bus does
+            # As its SocketCAN bus does.
+            raise can.CanOperationError("Failed to transmit", code) from code and OSError(code)
 
         monkeypatch.setattr(can.interfaces.slcan.slcanBus, "send", send)
 
     with closing(open_can_port(f"slcan:{adapter[1]}", RATE, SteadyClock())) as port:
-        refuse(errno.ENOBUFS)
-        port.write(b"T0400FD010\r")
+        for full in (errno.ENOBUFS, None):
+            refuse(full)
+            port.write(b"T0400FD010\r")
         refuse(errno.ENETDOWN)
         with pytest.raises(OSError, match="Failed to transmit"):
             port.write(b"T0400FD010\r")

@@ -88,7 +88,8 @@ class PythonCanPort(Port):
             try:
                 self._bus.send(self._message(arbitration_id=identifier, data=payload), timeout=0)
             except self._error as error:
-                if error.error_code != errno.ENOBUFS:
+                # A full socket is the one error that python-can raises with no cause of its own.
+                if error.__cause__ and error.error_code != errno.ENOBUFS:
                     raise OSError(str(error)) from None
 
     def read(self, deadline: int) -> bytes:
