@@ -12,7 +12,7 @@ IMPORT = re.compile(r"^\s*(?:import (\w+)[\w.]*(?: as \w+)?$|from (\w+)[\w.]* im
 
 # Look a new one up in ros/rosdistro: rosdep/python.yaml, or jazzy/distribution.yaml.
 FROM_PIP = "mujoco onnxruntime trimesh"
-FROM_APT = "aiohttp matplotlib numpy pydantic pygame pyqtgraph rich scipy serial soundfile yaml"
+FROM_APT = "aiohttp can matplotlib numpy pydantic pygame pyqtgraph rich scipy serial soundfile yaml"
 FROM_ROS = "ament_index_python dynamixel_sdk launch launch_ros python_qt_binding rclpy rqt_gui_py"
 KEYS = {
     **{name: f"python3-{name}-pip" for name in FROM_PIP.split()},

@@ -59,7 +59,8 @@ class PythonCanPort(Port):
     """A bus of python-can. It is only ever polled, so that all waiting is on our clock."""
 
     def __init__(self, name: str, bit_rate: int, clock: Clock, exclusive: bool) -> None:
-        import can  # it takes 0.1 s, which a robot with no CAN bus is spared
+        # It takes 0.1 s, which a robot with no CAN bus is spared.
+        import can
 
         self.path, self.baud, self.clock = name, bit_rate, clock
         self._message, self._error = can.Message, can.CanError
