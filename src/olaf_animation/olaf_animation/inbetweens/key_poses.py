@@ -25,7 +25,7 @@ class Stance(NamedTuple):
     """Where a foot is at one time: where it would be if he stood at this place and heading."""
 
     time: float  # s
-    place: tuple[float, float, float]  # forward and left in m, and turn in rad
+    place: tuple[float, ...]  # forward and left in m, and turn in rad
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def read_key_poses(path: Path, channels: Channels) -> KeyPoses:
     if "poses" not in top_keys(path):
         return key_poses(read_clip(path))
     file = read_document(path, _PosesFile)
-    poses = [_Pose(at=0)] * (file.poses[0].at > 0) + list(file.poses)  # type: ignore[call-arg]
+    poses = [_Pose(at=0)] * (file.poses[0].at > 0) + list(file.poses)
     homes = dict(zip(map(str.lower, channels.names), channels.home.tolist(), strict=True))
     homes |= dict.fromkeys(LEG_CHANNELS, 0.0)
     keys = {}

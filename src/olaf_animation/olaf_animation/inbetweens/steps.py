@@ -72,7 +72,7 @@ def lifts(clip: Clip) -> Iterator[Step]:
                 yield Step(foot, times[0], times[-1])
 
 
-def _at(stances: Sequence[Stance], time: float) -> tuple[float, float, float]:
+def _at(stances: Sequence[Stance], time: float) -> tuple[float, ...]:
     return next((each.place for each in reversed(stances) if each.time <= time), (0.0, 0.0, 0.0))
 
 

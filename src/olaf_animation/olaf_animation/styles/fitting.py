@@ -98,8 +98,8 @@ def fit_gaits(
     rows = []
     for before, after in pairs:
         split = [shaper.terms(before, name, after.events.right_on) for name in shaper.channels]
-        seen = [periodic_curve(after, name, PHASES) for name in shaper.channels]
-        rows.append([np.stack(each, 1) for each in (seen, *zip(*split, strict=True))])
+        curves = [periodic_curve(after, name, PHASES) for name in shaper.channels]
+        rows.append([np.stack(each, 1) for each in (curves, *zip(*split, strict=True))])
     seen, kept, parts = map(np.concatenate, zip(*rows, strict=True))
     seen, kept, parts = seen / ranges, kept / ranges, parts / ranges[:, None]
     found = _regress(seen - kept, parts, np.ones((len(seen), 1)), np.ones_like(seen))

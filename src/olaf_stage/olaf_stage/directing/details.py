@@ -13,7 +13,7 @@ SLOWLY, QUICKLY = "slowly", "quickly"
 
 _METRE, _SECOND = r"m|met(?:er|re)s?", r"s|secs?"
 # By measure: the spellings of each unit, and its size in m, s or rad. Earlier ones are tried first.
-_UNITS = {
+_UNITS: dict[str, dict[str, float]] = {
     "speed": {
         rf"(?:{_METRE}) ?(?:/|per |1 )(?:{_SECOND})": 1,
         rf"(?:cm|centimet(?:er|re)s?) ?(?:/|per |1 )(?:{_SECOND})": 0.01,

@@ -118,7 +118,8 @@ class Vocabulary:
 
     def matches(self, details: Details) -> list[Match]:
         """The best description of each meaning, likeliest first."""
-        cosines, best = self._vectors @ self._encode([details.action])[0], {}
+        cosines = self._vectors @ self._encode([details.action])[0]
+        best: dict[Meaning, Match] = {}
         has = details.ways | details.adverbs
         words = set(_stems(details.action).split()) - {"a", "the", "your", "do"}
         for (meaning, described), cosine in zip(self._entries, cosines.tolist(), strict=True):
