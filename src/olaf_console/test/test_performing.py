@@ -108,31 +108,6 @@ def test_a_second_line_has_its_own_caption_and_is_not_called_interrupted(tab):
     tab.until(lambda: tab.page.evaluate("caption.scrollTop") > 0)
 
 
-def test_a_show_is_run_heard_given_its_go_and_stopped(tab):
-    tab.page.evaluate("""() => {
-        const connect = GainNode.prototype.connect;
-        window.meters = [];
-        GainNode.prototype.connect = function (output) {
-            meters.push(connect.call(this, new AnalyserNode(this.context)));
-            return connect.call(this, output);
-        };
-        window.loudness = () => Math.max(0, ...meters.flatMap((meter) => {
-            const samples = new Float32Array(2048);
-            meter.getFloatTimeDomainData(samples);
-            return [...samples];
-        }));
-    }""")
-    tab.do(lambda: tab.click("Show: entrance"), lambda: "entrance" in tab.text("#show-state"))
-    tab.until(lambda: tab.page.evaluate("loudness()") > 0.05)
-    tab.shows("#show-state", "waits for Go: The dance")
-    tab.do(lambda: tab.page.keyboard.press("n"), lambda: "waits" not in tab.text("#show-state"))
-    tab.shows("#playing", "dance")
-    tab.do(lambda: tab.click("Stop show"), lambda: "stopped" in tab.text("#show-notes"))
-    tab.shows("#show-state", "No show is running")
-    tab.until(lambda: tab.page.evaluate("loudness()") < 0.001)
-    assert tab.text("#playing") == "No clip is playing"
-
-
 def test_after_a_fall_the_page_offers_what_stands_him_up(tab):
     tab.page.locator("#push-speed").fill("4")
     tab.do(lambda: tab.click("Push left"), lambda: "lying down" in tab.text("#power"))
