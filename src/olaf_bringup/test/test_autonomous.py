@@ -69,6 +69,7 @@ def test_he_faces_a_visitor_yields_to_the_operator_and_stays_stopped(simulate, o
         assert not recording.scripted and (recording.person[:, 1] > 0.3).all()
 
         assert robot.call("estop").success
+        robot.spend(1.0)  # a mood that came with the fault would be switched off by it
         mood.publish(String(data="happy"))
         robot.wait(lambda: states[-1].mood == "happy" and "on his feet" in states[-1].remark)
         robot.spend(1.0)

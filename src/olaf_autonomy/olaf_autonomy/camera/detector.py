@@ -38,8 +38,8 @@ def _download() -> Path:
     except Exception as error:  # those of the hub, the network and the disk share no narrower base
         reason = str(error).partition("\n")[0]
     raise OlafError(
-        f"cannot get {'/'.join(HUB_MODEL)} from Hugging Face: {reason}. "
-        "Give a copy of it with --detector"
+        f"cannot get {'/'.join(HUB_MODEL)} from Hugging Face, so give a copy with --detector. "
+        f"The cause: {reason}"
     )
 
 
