@@ -24,15 +24,16 @@ stages:
   - name: sneaky
     like: walk-cool
     starts_from: walk
-    steps: 4e6
+    steps: 3e6
     folder: sneaky
     gait: sneaky
-    weights: {sole_tilt: 0, touch_down: 500}
+    weights: {sole_tilt: 0, touch_down: 500, leg_position: 80}
     targets:
       landing_energy: null
+      excess_heating: {at_most: 0.08, weight: temperature, between: [300, 550]}
       falls_per_minute: {at_most: 1, weight: survival, between: [100, 400]}
     schedule:
       - {max_push: 0.4, unpushed_share: 0.5, probe_share: 0.06, rough_share: 0.25, epochs: 3,
-         strain_share: 0.7, min_neck_noise: 0.3, max_noise: 0.2, kl_scale: 1.5}
-      - {at: 3e6, min_neck_noise: 0, max_noise: 0.1}
+         strain_share: 0.5, min_neck_noise: 0.3, max_noise: 0.2, kl_scale: 1.5}
+      - {at: 2.4e6, min_neck_noise: 0, max_noise: 0.1}
   - {name: bouncy, like: sneaky, folder: bouncy, gait: bouncy}

@@ -41,16 +41,18 @@ stages:
   - name: walk-cool
     like: walk-quiet
     starts_from: walk-quiet
-    steps: 6e6
-    weights: {torso_orientation: 100}
+    steps: 9e6
+    # With a light neck_position, he spares his neck even while it is cool.
+    weights: {torso_orientation: 70, torso_position: 35, neck_position: 900}
     targets:
-      excess_heating: {at_most: 0.08, weight: temperature, between: [60, 400]}
+      excess_heating: {at_most: 0.08, weight: temperature, between: [100, 550]}
     schedule:
       - {max_push: 0.4, unpushed_share: 0.8, probe_share: 0.06, rough_share: 0.25, epochs: 3,
          discount: 0.95, gae_lambda: 0.8, kl_scale: 1.5, max_noise: 0.07, min_leg_noise: 0.07,
-         strain_share: 0.7, min_neck_noise: 0.3}
-      - {at: 1e6, min_neck_noise: 0.3}
-      - {at: 3e6, min_neck_noise: 0}
+         strain_share: 0.5, min_neck_noise: 0.2}
+      - {at: 5e6, min_neck_noise: 0.45}
+      - {at: 7e6}
+      - {at: 7.8e6, min_neck_noise: 0}
 
   - name: stand
     skill: stand
@@ -66,13 +68,13 @@ stages:
     like: stand
     starts_from: stand
     steps: 2.5e6
-    weights: {torso_orientation: 6, neck_position: 60, contact: 4}
+    weights: {torso_orientation: 6, neck_position: 200, contact: 4}
     targets:
       falls_per_minute: {at_most: 1, weight: survival, between: [30, 200]}
-      excess_heating: {at_most: 0.04, weight: temperature, between: [20, 150]}
+      excess_heating: {at_most: 0.04, weight: temperature, between: [25, 45]}
     schedule:
       - {max_push: 0.3, unpushed_share: 0.5, probe_share: 0.06, rough_share: 0.4, epochs: 3,
-         max_noise: 0.14, strain_share: 0.7, min_neck_noise: 0.4}
+         max_noise: 0.14, strain_share: 0.5, min_neck_noise: 0.4}
       - {at: 0.8e6, min_neck_noise: 0.4}
       - {at: 1.6e6, min_neck_noise: 0, max_noise: 0.1}
 
@@ -91,11 +93,11 @@ stages:
 
   - name: clip
     skill: clip
-    steps: 12e6
+    steps: 8e6
     robots: 1024
     optimiser: soap
     schedule:
       - {max_push: 0.35, unpushed_share: 0.3, probe_share: 0.05, epochs: 3, discount: 0.98,
          max_noise: 0.3, min_leg_noise: 0.2, strain_share: 0.3}
       - {at: 3e6}
-      - {at: 10e6, max_noise: 0.13, min_leg_noise: 0.1, rough_share: 0.1}
+      - {at: 7.5e6, max_noise: 0.13, min_leg_noise: 0.1, rough_share: 0.1}
