@@ -55,9 +55,9 @@ def test_the_picture_marks_soles_legs_and_imu_but_no_neck_that_he_lacks(folder):
     assert heights == sorted(heights)
 
 
-def test_weak_motors_get_commands_that_they_can_follow_and_are_told_so(tmp_path, capsys):
+def test_slow_motors_get_commands_that_they_can_follow_and_are_told_so(tmp_path, capsys):
     model = tmp_path / "weak.urdf"
-    model.write_text(SMALL.urdf().replace('effort="1.65"', 'effort="0.6"'))
+    model.write_text(SMALL.urdf().replace('velocity="20"', 'velocity="7"'))
     assert main(["import", str(model), "--out", str(tmp_path / "weak"), "--json"]) == 0
     report = json.loads(capsys.readouterr().out)
     assert report["passed"]
