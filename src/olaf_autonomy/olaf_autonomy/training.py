@@ -2,7 +2,6 @@
 
 import io
 import math
-import pickle
 import sys
 import time
 import warnings
@@ -130,7 +129,7 @@ def _resume(path: Path, run: str, network: Network, optimiser: torch.optim.Optim
             return 0
         network.load_state_dict(state["network"])
         optimiser.load_state_dict(state["optimiser"])
-    except (OSError, RuntimeError, EOFError, LookupError, pickle.UnpicklingError):
+    except Exception:  # PyTorch's errors for a damaged file share no narrower base
         raise OlafError(f"{path}: not a readable checkpoint; remove it to start anew") from None
     _say(f"resuming after update {state['done']}")
     return int(state["done"])
