@@ -48,7 +48,7 @@ class Import:
     arg: Annotated[tyro.conf.UseAppendAction[list[str]], tyro.conf.arg(metavar="NAME=VALUE")]
     """An argument of a xacro. Repeat it."""
     allow_lag: bool = False
-    """Keep the speeds that the legs reach, though the motors lag there and `olaf check` fails."""
+    """Keep faster commands, though the motors lag there and `olaf check` fails."""
     force: bool = False
     """Write into a folder that is not empty. Files that change are kept in a subfolder."""
     json: bool = False

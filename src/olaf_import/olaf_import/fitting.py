@@ -31,6 +31,7 @@ _MODEST = np.array([[[0.6, 0.6], [0.3, 0.3], [0.4, 0.4]], [[0.1, 0.35], [0.05, 0
 _EFFORT = 0.92  # share of a motor's speed and torque that an eased gait aims for
 _EASED_CYCLE = 0.45  # s at least, or a policy at 50 Hz has too few ticks to correct a step
 _FULL = 0.999  # of a motor, which leaves room for rounding
+_LAGGING = 2.5  # times a motor that a gait may ask at its worst instant, where lag is allowed
 _PHASES = 30  # in the first search for a gait
 _SWEEPS = 5
 _TORSO = 0.15  # rad
@@ -170,7 +171,7 @@ def _ease(character: Character, start: Proportions, plain: Proportions) -> Propo
 def fit_walk(character: Character, body: Proportions, lag: bool, notes: Notes) -> FittedWalk:
     """Narrow the velocities until every mix of them passes `olaf check`.
 
-    With `lag` they need only be within reach, and the motors may fall behind.
+    With `lag` they must be within reach, but the motors may fall behind for a moment.
     """
     wanted = velocity_ranges(body)
     if Kinematics(character).lacking_axis == 2:
@@ -186,7 +187,8 @@ def fit_walk(character: Character, body: Proportions, lag: bool, notes: Notes) -
         demands = walking_demands(character, style, velocity)
         reach, effort = _judge(character, demands)
         far = _costliest(velocity, reach, ranges / wanted)
-        hard = _costliest(velocity, effort * (reach <= _FULL), ranges / wanted) & (not lag)
+        effort *= (reach <= _FULL) / (_LAGGING if lag else 1)
+        hard = _costliest(velocity, effort, ranges / wanted)
         causes |= {why: None for why, ends in (("reach", far), ("motors", hard)) if ends.any()}
         blamed = far | hard
         blamed[1:] = blamed[1:].any(1, keepdims=True)  # left and right stay alike
@@ -198,7 +200,7 @@ def fit_walk(character: Character, body: Proportions, lag: bool, notes: Notes) -
         notes.guessed.append(
             f"Narrowed those commands to suit the legs' {' and '.join(causes)}. By his size alone"
             f" they would be: {_in_words(wanted)}"
-            + (" --allow-lag keeps what the legs reach." if "motors" in causes else "")
+            + (" --allow-lag keeps more." if "motors" in causes and not lag else "")
         )
     return FittedWalk(first_gait(body, ranges), ranges)
 
