@@ -110,8 +110,7 @@ class ShowDesk:
         try:
             show = load_show(self._character, path)
             self._notes += show.warnings
-            if not self._stop.is_set():
-                perform_live(client, show, path.stem.lower(), TIMEOUT, self._notes.append)
+            perform_live(client, show, path.stem.lower(), TIMEOUT, self._notes.append)
         except OlafError as error:
             self._notes.append(str(error))
         except KeyboardInterrupt:  # as the client's waits answer `stop`
