@@ -31,6 +31,7 @@
   <exec_depend>olaf_thermal</exec_depend>
   <exec_depend>olaf_voice</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>

@@ -15,7 +15,7 @@ from olaf_animation.head import Head
 from olaf_core import TICK, Array
 from olaf_core.character import Character
 from olaf_core.errors import unknown_name
-from olaf_motion.footwork import is_angle
+from olaf_motion.footwork import LEG_CHANNELS, is_angle
 from olaf_motion.size import length_scale
 
 _MISSPELT = 0.85  # likeness to one of his channels, as of jaws to jaw
@@ -52,10 +52,12 @@ class Casting:
         missing = [n for n in rest if n not in kept]
         own = replace(clip, channels={names[n]: clip.channels[names[n]] for n in kept})
         problems = check_clip(own, self._channels)
-        unused = [n for n in self._own if n not in names]
+        unused = [n for n in (*self._own, *LEG_CHANNELS) if n not in names and n not in clip.legs]
         for name in missing:
             if not (parts or kept or clip.whole_body) or self._is_mistake(name, unused):
-                message = unknown_name("channel", names[name], self._channels.names)
+                message = unknown_name(
+                    "channel", names[name], (*self._channels.names, *LEG_CHANNELS)
+                )
                 if by_role and name in roles.NECK + TORSO:
                     message = "he cannot move that way"
                 problems.append(Problem(names[name], clip.channels[names[name]][0].time, message))

@@ -158,6 +158,8 @@ class Engine:
 
         if puppet.walking and not self._walked and self.playing and self.playing.track.routine:
             self.cancel("the operator took over")
+        if stride and stride.lifted and self._clips.legs.waiting:
+            self.cancel("he is lifted")  # or it would begin in the hands that put him down
         cues, legs = self._clips.advance(time, stride and stride.skill), self._clips.legs
         self._walked = puppet.walking
         pose = self._layers(time, elapsed, puppet, body, stride)

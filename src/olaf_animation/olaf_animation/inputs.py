@@ -37,11 +37,13 @@ class Stride:
     gait: str = ""  # that he walks in, or would; empty if it is unknown
     phase: float = 0.0  # of the gait's cycle, from 0 to 1
     velocity: Array = field(default_factory=lambda: np.zeros(3))  # as it is being carried out
+    lifted: bool = False  # his feet carry no weight
 
     @classmethod
     def of(cls, state: Any) -> "Stride":
         """From a `PolicyState`, or the policy's `Report`."""
-        return cls(state.skill, state.gait, state.phase, np.array(state.velocity, dtype=float))
+        velocity = np.array(state.velocity, dtype=float)
+        return cls(state.skill, state.gait, state.phase, velocity, state.lifted)
 
     @property
     def in_gait(self) -> bool:

@@ -96,6 +96,7 @@ class AnimationNode(TickNode):
         self._requests = Requests(self._engine)
         self._configured.callback(self._requests.close)
         self._stamp = self._looked = self._progressed = 0
+        self._stops: int | None = None  # as `status` last counted them
         self._presses = Presses(self._engine)
         self._announced: tuple[list[str], str] | None = None
         self._command = self.publisher(msg.PolicyCommand, "policy_command")
@@ -168,6 +169,9 @@ class AnimationNode(TickNode):
 
     def _on_status(self, status: msg.RobotStatus) -> None:
         self._engine.set_mode(status.mode)
+        stopped, self._stops = self._stops not in (None, status.stops), status.stops
+        if stopped and (playing := self._engine.playing) and playing.track.routine:
+            self._engine.cancel("he was told to stop")
         if self._engine.refusal:  # at once, since the fault may be that no more ticks come
             self._requests.end_all(self._engine.refusal)
             self._announce()

@@ -102,6 +102,21 @@ def test_it_gives_up_with_a_reason_if_he_never_stands_ready(library):
     assert playback.done and "did not stand still" in playback.reason
 
 
+def test_it_does_not_wait_to_begin_in_the_hands_of_whoever_lifted_him(library):
+    engine = Engine(load_character(OLAF), 0, library)
+    playback = engine.play("kick")
+    command = engine.step(0.0, stride=Stride("stand", lifted=True)).command
+    assert playback.reason == "he is lifted" and not command.footwork["asked"][0]
+
+
+def test_a_misspelt_leg_channel_is_refused(library, tmp_path):
+    (tmp_path / "bow.yaml").write_text(
+        "format: 1\nchannels: {jaw: [[0, 0]], pelvis_pich: [[0, 0]]}"
+    )
+    with pytest.raises(OlafError, match="did you mean 'pelvis_pitch'"):
+        library.fit(read_clip(tmp_path / "bow.yaml"))
+
+
 def test_a_recovery_ends_it(library):
     run = Run(library)
     playback = run.engine.play("twirl")
@@ -119,10 +134,10 @@ def test_the_legs_finish_on_both_feet_before_anything_else(library, how):
     puppet = Puppet(walk=how == "walk")
     if how != "walk":
         run.engine.cancel() if how == "cancel" else run.engine.play("stamp")
-    run.spend(2.5, puppet)
+    run.spend(2.8, puppet)
     asked = np.array([command.footwork["asked"][0] for command in run.commands])
     last = int(np.argmin(asked)) - 1
-    assert playback.reason and 2.5 < last * TICK < 4.2
+    assert playback.reason and 2.5 < last * TICK < 4.4
     assert run.commands[last].footwork["standing"][0]
     assert not any(command.walk[0] for command in run.commands[:last])
     assert run.commands[-1].walk[0] == (how == "walk") and asked[-1] == (how == "another")

@@ -11,9 +11,11 @@ from pathlib import Path
 import pytest
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
+from rclpy.action import ActionClient
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_srvs.srv import Trigger
 
+from olaf_msgs.action import PlayAnimation
 from olaf_msgs.msg import RobotStatus
 
 LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -112,6 +114,22 @@ class Operator:
         twist = Twist()
         twist.linear.x, twist.angular.z = forward, turn
         return lambda: self._cmd_vel.publish(twist)
+
+    def play(self, name, each_tick=lambda: None):
+        """Ask for a clip, and return the future of its result."""
+        if not hasattr(self, "_player"):
+            self._player = ActionClient(self.probe.node, PlayAnimation, "play_animation")
+        assert self.reaches(self._player.server_is_ready, 60, each_tick)
+        goal = self._player.send_goal_async(PlayAnimation.Goal(name=name))
+        assert self.reaches(goal.done, 60, each_tick)
+        return goal.result().get_result_async()
+
+    def performs(self, name):
+        """Whether a whole-body clip plays to its end under its skill, and leaves him standing."""
+        seen, ended = len(self.statuses), self.play(name)
+        assert self.reaches(ended.done, 20) and self.becomes("standing"), self.status
+        assert ended.result().result.success, ended.result().result.reason
+        return {status.skill for status in self.statuses[seen:]} == {"clip", "stand"}
 
     def call(self, service):
         return self.probe.call(Trigger, service)

@@ -10,13 +10,11 @@ from pathlib import Path
 
 import pytest
 from rcl_interfaces.srv import GetParameters, SetParameters
-from rclpy.action import ActionClient
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
-from olaf_msgs.action import PlayAnimation
 from olaf_msgs.msg import JointTargets
 from olaf_ros.stamps import stamp_of
 
@@ -125,15 +123,10 @@ def be_picked_up_while_walking(robot):
 
 
 def wave(robot):
-    player = ActionClient(robot.probe.node, PlayAnimation, "play_animation")
-    robot.wait(player.server_is_ready)
-    goal = player.send_goal_async(PlayAnimation.Goal(name="wave"))
-    robot.wait(goal.done)
-    ended = goal.result().get_result_async()
+    ended = robot.play("wave")
     assert max(spans(robot, ("left_arm_pitch", "right_arm_pitch"), 1.5)) > 0.5
     assert robot.reaches(ended.done, within=5)
     assert ended.result().result.success
-    player.destroy()
 
 
 @pytest.mark.slow
@@ -158,6 +151,7 @@ def test_he_stands_up_walks_is_lifted_waves_and_sits_down(simulate, operate):
         walk_through_pauses(robot)
         be_picked_up_while_walking(robot)
         wave(robot)
+        assert robot.performs("stamp")
         assert robot.call("rest").success
         assert robot.becomes("off", within=10)
         assert is_at(robot, SEATED)
@@ -171,7 +165,7 @@ def test_he_stands_up_walks_is_lifted_waves_and_sits_down(simulate, operate):
     modes = [status.mode for status in robot.statuses]
     changes = [mode for before, mode in zip(["off", *modes], modes, strict=False) if mode != before]
     assert " ".join(changes) == (
-        "arming standing walking standing resting off arming standing resting off"
+        "arming standing walking standing walking standing resting off arming standing resting off"
     )
     corrupted, frames = map(int, re.search(r"(\d+) of (\d+) frames corrupted", run.log).groups())
     assert 0.008 < corrupted / frames < 0.012

@@ -20,6 +20,9 @@ def test_he_walks_in_gazebo_takes_a_push_and_is_reset(gazebo, simulate, operate)
         assert (robot.position.x - start) / 2.0 == pytest.approx(0.3, rel=0.25)
         assert [status.mode for status in robot.statuses] == ["standing", "walking"]
 
+        assert robot.becomes("standing", each_tick=robot.holding())
+        assert robot.performs("kick")
+
         push.publish(Vector3(x=-3.0))
         assert robot.becomes("fault")
         robot.start_afresh()

@@ -26,6 +26,7 @@ STARTED |= {"controller_manager", "forward_command_controller", "joint_state_bro
 STARTED |= {"joint_state_topic_hardware_interface", "joint_trajectory_controller"}
 WITHOUT_KEY = {
     "charset_normalizer",
+    "clarabel",
     "pint",
     "ruamel",
     "imageio_ffmpeg",
@@ -42,6 +43,8 @@ OPTIONAL = {
     "rsl_rl",
     "tensorboard",
     "tensordict",
+    "text_to_num",
+    "tokenizers",
     "torch",
 }
 

@@ -12,6 +12,7 @@ from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Imu, JointState, Joy
 from std_msgs.msg import String
+from std_srvs.srv import Trigger
 
 from olaf_cli.main import main
 from olaf_eval.bench.flood import RATE, flood
@@ -77,6 +78,22 @@ def test_stop_wins_over_a_held_velocity(robot):
     assert robot.becomes("standing")
     assert "stopped" in robot.status.reason
     assert not robot.becomes("walking", within=0.5)
+
+
+def test_stop_ends_a_dance_and_a_held_velocity_does_not_take_over(robot):
+    walking = robot.holding(forward=0.2)
+    assert robot.becomes("walking", each_tick=walking)
+    ended = robot.play("twirl", walking)
+    assert robot.reaches(lambda: robot.status.skill == "clip", 8, walking)
+    robot.spend(1.0, walking)
+    stop = robot.probe.node.create_client(Trigger, "stop")
+    assert robot.reaches(stop.service_is_ready, 60, walking)
+    stop.call_async(Trigger.Request())
+    assert robot.becomes("standing", 6, walking)
+    seen = len(robot.statuses)
+    robot.spend(1.0, walking)
+    assert {status.mode for status in robot.statuses[seen - 1 :]} == {"standing"}
+    assert robot.reaches(ended.done, 5) and not ended.result().result.success
 
 
 def test_a_fall_is_a_fault_that_refuses_commands_until_sim_reset(robot):

@@ -48,7 +48,10 @@ def main(argv: list[str]) -> int:
     if not routines:
         raise OlafError(f"{library.folder} has no whole-body clip that can be played")
     Policy(vetting.tracker, character, ClipSkill.name)  # says why, if it does not fit
-    motions, failed = Motions(character), False
+    broken = {} if options.names else library.broken
+    for name, problem in broken.items():
+        print(f"{name} cannot be played: {problem}")
+    motions, failed = Motions(character), bool(broken)
     for name, routine in routines.items():
         played = perform(Series(motions, options.policies), library, [name] * ROBOTS)
         done, figures = int(played.completed.sum()), figures_of(played)

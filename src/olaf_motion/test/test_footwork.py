@@ -128,6 +128,9 @@ def test_in_a_hop_the_floor_carries_nothing(olaf):
         ),
         (footwork([Step("left", 0.2, 0.6, (0.7, 0))], 1), "pelvis_height", None, "reach", None),
         (footwork([Step("left", 0.2, 0.6, (0, -0.1))], 1), "steps", None, "feet touch", None),
+        (footwork([Step(f, 0, 0.16) for f in ("left", "right")], 1), "steps", 0, "crouch", None),
+        (footwork([], 2, left_foot_up=0.05), "left_foot_up", 1.8, "add a step", None),
+        (footwork([], 2, pelvis_height=-0.09), "pelvis_height", None, "for a fall", None),
         (footwork([], 2, pelvis_pitch=0.7), "pelvis_pitch", 1.8, "beyond ±0.5", None),
         (footwork([], 2, left_foot_pitch=0.3, right_foot_pitch=0.3), None, None, "an edge", None),
     ],
@@ -145,5 +148,5 @@ def test_a_move_that_is_too_sharp_passes_once_it_is_slowed_as_told(olaf):
     sharp = Footwork((), curves)
     factor = Plan(olaf, sharp).slow_by()
     assert factor > 1 and Plan(olaf, sharp.slowed(factor)).problems == []
-    with pytest.raises(OlafError, match=f"in {factor:g} times the time"):
+    with pytest.raises(OlafError, match=r"at 0\.4\d* s"):
         Routine.checked(olaf, sharp, 0.03)

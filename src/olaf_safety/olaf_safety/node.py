@@ -194,7 +194,7 @@ class SupervisorNode(TickNode):
             orientation=self._read_orientation(tick),
             policy=policy,
             height=odom.pose.pose.position.z if odom else None,
-            asked_to_walk=bool(command and command.walk),
+            asked_to_walk=bool(command and (command.walk or len(command.footwork))),
             silent=frozenset(source for source, alive in answered.items() if not alive),
             imu_trouble=self._imu_trouble,
             unfit=policy.unfit if policy else "",

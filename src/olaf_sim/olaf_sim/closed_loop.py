@@ -101,7 +101,7 @@ class ClosedLoop:
             orientation=to_quaternion(measured.orientation[0]).tolist(),
             policy=self.policy.report(),
             height=self.controller.estimate.position[0, 2],
-            asked_to_walk=bool(self.command.walk[0]),
+            asked_to_walk=bool(self.command.walk[0] or self.command.footwork["asked"][0]),
         )
         return supervisor.step(heard)
 

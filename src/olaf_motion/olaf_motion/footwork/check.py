@@ -12,7 +12,7 @@ from olaf_core.character import Character
 from olaf_core.rotations import unrotate
 from olaf_core.signals import Pose
 from olaf_motion.demands import speed_limit
-from olaf_motion.footwork import FEET, PELVIS, Footwork, landings
+from olaf_motion.footwork import FEET, LEG_CHANNELS, PELVIS, Footwork, is_angle, landings
 from olaf_motion.footwork.planner import LEAD_IN, Balanced, balanced, completed
 from olaf_motion.footwork.soles import hops
 from olaf_motion.inverse_kinematics import MAX_MISS
@@ -25,6 +25,8 @@ HOP_TIME = (0.1, 0.18)  # s in the air
 PELVIS_ANGLES = (0.25, 0.5, 0.5)  # rad of roll, pitch and yaw
 FRICTION = 0.5  # of the most slippery floor
 
+_FIRST_HOP = 0.2  # s into a clip
+_LOWEST = 0.75  # of the standing height; not much lower counts as a fall
 _GAP = 0.008  # m between the soles
 _MARGIN = 0.008  # m by which the planned centre of pressure is inside the support
 _FLAT = (
@@ -73,12 +75,6 @@ class Plan:
         )
         return sorted(found or _effort(character, motion), key=lambda fault: fault.time)
 
-    def refusal(self) -> str:
-        """The problems in one line, with how much slower he could do it. Empty without any."""
-        factor = self.slow_by()
-        remedy = [f"he could do it in {factor:g} times the time"] if factor and factor > 1 else []
-        return "; ".join([*map(str, self.problems), *remedy])
-
     def slow_by(self) -> float | None:
         """The least of some factors on all its times that leaves no problem, or else None."""
         if not self.problems:
@@ -94,10 +90,18 @@ def _timing(character: Character, footwork: Footwork) -> Iterator[Fault]:
         span = step.until - step.at + 1e-6
         if step[1:3] in hopped:
             low, high = (scale * each for each in HOP_TIME)
+            if step.foot == "left" and step.at < _FIRST_HOP:
+                yield Fault("steps", step.at, f"he needs {_FIRST_HOP:g} s to crouch for a hop")
             if step.foot == "left" and not low <= span <= high + 2e-6:
                 yield Fault("steps", step.at, f"a hop lasts {low:.2f} to {high:.2f} s")
         elif span < SHORTEST_STEP * scale:
             yield Fault("steps", step.at, f"a step needs {SHORTEST_STEP * scale:.2f} s or more")
+    for name, values in zip(LEG_CHANNELS, footwork.curves.T, strict=True):
+        own = [step for step in steps if name.startswith(step.foot)]
+        in_air = any(values[round(s.at / TICK) + 1 : round(s.until / TICK)].any() for s in own)
+        if name not in PELVIS and not is_angle(name) and values.any() and not in_air:
+            time = round(float(np.abs(values).argmax() * TICK), 2)
+            yield Fault(name, time, "acts only while that foot is in the air; add a step for it")
     for before, step in pairwise(steps):
         is_hop = before[1:3] == step[1:3] and before.foot != step.foot
         if not is_hop and step.at - before.until + 1e-6 < SHORTEST_PAUSE * scale:
@@ -108,6 +112,8 @@ def _timing(character: Character, footwork: Footwork) -> Iterator[Fault]:
 def _reach(character: Character, footwork: Footwork, motion: Balanced) -> Iterator[Fault]:
     for name, angles, most in zip(PELVIS, footwork.curves.T, PELVIS_ANGLES, strict=False):
         yield from _worst(name, np.abs(angles) - most, f"is {{:.2f}} rad beyond ±{most:g}")
+    low = _LOWEST * character.standing_height - motion.pose.position[:, 2]
+    yield from _worst("pelvis_height", low, "is {:.3f} m too low, and would be taken for a fall")
     advice = "a foot is {:.3f} m out of reach; move the foot less far, or raise the pelvis less"
     if missed := list(_worst("pelvis_height", motion.miss * (motion.miss > MAX_MISS), advice)):
         yield from missed

@@ -38,7 +38,10 @@ class Routine:
 
         def make() -> dict[str, Any]:
             plan = Plan(character, footwork)
-            return {"frames": cls.of(plan, lead).frames, "refusal": plan.refusal()}
+            return {
+                "frames": cls.of(plan, lead).frames,
+                "refusal": "; ".join(map(str, plan.problems)),
+            }
 
         inputs = repr((footwork.steps, lead)).encode() + footwork.curves.tobytes()
         arrays = cached("footwork", character, inputs, make)

@@ -64,10 +64,12 @@ class ClipSkill(Skill):
         self.frame = np.zeros(count, FRAME)  # the last that was sent
         self._calm = np.zeros(count)  # s
         # A plan is for the neck at zero. These are the standing pose's changes per rad of it.
-        nudges = _NUDGE * np.eye(len(character.neck))
+        nudges = (
+            _NUDGE * np.eye(len(character.neck) + 1)[:, 1:]
+        )  # a first row, as he may have no neck
         up, down = (motions.standing.pose(np.zeros((len(nudges), 4)), n) for n in (nudges, -nudges))
-        self._torso_shift = (up.position - down.position) / (2 * _NUDGE)
-        self._leg_shift = (up.joints - down.joints)[:, : self._legs] / (2 * _NUDGE)
+        self._torso_shift = (up.position - down.position)[1:] / (2 * _NUDGE)
+        self._leg_shift = (up.joints - down.joints)[1:, : self._legs] / (2 * _NUDGE)
 
     def reset(self, ids: Array) -> None:
         self._calm[ids] = 0
