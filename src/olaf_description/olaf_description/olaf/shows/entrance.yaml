@@ -7,5 +7,5 @@ cues:
   - {at: 2 beats, gait: sneaky, path: [[0.5, -0.1], [1.0, 0.3]], heading: 0.5}
   - {clip: wave}
   - {after: go, label: The dance, music: jig, tempo: 120}
-  - {at: 1 beat, clip: dance}
-  - {clip: bow, effect: chime}
+  - {at: 2 beats, clip: step_dance}
+  - {clip: deep_bow, effect: chime}
