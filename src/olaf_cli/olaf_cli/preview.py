@@ -75,6 +75,8 @@ def main(argv: list[str]) -> int:
     out = options.out or Path(f"{path.stem}.png")
     if out.suffix.lower() not in (suffixes := [*sheets.SUFFIXES, *FORMATS]):
         raise OlafError(f"{out}: {unknown_name('suffix', out.suffix, suffixes)}")
+    if not options.out and out.exists() and not sheets.is_sheet(out):
+        raise OlafError(f"{out} exists, and is no earlier preview; choose a file with --out")
     check_writable(out)
     if options.velocity and kind != "gait":
         raise OlafError(f"--velocity goes with a gait, and {path} is a {kind}")

@@ -10,7 +10,7 @@ from olaf_animation.clip_file import read_clip
 from olaf_animation.whole_body import plan_clip
 from olaf_cli.film import rehearse_show
 from olaf_cli.main import main
-from olaf_console.contact_sheet import HEIGHT, WIDTH
+from olaf_console.contact_sheet import HEIGHT, WIDTH, is_sheet
 from olaf_core import rotations
 from olaf_core.character import load_character
 from olaf_description import OLAF
@@ -56,6 +56,15 @@ def test_a_fixed_camera_sees_a_show_cross_the_stage_with_no_policy(olaf, tmp_pat
         low, wide = sheet.height, sheet.width
         first, last = (sheet.crop((x, low - HEIGHT, x + WIDTH, low)) for x in (0, wide - WIDTH))
     assert middle_of_the_snow(first) > 0.7 and middle_of_the_snow(last) < 0.3  # from his left
+    assert is_sheet(tmp_path / "show.png")
+
+
+def test_a_preview_does_not_replace_a_picture_that_it_was_not_told_to(olaf, tmp_path):
+    Image.new("RGB", (4, 4)).save("wave.png")
+    drawing = (tmp_path / "wave.png").read_bytes()
+    status, said = olaf("preview", "wave")
+    assert status == 2 and "--out" in said
+    assert (tmp_path / "wave.png").read_bytes() == drawing
 
 
 def test_a_clip_past_his_limits_is_filmed_in_draft_and_reported(olaf, tmp_path):

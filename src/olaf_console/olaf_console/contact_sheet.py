@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
+from PIL.PngImagePlugin import PngInfo
 
 from olaf_console.camera import Camera
 from olaf_console.encoding import check_writable
@@ -21,6 +22,7 @@ from olaf_core.errors import OlafError
 from olaf_core.files import write_atomic
 
 SUFFIXES = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
+SOFTWARE = "olaf preview"  # as a PNG names what made it
 FRAMES, MOST_FRAMES = 16, 200
 COLUMNS = 8
 WIDTH, HEIGHT = 224, 256  # pixels, of one view
@@ -63,9 +65,19 @@ def contact_sheet(
                 column.paste(Image.fromarray(view), (0, _LINE + row * HEIGHT))
     for column, (tick, moment) in zip(columns, chosen.items(), strict=True):
         _write(column, f"{tick * TICK:.2f} s  {moment.caption}")
-    page = io.BytesIO()
-    _page(columns, title).save(page, SUFFIXES[path.suffix.lower()])
+    page, info = io.BytesIO(), PngInfo()
+    info.add_text("Software", SOFTWARE)
+    _page(columns, title).save(page, SUFFIXES[path.suffix.lower()], pnginfo=info)
     write_atomic(path, page.getvalue())
+
+
+def is_sheet(path: Path) -> bool:
+    """Whether this is a PNG that `contact_sheet` wrote."""
+    try:
+        with Image.open(path) as picture:
+            return bool(picture.info.get("Software") == SOFTWARE)
+    except (OSError, Image.DecompressionBombError):
+        return False
 
 
 def _page(columns: Sequence[Image.Image], title: str) -> Image.Image:

@@ -50,7 +50,7 @@ def outline(reader, text):
             _, left, up = cue.look
             way = "left" if left > 0 else "right" if left < 0 else "down" if up < 0 else "up"
             parts.append(f"look {way}" if left or not 0 < up < 1 else f"wait {cue.duration:g}")
-        words += f", wait {cue.after:g}" if cue.after else ""
+        words += f", wait {cue.after}".removesuffix(".0") if cue.after else ""
         words += (" & " if cue.during == 0 else ", ") + " & ".join(filter(None, parts))
     return words[2:]
 
@@ -75,6 +75,32 @@ def test_it_reads_most_prompts_rightly_and_refuses_the_impossible(olaf):
     print(f"Not refused, of {len(PROMPTS['impossible'])}: {accepted}")
     assert len(wrong) <= 0.15 * len(PROMPTS["possible"])
     assert len(accepted) <= 0.1 * len(PROMPTS["impossible"])
+
+
+@pytest.mark.parametrize(
+    ("text", "right"),
+    [
+        ("no walk, just wave", "wave"),
+        ("he can't dance, so he shrugs", "shrug"),
+        ("don't wave, bow or dance. Nod", "yes"),
+        ("don't wave, just bow or dance", "bow"),
+        ("wave, wait for my go, then bow", "wave, wait go, bow"),
+        ("wait 1 s, and on my cue wait 2 s, then bow", "wait 1, wait go, wait 2, bow"),
+        ("wait 5 s while waving, then bow", "wave, wait 2, bow"),
+        ("1. wave 2. walk 1 m 3. bow", "wave, forward 1, bow"),
+        ("walk 1 m forward 50 cm left", "forward 1, left 0.5"),
+        ("wave, then bow on my signal", "wave, wait go, bow"),
+        ("walk 30 cn", "refused"),
+        ("walk 2 m at 45 degrees", "refused"),
+        ("walk 1 m unless someone is there", "refused"),
+    ],
+)
+def test_he_does_nothing_that_was_not_asked_for(olaf, text, right):
+    assert outline(olaf, text) == right
+
+
+def test_a_repeated_whole_body_clip_waits_for_the_one_before(olaf):
+    assert olaf.cues(olaf.read("hop twice while saying 'hi'"))[-1] == {"clip": "hop"}
 
 
 def test_a_refusal_names_the_nearest_that_he_can_do(olaf):

@@ -17,6 +17,7 @@ class Action:
     each: float = 0.0  # s that each cue lasts, if that is known
     velocity: Array | None = None  # of a walk: forward and left in m/s, and turn in rad/s
     whole_body: bool = False
+    go: bool = False  # it is a wait for the operator's Go
 
 
 class Impossible(Exception):

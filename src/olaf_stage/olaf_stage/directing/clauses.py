@@ -10,6 +10,7 @@ SPEAK = (
     r"(?:say|shout|yell|whisper|exclaim|announce|declare|ask|tell|speak|utter|mutter|murmur|reply"
     r"|answer|call|sing|cry|recite)(?:s|ing)?|said|cries|replies|(?:announc|declar|recit)ing"
 )
+AWAIT_GO = "wait for go"  # the text of a clause that waits for the operator, however it was put
 
 
 class Link(Enum):
@@ -39,6 +40,9 @@ _UNQUOTED = re.compile(
     r"|\w+ times)\b|[;\n]|[.!?](?:\s|$)|,(?! [A-ZI])|$)",
     re.I,
 )
+_WAY = r"(?:to (?:the|your|his) )?(?:forward|back|backward|left|right)s?"
+_FAR = r"\d[\d.]* ?[a-z]+"
+_GO = r"(?:(?:my|the|a|your) )?(?:operator's )?(?:go|cue|signal)\b"
 _IDIOMS = {
     r"’": "'",
     r"\b(?:do not|don'?t|never) forget to\b|\bwhy not\b|\bwhy don'?t you\b": "",
@@ -54,6 +58,9 @@ _IDIOMS = {
     r"\b(to|up|a?round|ladies|boys|nice) and (fro|down|a?round|gentlemen|girls|slow)\b": r"\1 & \2",
     r"\b(\w+ly),? (?:and|but) (\w+ly)\b": r"\1 \2",
     r"\b(forwards?|back\w*) and to (?:the|your) (left|right)\b(?! (?:by |for )?\d)": r"\1 \2",
+    rf"\b({_FAR} {_WAY})(?= {_FAR} {_WAY}\b)|\b({_WAY} {_FAR})(?= {_WAY} \d)": r"\1\2,",
+    rf"\b(?:wait|hold|pause|stand by)(?:s|ing)? (?:for|until) {_GO}": f"; {AWAIT_GO};",
+    rf"\b(?:on|at|after) {_GO}": f"after {AWAIT_GO},",
 }
 _THEN = (
     r"[;\n!?]|\.(?!\d)|->|→|\b(?:then|after (?:that|this|which)|afterwards?|next(?! to)|finally"
@@ -61,7 +68,7 @@ _THEN = (
 )
 _AT_ONCE = r"\b(?:at the same time|simultaneously|meanwhile|all the while|together(?! with))\b"
 _WHILE = r"(?<!\ba )(?<!little )(?<!short )\bwhil(?:e|st)\b|\b(?:as|during|together with)\b"
-_NOT = r"\b(?:without|instead of|rather than|nor)\b"
+_NOT = r"\b(?:without|with no|instead of|rather than|nor)\b"
 _JOINTS = re.compile(
     rf"(?P<then>{_THEN})|(?P<at_once>{_AT_ONCE})|(?P<while>{_WHILE})|(?P<not>{_NOT})"
     r"|(?P<or>\bor\b(?! so\b))|(?P<after>\bafter\b)|(?P<before>\bbefore\b)"
@@ -71,10 +78,13 @@ _JOINTS = re.compile(
     r"(?= \w{2,}ing\b(?<!using)(?<!going))|(?<=\w)(?= (?:say|shout)ing\b)))"
 )
 _NEGATION = re.compile(
-    r"\b(?:(?:do|does|must|should|will) not|(?:do|does|must|should|wo)n'?t|never|not|neither|avoid"
-    r"|refrain from|no need to|no(?: more)?(?= \w+ing\b)|(?:stop|quit)(?= \w+ing\b)|skip the)\b"
+    r"\b(?:(?:do|does|must|should|will) not|(?:do|does|did|must|should|wo|is|ca|could|would)n'?t"
+    r"|cannot|never|not|neither|avoid|refrain from|no need to|no(?: more)?(?= \w+ing\b)"
+    r"|(?:stop|quit)(?= \w+ing\b)|skip the"
+    r"|(?<=^ )no(?: more)?(?= [a-z])(?! (?:idea|clue|again|\w+ly)\b))\b"
     r"(?! (?:know|sure|understand|care|agree|believe|too|so|very)\b)"
 )
+_CONTRAST = re.compile(r"\b(?:just|only|simply|instead|either)\b")
 
 
 def split(text: str) -> list[Clause]:
@@ -88,6 +98,8 @@ def split(text: str) -> list[Clause]:
 
     text = _QUOTED.sub(lambda found: put_aside(found[1] or found[2] or ""), text.replace("§", ""))
     text = _UNQUOTED.sub(lambda found: found[1] + put_aside(found[2]), text).lower()
+    if re.match(r"\s*1[.)] ", text):  # a numbered list, which may be on one line
+        text = re.sub(r" (?=\d{1,2}[.)] )", "\n", text)
     text = ";".join(re.sub(r"^ *(?:\d+[.)]|[-*•]) ", "", row) for row in text.splitlines())
     text = with_digits(re.sub(r"\b(?:first|second|third)(?:ly| of all|,)|\bfirst\b", "", text))
     for pattern, plain in _IDIOMS.items():
@@ -97,9 +109,11 @@ def split(text: str) -> list[Clause]:
     leading: set[str] = set()  # the joint with which the clause before opened its sentence
     for joints, words in _pieces(text):
         said = " ".join(lines[int(number)] for number in re.findall(r"§(\d+)", words))
-        words, negations = _NEGATION.subn("", re.sub(r"§\d+", "", words))
+        words, negations = _NEGATION.subn("", " " + re.sub(r"§\d+", "", words).strip())
         # "Or" carries a negation on, and otherwise he takes the first of the two choices.
         negated = bool(negations or joints & {"not", "or"})
+        if "or" in joints:
+            _negate_list(clauses)
         opens = not clauses or bool(joints & {"then"})
         together = joints & {"while", "at_once", "doing"} or (
             joints == {"and"} and re.match(r" *\w{2,}ing\b", words) and not _is_doing(clauses)
@@ -116,6 +130,16 @@ def split(text: str) -> list[Clause]:
             clauses[-1] = replace(clauses[-1], link=Link.WHILE)
         leading = joints & {"while", "before"} if opens else set()
     return clauses
+
+
+def _negate_list(clauses: list[Clause]) -> None:
+    """Before an "or": in "don't wave, bow or dance", the bow is negated too."""
+    for first in reversed(range(len(clauses))):
+        clause = clauses[first]
+        if clause.negated:
+            clauses[first:] = [replace(each, negated=True) for each in clauses[first:]]
+        if clause.negated or clause.link is Link.THEN or _CONTRAST.search(clause.text):
+            return
 
 
 def _is_doing(clauses: list[Clause]) -> bool:

@@ -75,4 +75,5 @@ cannot:
   - [build, clean, wash, sweep, dig, fix, solve, calculate, translate, order]
   - [follow, chase, find the]
   - [joke, story, weather]
+  - [unless, whenever]
   - [zigzag, figure 8, figure of 8, triangle, spiral]

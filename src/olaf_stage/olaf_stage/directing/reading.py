@@ -13,11 +13,12 @@ from olaf_core.errors import OlafError
 from olaf_core.rotations import turn
 from olaf_motion import path_frame
 from olaf_stage.directing.action import Action, Cue, Impossible
-from olaf_stage.directing.actions import SAY, WAIT, Actions, repeated
-from olaf_stage.directing.clauses import SPEAK, Clause, Link, split
+from olaf_stage.directing.actions import GLANCE, SAY, WAIT, Actions, repeated
+from olaf_stage.directing.clauses import AWAIT_GO, SPEAK, Clause, Link, split
 from olaf_stage.directing.details import LEFT, OPPOSITE, RIGHT, Details
 from olaf_stage.directing.vocabulary import Match, Meaning, Vocabulary
 from olaf_stage.directing.walks import walk_cue
+from olaf_stage.script import GO
 
 LONGEST_TEXT = 4000  # characters
 
@@ -122,6 +123,9 @@ class Reader:
             raise Impossible("that number is too large")
         if clause.negated:
             self._negate(phrase, before, done, bool(elliptic))
+            return
+        if clause.text == AWAIT_GO:
+            phrase.action = Action("wait for the operator's Go", go=True)
             return
         if clause.line and (elliptic or re.search(rf"\b(?:{SPEAK})\b", details.action)):
             spoken = Action(f'say "{clause.line}"', [{"say": clause.line}])
@@ -255,25 +259,38 @@ def _groups(phrases: Sequence[Phrase]) -> list[list[Action]]:
 
 def _in_turn(groups: list[list[Action]], actions: Actions) -> list[Cue]:
     cues: list[Cue] = []
-    pause = 0.0
+    pause, go = 0.0, False
     for group in groups:
         # The longest series of cues comes last, and the others start with its first.
         *singles, series = sorted(group, key=lambda action: len(action.cues))
+        if any(action.go for action in group):
+            cues += [_delayed(actions.gaze(0, 0, pause or GLANCE), 0, go)] * bool(pause or go)
+            pause, go = 0.0, True
+        wait = max((action.each for action in group if not action.cues), default=0.0)
         if not series.cues:
-            pause += max(action.each for action in group)
+            pause += wait
             continue
+        if go and pause:  # a cue cannot wait for both
+            cues.append(_delayed(actions.gaze(0, 0, pause), 0, go))
+            pause, go = 0.0, False
         together = [dict(cue) for action in singles for cue in action.cues[:1]]
         own = [dict(cue) for cue in series.cues]
         for cue in [*together, own[0]][1:]:
             cue["during"] = 0
-        for cue in own[1:] if together and "clip" in own[0] else ():
+        # A whole-body clip is asked for early, so a timed one would cut the one before.
+        for cue in own[1:] if together and "clip" in own[0] and not series.whole_body else ():
             cue["during"] = round(series.each, 2)
         new = together + own + [dict(cue) for action in singles for cue in action.cues[1:]]
-        if pause:
-            new[0], pause = {"after": pause} | new[0], 0.0
-        cues += new
+        cues += [_delayed(new[0], pause, go), *new[1:]]
+        # What is left of a wait that was asked for meanwhile.
+        busy = max(action.each * len(action.cues) for action in group)
+        pause, go = round(max(wait - busy, 0.0), 2), False
     # A show ends with its last cue, so a last pause is spent looking ahead.
-    return cues + [actions.gaze(0, 0, pause)] * bool(pause)
+    return cues + [_delayed(actions.gaze(0, 0, pause or GLANCE), 0, go)] * bool(pause or go)
+
+
+def _delayed(cue: Cue, pause: float, go: bool) -> Cue:
+    return {"after": GO if go else pause} | cue if go or pause else cue
 
 
 def _after(pose: Array, cue: Cue) -> Array:

@@ -44,7 +44,11 @@ class Walks:
         if not way.any():
             raise Impossible("those directions cancel; ask for one, and then the other")
         way /= np.linalg.norm(way)
-        distance = measures.get("distance", measures.get("number"))
+        distance = measures.get("distance")
+        if "number" in measures:  # "30 cn" must not become 30 m
+            raise Impossible(f"give {measures['number']:g} a unit, such as m, cm or steps")
+        if "angle" in measures:
+            raise Impossible("a walk takes no angle; ask for a turn, and then the walk")
         if distance is not None and distance < 0:
             way, distance = -way, -distance
         speed = self._speed(way, distance)
