@@ -53,7 +53,7 @@ class Teleop:
             self._topics.velocity.clear()
             self._topics.gaze.clear()
             self.gaits.chosen = ""
-            self.goal.end("the robot was reset")
+            self.goal.halt("the robot was reset")
         # The pad lets go when walking is forbidden, and again when it is allowed, so that he
         # never sets off by himself.
         changed = may_walk is not None and may_walk != self._may_walk
@@ -64,7 +64,7 @@ class Teleop:
             self._autonomy.halt()
         self._autonomy.allowed = self._upright and self._may_walk
         if not self._autonomy.allowed:
-            self.goal.end("he was stopped, or may not walk" if self._upright else self._refusal)
+            self.goal.halt("he was stopped, or may not walk" if self._upright else self._refusal)
         puppet = self._arbiter.step(time)
         puppet.gait, driver = self.gaits.chosen, self._arbiter.driver
         if driver is not self.goal:
@@ -84,14 +84,14 @@ class Teleop:
         self._refusal = f"the mode is {mode} ({reason})"
         if not upright:
             self.pad.halt()
-            self.goal.end(self._refusal)
+            self.goal.halt(self._refusal)
 
     def hear_stops(self, count: int) -> None:
         """How often `stop` has been called. It is the only sign of one while he stands."""
         if self._stops not in (None, count):
             self.pad.halt()
             self._autonomy.halt()
-            self.goal.end("he was stopped")
+            self.goal.halt("he was stopped")
         self._stops = count
 
     def hear_blocked(self, blocked: bool) -> None:
@@ -110,7 +110,7 @@ class Teleop:
         if route is None:
             self.goal.cancel()
         elif not self.goal.offer(route, frame) and not self.goal.walking:
-            self._complain("goal ignored", f"it repeats one that ended ({self.goal.reason})")
+            self._complain("goal ignored", "it repeats one from before he was stopped")
 
     def hear_gait(self, name: str) -> None:
         """Empty is the gait that he was started with."""

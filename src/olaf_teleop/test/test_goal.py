@@ -156,3 +156,14 @@ def test_an_unusable_goal_stops_him_and_says_why(under_way, route, frame, reason
 def test_what_is_no_route_is_refused(values):
     with pytest.raises(OlafError):
         Route(*values)
+
+
+def test_a_stop_between_an_arrival_and_the_next_repeat_holds_too():
+    walker, step = Walker(), Route([0.2, 0.0], 0.0)
+    walker.teleop.hear_stops(0)
+    while walker.goal.state != "arrived":
+        walker.teleop.hear_goal(step, "base_link")
+        walker.run()
+    walker.teleop.hear_stops(1)
+    walker.teleop.hear_goal(step, "base_link")
+    assert not walker.run(0.2).any()

@@ -34,6 +34,7 @@ class Goal:
         self.reason = ""  # why it ended
         self.route: Route | None = None  # in `odom`, once he has set off
         self.start: Array = np.zeros(3)  # the pose that he set off from
+        self._halted = False  # since the last goal was taken
         self._pursuit: Pursuit | None = None
         self._pose: Array | None = None
         self._asked: tuple[Route, str] | None = None
@@ -48,8 +49,9 @@ class Goal:
     def offer(self, route: Route, frame: str) -> bool:
         """Replace the goal, unless this only repeats one that is under way or was cut short."""
         recent, self._offered = self._time - self._offered < REPEAT, self._time
-        if recent and self._asked == (route, frame) and self.state != "arrived":
+        if recent and self._asked == (route, frame) and (self._halted or self.state != "arrived"):
             return False
+        self._halted = False
         self.state, self.reason, self._asked = "walking", "", (route, frame)
         self.route = self._pursuit = self._pose = None
         self._located = self._time
@@ -64,6 +66,11 @@ class Goal:
     def cancel(self) -> None:
         self.end("cancelled")
         self._asked = None
+
+    def halt(self, reason: str) -> None:
+        """End it. Even if he had arrived, a repeat of the goal will not set him off again."""
+        self.end(reason)
+        self._halted = True
 
     def end(self, reason: str) -> None:
         if self.walking:
