@@ -4,6 +4,7 @@ import secrets
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import tyro
 
@@ -136,7 +137,7 @@ class Camera(CameraOptions, RobotOptions):
 
 
 def main(argv: list[str]) -> int:
-    commands = {"record": Record, "train": Train, "mood": SetMood, "camera": Camera}
+    commands: dict[str, Any] = {"record": Record, "train": Train, "mood": SetMood, "camera": Camera}
     tyro.extras.subcommand_cli_from_dict(
         commands, args=argv, prog="olaf autonomy", config=[tyro.conf.FlagCreatePairsOff]
     ).run()

@@ -7,6 +7,7 @@ import time
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import onnx
 import torch
@@ -137,12 +138,18 @@ def _resume(path: Path, run: str, network: Network, optimiser: torch.optim.Optim
 
 def _export(network: Network, **facts: object) -> bytes:
     inputs = tuple(map(torch.from_numpy, contract.sample_inputs().values()))
-    names = {"input_names": contract.INPUTS, "output_names": contract.OUTPUTS}
-    # This exporter takes a tenth of the time of its successor, and warns that it has one.
+    file: Any = io.BytesIO()
+    # This exporter is far quicker than its successor, and warns that it has one.
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            network, inputs, file := io.BytesIO(), dynamo=False, opset_version=17, **names
-        )  # type: ignore[arg-type]
+            network,
+            inputs,
+            file,
+            input_names=contract.INPUTS,
+            output_names=contract.OUTPUTS,
+            opset_version=17,
+            dynamo=False,
+        )
     model = onnx.load_from_string(file.getvalue())
     sample = network(*inputs)[0][0, 0].tolist()
     stored = Contract.model_validate(facts | {"layout": Layout(), "sample": sample})

@@ -91,7 +91,8 @@ def measure_autonomy(
     if lacking := [mood for mood in MOODS if mood not in models[MODEL].contract.moods]:
         raise OlafError(f"the script's moods are the measure, and it lacks {', '.join(lacking)}")
     models |= {name: Model(SHIPPED / f"{name}.onnx") for name in ABLATIONS if name in length.robots}
-    library, runs = Library(character), []
+    library = Library(character)
+    runs: list[Run] = []
     clips = clips_on_the_spot(library)
     for driver, count in length.robots.items():
         for mood in list(MOODS) * count:
@@ -144,9 +145,7 @@ def _step(rehearsal: Rehearsal, runs: list[Run], new_frame: bool) -> None:
                 np.hypot(*truth.velocity[i, :2]),
                 abs(truth.angular_velocity[i, 2]),
                 playing is not None,
-                *puppet.posture[[1, 3]],
-                *puppet.gaze,
-                puppet.head_roll,
+                *np.r_[puppet.posture[[1, 3]], puppet.gaze, puppet.head_roll],
             )
             run.samples.append(sample)
     rehearsal.step()
