@@ -18,6 +18,7 @@
   <exec_depend>olaf_teleop</exec_depend>
   <exec_depend>olaf_voice</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-onnxruntime-pip</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>std_msgs</exec_depend>

@@ -160,7 +160,7 @@ class Engine:
             self.cancel("the operator took over")
         if stride and stride.lifted and self._clips.legs.waiting:
             self.cancel("he is lifted")  # or it would begin in the hands that put him down
-        cues, legs = self._clips.advance(time, stride and stride.skill), self._clips.legs
+        cues, legs = self._clips.advance(time, stride.skill if stride else None), self._clips.legs
         self._walked = puppet.walking
         pose = self._layers(time, elapsed, puppet, body, stride)
         if self._awake < 1:

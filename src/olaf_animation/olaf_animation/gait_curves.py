@@ -60,7 +60,7 @@ class GaitCurves:
             except OlafError as error:
                 raise OlafError(f"samples.{name}.show: {error}") from None
         self._table = table = np.array(tables)  # [samples, phases, channels]
-        self.moved: Array = table.any((0, 1))  # whether each channel has a curve
+        self.moved: Array = np.asarray(table.any((0, 1)))  # whether each channel has a curve
         below, above = channels.lower - channels.home, channels.upper - channels.home
         seconds = np.diff(to_seconds(_PHASES, self._durations[:, None]))
         for index in np.flatnonzero(self.moved):

@@ -35,7 +35,7 @@ def whereabouts(odometry: Any) -> Whereabouts | None:
         torso = odometry and read_odometry(odometry)
     except BadMessage:
         return None
-    return torso and Whereabouts(torso.position[0], torso.rotation[0])
+    return Whereabouts(torso.position[0], torso.rotation[0]) if torso else None
 
 
 class AutonomyNode(TickNode):

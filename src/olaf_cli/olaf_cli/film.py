@@ -72,4 +72,5 @@ def _doing(rehearsal: Rehearsal) -> str:
     (performer,) = rehearsal.performers
     clip = performer.engine.playing
     walking, heard = rehearsal.loop.reference.walking[0], performer.heard.any()
-    return ", ".join(filter(None, [clip and clip.name, walking and "walking", heard and "sound"]))
+    words = [clip.name if clip else "", "walking" if walking else "", "sound" if heard else ""]
+    return ", ".join(filter(None, words))

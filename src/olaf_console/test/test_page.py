@@ -4,13 +4,14 @@ import math
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from geometry_msgs.msg import Twist
-from nav_msgs.msg import Odometry
+from geometry_msgs.msg import PointStamped, Pose, PoseArray, Twist
+from nav_msgs.msg import Odometry, Path
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
-from olaf_msgs.msg import PuppetInput
+from olaf_msgs.msg import AutonomyState, GoalState, PuppetInput
 from olaf_ros import qos
+from olaf_ros.stamps import header_at
 from olaf_sim.scenes.schema import Scene
 
 pytestmark = pytest.mark.long
@@ -407,6 +408,82 @@ def test_a_push_is_as_he_faces(robot, tab, publish):
 
     tab.until(pushed_to_his_left)
     assert tab.button("Back to start").is_hidden()  # as with emulated hardware
+
+
+@pytest.fixture
+def listen(robot):
+    subscriptions = []
+
+    def heard(kind, topic):
+        subscriptions.append(robot.node.create_subscription(kind, topic, (got := []).append, 10))
+        return got
+
+    yield heard
+    for subscription in subscriptions:
+        robot.node.destroy_subscription(subscription)
+
+
+def test_the_gait_and_the_mood_are_chosen_with_buttons(robot, tab, publish, listen):
+    gaits, moods = listen(String, "gait"), listen(String, "autonomy/mood")
+    publish("autonomy/state", AutonomyState(moods=["shy"], remark="<b>alone"), qos.LATCHED)
+    robot.status("standing", gait="bouncy")
+    tab.shows("#gaits", "bouncy")
+    tab.until(lambda: tab.button("Gait: bouncy").get_attribute("aria-pressed") == "true")
+    tab.shows("#autonomy-remark", "<b>alone")
+    tab.do(lambda: tab.click("Gait: sneaky"), lambda: gaits)
+    tab.do(lambda: tab.click("Autonomy: shy"), lambda: moods)
+    assert (gaits[0].data, moods[0].data) == ("sneaky", "shy") and tab.unreadable() == []
+
+
+@slow
+def test_what_is_drawn_on_the_floor_is_sent_in_odom_and_ends_with_its_page(
+    robot, wire, open_tab, publish, listen
+):
+    paths, moves = listen(Path, "goal_path"), listen(PointStamped, "sim/move_visitor")
+    tab = open_tab(wire.url, robot.until)
+    robot.status("standing")
+    tab.click("Mark")
+
+    def stroke(*offsets):
+        """In pixels from the middle of the picture. He is at x = 2, and at x = 7 by odometry."""
+        publish("sim/ground_truth", pose(x=2.0))
+        publish("odom", pose(x=7.0))
+        (x, y), mouse = tab.middle("#picture"), tab.page.mouse
+        for at, (right, down) in enumerate(offsets):
+            mouse.move(x + right, y + down)
+            if not at:
+                mouse.down()
+        mouse.up()
+
+    def places():
+        return [(each.pose.position.x, each.pose.position.y) for each in paths[-1].poses]
+
+    # The camera is ahead of him and to his right, so down the picture is mostly forward.
+    tab.until(lambda: stroke((0, 100), (60, 100)) or (paths and 7.5 < places()[0][0] < 9))
+    turned = paths[-1].poses[0].pose.orientation
+    assert 2 * math.atan2(turned.z, turned.w) == pytest.approx(math.pi / 2 - 0.5, abs=0.15)
+    tab.click("Path")
+    tab.do(lambda: stroke((0, 50), (0, 100), (60, 100)), lambda: len(places()) == 3)
+    with tab.page.expect_download() as download:
+        tab.click("Download as a show")
+    assert "{path: [[" in download.value.path().read_text()
+
+    def dragged():
+        (head := Pose()).position.x, head.position.z = 7.0, 1.5
+        publish("people", PoseArray(header=header_at(0, "odom"), poses=[head]))
+        stroke((0, -30), (80, -30))
+        return moves and moves[-1].point.y > 0.3
+
+    tab.until(dragged)
+    assert (moves[0].point.x, moves[0].point.y) == pytest.approx((2, 0), abs=0.02)
+
+    tab.do(lambda: stroke((0, 150), (-60, 150)), lambda: len(places()) == 2 and places()[0][0] > 8)
+    robot.next_report()
+    publish("goal_state", GoalState(header=paths[-1].header, state="walking"), qos.LATCHED)
+    tab.shows("#goal", "On his way")
+    wire.up.clear()
+    robot.until(lambda: not paths[-1].poses)
+    tab.page.close()
 
 
 def test_he_stops_when_his_driver_leaves_and_the_console_idles_when_all_have(robot, tab):

@@ -259,6 +259,7 @@ class Supervisor:
         if self._must_rest:
             self._hold = f"{_ALARM}: {self._must_rest}"
         elif signs.lifted:
+            self.stops += self._hold != _LIFTED  # being picked up ends a show or a goal too
             self._stopped, self._hold = True, _LIFTED
         elif signs.silent:
             # Only animation and teleop together can tell that the request has been let go.

@@ -138,6 +138,12 @@ def test_status_keeps_the_gait_while_the_policy_is_silent(standing):
     assert Supervisor(starts_standing=True).gait == ""
 
 
+def test_being_picked_up_counts_as_one_stop(standing):
+    for lifted in (True, True, False):
+        standing.observe(Signs(lifted=lifted))
+    assert standing.stops == 1
+
+
 def test_each_stop_that_is_granted_is_counted(standing):
     assert [(standing.stop()[0], standing.stops) for _ in "12"] == [(True, 1), (True, 2)]
     standing.estop()

@@ -8,7 +8,7 @@ from std_srvs.srv import Trigger
 
 from olaf_core import TICK, rotations
 from olaf_core.errors import OlafError, unknown_name
-from olaf_msgs.msg import AnimationState, ShowState
+from olaf_msgs.msg import AnimationState, AutonomyState, ShowState
 from olaf_ros import qos
 from olaf_ros.client import Client
 from olaf_ros.sensors import read_odometry
@@ -80,7 +80,7 @@ class _Controls:
     def trouble(self) -> str:
         """Why the show cannot go on; empty if it can."""
         stopped = self._stopped or self._watch.status.stops != self._stops
-        return self._watch.trouble or ("the operator stopped it" if stopped else "")
+        return self._watch.trouble or ("he was stopped" if stopped else "")
 
     def take_go(self) -> bool:
         go, self._go = self._go, False
@@ -105,6 +105,10 @@ def _check_robot(client: Client, show: Show, watch: RobotWatch) -> None:
             raise OlafError(f"on the running robot: {mistake}; does --character name its folder?")
     if watch.trouble:
         raise OlafError(f"the show cannot start: {watch.trouble}")
+    if client.node.count_publishers("autonomy/state") and (
+        mood := _newest(client, AutonomyState, "autonomy/state", qos.LATCHED).mood
+    ):
+        raise OlafError(f"the show cannot start: he is performing on his own, as '{mood}'")
     others: list[Any] = []
     subscription = client.node.create_subscription(
         ShowState, "show_state", others.append, qos.NEWEST

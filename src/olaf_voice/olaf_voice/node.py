@@ -143,6 +143,7 @@ class VoiceNode(OlafNode):
         self._voice, self._ticks = Voice(), TickSequence()
         self._lines: dict[Goal, Utterance] = {}
         self._stamp, self._fault = 0, ""
+        self._stops: int | None = None  # as `status` last counted them
         self._audible = False
         self._told: object = None
         self._playback: tuple[Playback, TrackPlayback] | None = None
@@ -220,6 +221,9 @@ class VoiceNode(OlafNode):
         self._fault = f"he is in fault: {status.reason}" if faulted else ""
         if faulted:
             self._voice.silence(self._fault)
+        elif self._stops not in (None, status.stops):  # also the music of a show that was killed
+            self._voice.tracks.silence("he was told to stop")
+        self._stops = status.stops
 
     def _on_cue(self, cue: SoundCue) -> None:
         if not cue.name:

@@ -80,7 +80,7 @@ def read_key_poses(path: Path, channels: Channels) -> KeyPoses:
     if "poses" not in top_keys(path):
         return key_poses(read_clip(path))
     file = read_document(path, _PosesFile)
-    poses = [_Pose(at=0)] * (file.poses[0].at > 0) + list(file.poses)
+    poses = [_Pose.model_validate({"at": 0})] * (file.poses[0].at > 0) + list(file.poses)
     homes = dict(zip(map(str.lower, channels.names), channels.home.tolist(), strict=True))
     homes |= dict.fromkeys(LEG_CHANNELS, 0.0)
     keys = {}

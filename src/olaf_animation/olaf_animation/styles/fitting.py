@@ -104,7 +104,7 @@ def fit_gaits(
     seen, kept, parts = seen / ranges, kept / ranges, parts / ranges[:, None]
     found = _regress(seen - kept, parts, np.ones((len(seen), 1)), np.ones_like(seen))
     posture = zip(shaper.channels.values(), zip(found.posture, ranges, strict=True), strict=True)
-    return _settings(tempo, found.gains, dict(posture), found.misses, seen)
+    return _settings(float(tempo), found.gains, dict(posture), found.misses, seen)
 
 
 def _regress(seen: Array, parts: Array, share: Array, weights: Array) -> _Regression:

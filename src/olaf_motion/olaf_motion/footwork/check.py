@@ -135,7 +135,7 @@ def _effort(character: Character, motion: Balanced) -> Iterator[Fault]:
         speed, torque = np.abs(motion.speed[:, joint]), np.abs(_mean(motion.torque[:, joint]))
         yield from _worst(name, speed - fastest, f"needs {{:.1f}} rad/s over its {fastest:g}")
         yield from _worst(name, torque - strongest, f"needs {{:.1f}} N·m over its {strongest:g}")
-    landed = _mean(~feet.contact.any(1)) == 0  # not within a moment of a hop's flight
+    landed = _mean(feet.contact.sum(1) == 0) == 0  # not within a moment of a hop's flight
     force = np.column_stack([_mean(each) for each in motion.force.T]) / (character.mass * GRAVITY)
     slip = (np.hypot(force[:, 0], force[:, 1]) - FRICTION * force[:, 2]) * landed
     yield from _worst(

@@ -27,9 +27,10 @@ stages:
     steps: 3e6
     folder: sneaky
     gait: sneaky
-    weights: {sole_tilt: 0, touch_down: 500, leg_position: 80}
+    weights: {sole_tilt: 0, touch_down: 500, torso_position: 35}
     targets:
       landing_energy: null
+      leg_error_deg: {at_most: 2.2, weight: leg_position, between: [40, 600]}
       excess_heating: {at_most: 0.08, weight: temperature, between: [300, 550]}
       falls_per_minute: {at_most: 1, weight: survival, between: [100, 400]}
     schedule:

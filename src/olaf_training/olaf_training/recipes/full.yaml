@@ -41,11 +41,12 @@ stages:
   - name: walk-cool
     like: walk-quiet
     starts_from: walk-quiet
-    steps: 9e6
+    steps: 11e6
     # With a light neck_position, he spares his neck even while it is cool.
-    weights: {torso_orientation: 70, torso_position: 35, neck_position: 900}
+    weights: {torso_orientation: 70, torso_position: 50, neck_position: 900}
     targets:
       excess_heating: {at_most: 0.08, weight: temperature, between: [100, 550]}
+      leg_error_deg: {at_most: 2.2, weight: leg_position, between: [300, 600]}
     schedule:
       - {max_push: 0.4, unpushed_share: 0.8, probe_share: 0.06, rough_share: 0.25, epochs: 3,
          discount: 0.95, gae_lambda: 0.8, kl_scale: 1.5, max_noise: 0.07, min_leg_noise: 0.07,

@@ -41,7 +41,7 @@ class _Dancer:
         self._keys: dict[str, list[Key]] = {}
 
     def clip(self) -> Clip:
-        moves = {self._travel: 5, self._spin: 2, self._tap: 2, self._kick: 3, self._stamp: 1}
+        moves = {self._travel: 5.0, self._spin: 2, self._tap: 2, self._kick: 3, self._stamp: 1}
         moves |= {self._bend: 2, self._tiptoe: 1.5, self._hop: 0.7}
         chances = np.array(list(moves.values()))
         while self._time < _LENGTH:
@@ -54,10 +54,10 @@ class _Dancer:
 
     def _travel(self) -> None:
         stride = np.array([self._draw(-0.1, 0.15), self._draw(-0.1, 0.1), self._draw(-0.4, 0.4)])
-        self._stride(stride * (self._random.random(3) < 0.55), self._random.integers(2, 8))
+        self._stride(stride * (self._random.random(3) < 0.55), int(self._random.integers(2, 8)))
 
     def _spin(self) -> None:
-        self._stride(np.array([0, 0, self._draw(-0.75, 0.75)]), self._random.integers(4, 10))
+        self._stride(np.array([0, 0, self._draw(-0.75, 0.75)]), int(self._random.integers(4, 10)))
 
     def _stride(self, stride: Array, count: int) -> None:
         """The foot on the side of a sidestep or turn opens the stance, and the other closes it."""

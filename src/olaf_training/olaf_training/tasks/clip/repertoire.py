@@ -55,7 +55,7 @@ class Repertoire:
         for row in np.flatnonzero(kind > 1 - _RETRIED * min(len(self._falls) / 50, 1)):
             where, when = self._falls[random.integers(len(self._falls))]
             if where != self._retiring:
-                when = min(when, self._lengths[where]) - random.integers(*_RUN_UP)
+                when = int(min(when, self._lengths[where]) - random.integers(*_RUN_UP))
                 sequence[row], tick[row] = where, max(when, 0)
         self._sequence[ids], self._tick[ids] = sequence, tick
         rows = self._firsts[sequence] + tick
