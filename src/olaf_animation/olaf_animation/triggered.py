@@ -68,7 +68,9 @@ class Triggered:
                 playback.start = start = time + whole_body * LEAD_IN * TICK
                 self._active.append(playback)
                 cues += [Cue(start + cue.time, cue.sound) for cue in playback.track.clip.sounds]
-            playback.progress = min(max((time - playback.start) / playback.track.duration, 0), 1)
+            playback.progress = min(
+                max((time - playback.start) / playback.track.duration, 0.0), 1.0
+            )
             if playback.progress > 1 - 1e-6 and not (whole_body and self.legs.busy):
                 playback.progress, playback.done, self.playing = 1.0, True, None
         for playback in self._active:

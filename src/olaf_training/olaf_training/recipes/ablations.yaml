@@ -24,15 +24,16 @@ stages:
   - name: sneaky
     like: walk-cool
     starts_from: walk
-    steps: 3e6
+    steps: 5.5e6
     folder: sneaky
     gait: sneaky
     weights: {sole_tilt: 0, touch_down: 500, torso_position: 35}
+    # Survival must outweigh the heat's penalty, or a hot robot gains by falling.
     targets:
       landing_energy: null
       leg_error_deg: {at_most: 2.2, weight: leg_position, between: [40, 600]}
-      excess_heating: {at_most: 0.08, weight: temperature, between: [300, 550]}
-      falls_per_minute: {at_most: 1, weight: survival, between: [100, 400]}
+      excess_heating: {at_most: 0.08, weight: temperature, between: [200, 250]}
+      falls_per_minute: {at_most: 1, weight: survival, between: [900, 1200]}
     schedule:
       - {max_push: 0.4, unpushed_share: 0.5, probe_share: 0.06, rough_share: 0.25, epochs: 3,
          strain_share: 0.5, min_neck_noise: 0.3, max_noise: 0.2, kl_scale: 1.5}
