@@ -54,7 +54,7 @@ def test_the_report_is_one_page_with_three_figures_and_every_recipe(tmp_path):
     write_report(CHARACTER, None, 0, tmp_path / "report.html", seconds=2)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert page.count('src="data:image/svg+xml') == 3
-    assert page.count("<code>olaf train") == 7
+    assert page.count("<code>olaf train") == 8
     assert "Falls: 0." in page
     with pytest.raises(OlafError, match="in a folder that exists"):
         write_report(CHARACTER, None, 0, tmp_path / "nowhere/report.html")

@@ -17,7 +17,7 @@ from olaf_hardware.emulation.bench import Bench
 from olaf_hardware.emulation.rig import Rig
 from olaf_hardware.emulation.stepped_clock import SteppedClock
 from olaf_hardware.protocol import load_protocol
-from olaf_hardware.wiring import load_wiring
+from olaf_hardware.wiring import OwnFigures, load_wiring
 
 pytestmark = pytest.mark.long
 
@@ -39,7 +39,11 @@ DRAWS = int(os.environ.get("OLAF_IDENTIFY_DRAWS", 3))  # each takes 3 s; the GO 
 def rewired(character, joint, name):
     wiring, protocol = load_wiring(character), load_protocol(name)
     bus = wiring.bus_of(joint)
-    (own,) = (replace(a, id=1, model=protocol.models[0]) for a in bus.actuators if a.joint == joint)
+    figures = OwnFigures(
+        protocol.voltage, protocol.own_damping, protocol.armature, protocol.top_speed
+    )
+    changes = {"id": 1, "model": protocol.models[0], "own": figures}
+    (own,) = (replace(a, **changes) for a in bus.actuators if a.joint == joint)
     bus = replace(bus, protocol=protocol, baud=protocol.baud, rate=100.0, actuators=(own,))
     return replace(wiring, buses={bus.name: bus})
 

@@ -24,7 +24,7 @@ stages:
   - name: sneaky
     like: walk-cool
     starts_from: walk
-    steps: 5.5e6
+    steps: 6e6
     folder: sneaky
     gait: sneaky
     weights: {sole_tilt: 0, touch_down: 500, torso_position: 35}
@@ -38,4 +38,5 @@ stages:
       - {max_push: 0.4, unpushed_share: 0.5, probe_share: 0.06, rough_share: 0.25, epochs: 3,
          strain_share: 0.5, min_neck_noise: 0.3, max_noise: 0.2, kl_scale: 1.5}
       - {at: 2.4e6, min_neck_noise: 0, max_noise: 0.1}
+      - {at: 5.5e6, discount: 0.98, rough_share: 0.1, unpushed_share: 0.3}
   - {name: bouncy, like: sneaky, folder: bouncy, gait: bouncy}
