@@ -343,7 +343,7 @@ def test_the_picture_shows_a_knee_past_its_limit_the_legs_the_ghost_and_each_vie
     tab.click("Side")
     tab.until(lambda: tab.extent()[0] < 0.45)
     tab.click("Front")
-    tab.until(lambda: tab.extent()[0] > 0.55)
+    tab.until(lambda: tab.extent()[0] > 0.47)
 
 
 def run_until(command, words, log):

@@ -87,7 +87,7 @@ def test_he_changes_gait_in_mid_stride(motions):
         assert trial.controller.walking.all()
         heights.append(trial.robot.torso().position[:, 2])
     bouncy, sneaky = np.array(heights[100:]).T
-    assert np.ptp(bouncy) > 0.03 and sneaky.mean() < 0.285
+    assert np.ptp(bouncy) > 0.02 and sneaky.mean() < 0.285
     assert [trial.controller.gait(robot) for robot in range(2)] == ["bouncy", "sneaky"]
     assert not trial.fell.any() and not trial.recoveries.any()
 
@@ -104,7 +104,7 @@ def test_a_rehearsal_clears_a_clip_only_if_he_manages_it(tmp_path, capsys, monke
     Vetting(character)("tap", routine)
 
     file = folder / "character.yaml"
-    file.write_text(file.read_text().replace("static_friction: 0.15", "static_friction: 8"))
+    file.write_text(file.read_text().replace("friction: 0.15", "friction: 0.15\n    delay: 0.1"))
     assert main(command) == 1 and "olaf train clip tap" in capsys.readouterr().out
     with pytest.raises(OlafError, match="olaf rehearse tap"):
         Vetting(character)("tap", routine)

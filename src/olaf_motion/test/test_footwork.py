@@ -19,7 +19,7 @@ STEPS = (
     Step("left", 0.2, 0.5, (0.1, 0.03), 0.3),
     Step("right", 0.6, 0.9, (0.18, 0.04), 0.3),
     Step("left", 1.3, 2.6),
-    Step("right", 2.8, 3.1, (0.25, 0.04)),
+    Step("right", 2.8, 3.1, (0.21, 0.04)),
 )
 
 
@@ -74,7 +74,7 @@ def test_planted_feet_stay_still_and_land_where_they_are_sent(olaf, plan):
     soles, down = by_mujoco(olaf, plan.pose)[0], plan.contact[1:-1]
     assert plan.problems == [] and plan.slow_by() == 1
     assert np.abs(np.diff(soles, axis=0))[down[1:] & down[:-1]].max() < 2e-4
-    assert soles[-1, :, :2].mean(0) == pytest.approx([0.25, 0.04], abs=1e-3)
+    assert soles[-1, :, :2].mean(0) == pytest.approx([0.21, 0.04], abs=1e-3)
     assert np.linalg.norm(soles[-1, 0] - soles[-1, 1]) == pytest.approx(0.17, abs=1e-3)
     assert soles[round(2.0 / TICK), 0, 2] - soles[0, 0, 2] > 0.03
 

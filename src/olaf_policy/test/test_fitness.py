@@ -55,8 +55,8 @@ def masses(factor):
 )
 def test_a_material_change_is_named_and_the_policies_still_load(tmp_path, edit, named):
     character = changed(tmp_path, *edit)
-    walk, stand, recover = objections(character, load_policies(character))
-    assert named in walk and named in stand and named in recover
+    walk, stand, recover, clip = objections(character, load_policies(character))
+    assert all(named in each for each in (walk, stand, recover, clip))
     assert f"--from {character.folder}/policies/walk.onnx" in walk
 
 

@@ -18,7 +18,7 @@ def test_the_shipped_policies_fit_and_say_how_they_were_made():
     for kind, policy in load_policies(load_character(OLAF)).items():
         made = policy.metadata.provenance
         assert all(command.startswith("olaf train ") for command in made.commands)
-        assert made.commands[-1].startswith(f"olaf train {kind}")
+        assert made.commands[-1].startswith((f"olaf train {kind}", "olaf train all"))
         assert made.minutes > 1
         assert made.steps > 1e6
 
@@ -54,7 +54,7 @@ def test_a_changed_character_is_refused_by_the_name_of_the_change(folder, file, 
 def test_comments_and_sample_names_are_no_change(folder):
     gait = folder / "gaits/heel_toe.yaml"
     gait.write_text("# mine\n" + gait.read_text().replace("fast_back", "retreat"))
-    assert set(load_policies(load_character(folder))) == {"stand", "walk", "recover"}
+    assert set(load_policies(load_character(folder))) == {"stand", "walk", "recover", "clip"}
 
 
 def with_other_weights(data):

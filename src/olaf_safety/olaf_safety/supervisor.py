@@ -47,7 +47,7 @@ class Supervisor:
     mode: Mode
     reason: str
     _starting: bool  # he will stand as soon as every source is heard
-    _hold: str  # why he may not walk, while he is upright
+    _hold: str = ""  # why he may not walk, while he is upright
     _time: float  # s, of the last tick
     _armed_at: float  # s
     _must_rest: str  # why, for a robot that has yet to begin

@@ -111,7 +111,8 @@ def test_a_recovery_policy_that_no_longer_fits_is_named_and_he_steps_out(tmp_pat
     character, policies = load_character(folder), folder / "policies" / "bouncy"
     check_policies(character, policies)
     assert "recover.onnx does not fit" in capsys.readouterr().err
-    assert runnable_skills(load_policies(character, policies)) == ["stand", "walk", "step_out"]
+    skills = runnable_skills(load_policies(character, policies))
+    assert skills == ["stand", "clip", "walk", "step_out"]
 
 
 def test_the_wildest_poses_cause_no_step(motions):

@@ -38,7 +38,9 @@ def recipe(tmp_path):
 
 @pytest.mark.parametrize("name", [path.stem for path in SHIPPED.glob("*.yaml")])
 def test_each_shipped_recipe_trains_every_skill(name):
-    assert {stage.skill for stage in load_recipe(name).stages} == installed_tasks().keys()
+    """But for the tracker of whole-body clips, which the quick recipe has no time for."""
+    wanted = installed_tasks().keys() - ({"clip"} if name == "quick" else set())
+    assert {stage.skill for stage in load_recipe(name).stages} == wanted
 
 
 @pytest.mark.parametrize(
