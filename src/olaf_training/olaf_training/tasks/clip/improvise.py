@@ -15,15 +15,18 @@ from olaf_motion.footwork.routine import Routine
 from olaf_motion.size import length_scale, speed_scale
 from olaf_policy.skills.skill import LEAD
 
-_TRIES = 40
+_TRIES = 120
 _SHRINK = 0.9  # of every move after each try, so that a stiff or weak robot finds what it can do
+_STIFF = 0.45  # below that size there is one move, with quick steps, for which he need sway least
 _LENGTH = 3.0  # s, after which no further move is added
 
 
 def improvise(character: Character, random: np.random.Generator) -> Routine:
     """A few moves in a row, which pass the check that an animator's clip must pass."""
     for attempt in range(_TRIES):
-        plan = plan_clip(_Dancer(character, random, _SHRINK ** (attempt / 2)).clip(), character)
+        plan = plan_clip(
+            _Dancer(character, random, max(_SHRINK ** (attempt / 2), 0.25)).clip(), character
+        )
         if not plan.problems:
             return Routine.of(plan, LEAD)
     raise OlafError(f"{character.name} can do no footwork; in the last try, {plan.problems[0]}")
@@ -44,7 +47,7 @@ class _Dancer:
         moves = {self._travel: 5.0, self._spin: 2, self._tap: 2, self._kick: 3, self._stamp: 1}
         moves |= {self._bend: 2, self._tiptoe: 1.5, self._hop: 0.7}
         chances = np.array(list(moves.values()))
-        while self._time < _LENGTH:
+        while self._time < _LENGTH and not (self._size < _STIFF and (self._steps or self._keys)):
             began, move = self._time, self._random.choice(len(moves), p=chances / chances.sum())
             list(moves)[move]()
             if move < 5 and self._chance(0.6):
@@ -174,10 +177,10 @@ class _Dancer:
                 keys.append(Key(time * self._pace, scale * value))
 
     def _span(self) -> float:
-        return SHORTEST_STEP + 0.3 * self._random.random() ** 2
+        return SHORTEST_STEP + 0.3 * self._random.random() ** 2 * (self._size >= _STIFF)
 
     def _pause(self) -> float:
-        return SHORTEST_PAUSE + 0.4 * self._random.random() ** 3
+        return SHORTEST_PAUSE + 0.4 * self._random.random() ** 3 * (self._size >= _STIFF)
 
     def _draw(self, low: float, high: float) -> float:
         return float(self._random.uniform(low, high))
