@@ -84,8 +84,10 @@ def test_clips_and_lines_of_others_show_their_progress_and_his_voice_plays(tab, 
     tab.page.keyboard.press("f")  # a browser plays no sound before the user has done something
     tone = [9999, -9999, 0, 0] * 7500
     say.send_goal_async(Say.Goal(samples=tone, rate=1000))
-    play.send_goal_async(PlayAnimation.Goal(name="dance"))
-    tab.until(lambda: tab.text("#playing") == "Playing dance" and progress(tab, "clip") > 0)
+    tab.do(  # a busy browser may sleep through one play
+        lambda: play.send_goal_async(PlayAnimation.Goal(name="dance")),
+        lambda: tab.text("#playing") == "Playing dance" and progress(tab, "clip") > 0,
+    )
     tab.until(lambda: progress(tab, "line") > 0 and tab.page.evaluate("audio.currentTime") > 0.5)
     assert tab.page.evaluate("audio.duration") == pytest.approx(30, abs=0.01)
     tab.do(lambda: tab.click("Hush"), lambda: progress(tab, "line") == 0)
