@@ -17,6 +17,7 @@ from std_srvs.srv import Trigger
 
 from olaf_msgs.action import PlayAnimation
 from olaf_msgs.msg import RobotStatus
+from olaf_ros.stamps import stamp_of
 
 LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
@@ -134,8 +135,17 @@ class Operator:
     def call(self, service):
         return self.probe.call(Trigger, service)
 
+    def catch_up(self):
+        """Read what came while the test was busy, since deadlines count from the last stamp."""
+        news = []
+        listener = self.probe.node.create_subscription(Odometry, "sim/ground_truth", news.append, 1)
+        self.wait(lambda: news)
+        self.probe.node.destroy_subscription(listener)
+        self.wait(lambda: stamp_of(self.truths[-1].header) >= stamp_of(news[0].header))
+
     def start_afresh(self):
         assert self.call("sim/reset").success
+        self.catch_up()
         self.spend(1.0)
         assert self.becomes("standing"), self.status
         del self.statuses[:-1]
