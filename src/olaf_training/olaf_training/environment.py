@@ -6,7 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from olaf_core import GRAVITY, TICK, Array
-from olaf_core.rotations import from_euler, inverse, to_euler, to_rotation_vector, turn, unrotate
+from olaf_core.rotations import (
+    cross,
+    from_euler,
+    inverse,
+    to_euler,
+    to_rotation_vector,
+    turn,
+    unrotate,
+)
 from olaf_core.signals import Command, TorsoState
 from olaf_motion.kinematics import Kinematics
 from olaf_motion.phase import foot_phase
@@ -289,5 +297,12 @@ class Environment:
             landing=landing / scale.speed**2,
             touch_down=self._footfalls.collect_touch_downs() / scale.speed**2,
             sole_tilt=(edges[..., 0] - edges[..., 1]) / scale.length,
+            sole_heading_error=self._splay(joints) if self.weights.get("sole_heading") else 0.0,
             foot_phase=foot_phase(reference.phase),
         )
+
+    def _splay(self, joints: Array) -> Array:
+        """[n, 2] rad by which each sole is yawed from the reference's, both under the torso."""
+        soles = self._kinematics.soles(np.stack([self.tracker.reference.pose.joints, joints]))
+        wanted, real = soles.rotation[..., 0]  # each sole's forward axis
+        return cross(wanted, real)[..., 2]

@@ -23,7 +23,7 @@ _RELEASED_ALL = {"temperature": 0, "landing": 0, "impact": 0, "contact": 3, "pat
 
 def preset_stage(skill: str, preset: Preset) -> Stage:
     if preset == "quiet":
-        stage = load_recipe("full").stage("walk-cool")
+        stage = load_recipe("full").stage("walk-fine")
         return stage.model_copy(update={"name": "quiet", "starts_from": None, "steps": None})
     settings = Settings(max_push=task_named(skill).max_push, strain_share=0.7)
     return Stage(name=preset, skill=skill, rewards=preset, schedule=(settings,))

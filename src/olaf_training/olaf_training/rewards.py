@@ -56,6 +56,7 @@ class Outcome:
     landing: Array  # Σ v² exp(−z / 4 mm), of heel and toe
     touch_down: Array | float = 0.0  # Σ v² max(Δ exp(−z / 1.5 mm), 0), of heel and toe
     sole_tilt: Array | float = 0.0  # [n, 2] m, toe above heel
+    sole_heading_error: Array | float = 0.0  # [n, 2] rad, relative to the torso
     foot_phase: Array | float = 0.0  # [n, 2], since each foot's planned touch-down
 
 
@@ -120,6 +121,14 @@ def _sole_tilt(o: Outcome) -> Array:
     return -(np.maximum(np.abs(o.sole_tilt) - FREE_TILT, 0) * due).sum(1)
 
 
+def _sole_heading(o: Outcome) -> Array:
+    """−Σ Δψ² in rad², for the yaw ψ of each sole under the torso.
+
+    A young policy splays its feet for a wider base, and keeps the habit once it no longer needs it.
+    """
+    return -_squared(np.broadcast_to(o.sole_heading_error, (len(o.torque), 2)))
+
+
 TERMS: dict[str, Callable[[Outcome], Array]] = {
     "torso_position": lambda o: _tracking(o.position_error[:, :2], 200),
     "torso_orientation": lambda o: _tracking(o.orientation_error, 20),
@@ -148,6 +157,7 @@ TERMS: dict[str, Callable[[Outcome], Array]] = {
     "landing": lambda o: -o.landing,
     "touch_down": lambda o: -np.asarray(o.touch_down),
     "sole_tilt": _sole_tilt,
+    "sole_heading": _sole_heading,
     "temperature": _temperature,
     "path": _path,
     "swing_height": lambda o: _tracking(o.swing_height_error, 4000),
@@ -189,5 +199,6 @@ RELAXED_AFTER_PUSH = {
     "landing": 0.0,
     "touch_down": 0.0,
     "sole_tilt": 0.0,
+    "sole_heading": 0.25,
     "temperature": 0.5,
 }

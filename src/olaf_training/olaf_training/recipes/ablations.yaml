@@ -14,11 +14,22 @@ stages:
     folder: no_impact
     weights: {sole_tilt: 0}
     targets: {landing_energy: null}
+  - name: no-impact-fine
+    like: walk-fine
+    starts_from: no-impact-cool
+    folder: no_impact
+    weights: {sole_tilt: 0}
+    targets: {landing_energy: null}
 
   - {name: no-thermal-walk, like: walk-cool, folder: no_thermal, targets: {excess_heating: null}}
+  - name: no-thermal-fine
+    like: walk-fine
+    starts_from: no-thermal-walk
+    folder: no_thermal
+    targets: {excess_heating: null}
   - {name: no-thermal-stand, like: stand-cool, folder: no_thermal, targets: {excess_heating: null}}
 
-  - {name: flat-feet, like: walk-cool, folder: flat_feet, gait: flat_feet}
+  - {name: flat-feet, like: walk-fine, folder: flat_feet, gait: flat_feet}
 
   # These are to show their style, so they are not held to the quiet walk's landings.
   - name: sneaky

@@ -1,5 +1,6 @@
 # Every policy from nothing. The walk first learns to step, then to land softly, then to keep its
-# neck cool. It and the stand are pushed only gently, since recovery takes over from both.
+# neck cool, and last to track closely. It and the stand are pushed only gently, since recovery
+# takes over from both.
 format: 1
 stages:
   - name: walk
@@ -7,7 +8,8 @@ stages:
     steps: 3e6
     robots: 1024
     optimiser: soap
-    weights: {temperature: 0, landing: 0, impact: 0, contact: 3, path: 4, leg_position: 30}
+    weights: {temperature: 0, landing: 0, impact: 0, contact: 3, path: 4, leg_position: 30,
+              sole_heading: 40}
     schedule:
       - {max_push: 0.45, unpushed_share: 0.1, probe_share: 0.03, epochs: 3}
       - {at: 1.5e6, max_noise: 0.25, rough_share: 0.2}
@@ -27,6 +29,7 @@ stages:
       contact: 5
       swing_height: 14
       sole_tilt: 800
+      sole_heading: 500
       leg_action_rate: 6
       leg_action_acceleration: 3
     targets:
@@ -41,12 +44,11 @@ stages:
   - name: walk-cool
     like: walk-quiet
     starts_from: walk-quiet
-    steps: 11e6
+    steps: 9e6
     # With a light neck_position, he spares his neck even while it is cool.
-    weights: {torso_orientation: 70, torso_position: 50, neck_position: 900}
+    weights: {torso_orientation: 70, torso_position: 35, neck_position: 900}
     targets:
       excess_heating: {at_most: 0.08, weight: temperature, between: [100, 550]}
-      leg_error_deg: {at_most: 2.2, weight: leg_position, between: [300, 600]}
     schedule:
       - {max_push: 0.4, unpushed_share: 0.8, probe_share: 0.06, rough_share: 0.25, epochs: 3,
          discount: 0.95, gae_lambda: 0.8, kl_scale: 1.5, max_noise: 0.07, min_leg_noise: 0.07,
@@ -54,6 +56,18 @@ stages:
       - {at: 5e6, min_neck_noise: 0.45}
       - {at: 7e6}
       - {at: 7.8e6, min_neck_noise: 0}
+
+  - name: walk-fine
+    like: walk-cool
+    starts_from: walk-cool
+    steps: 2e6
+    weights: {torso_position: 50}
+    targets:
+      leg_error_deg: {at_most: 2.2, weight: leg_position, between: [300, 600]}
+    schedule:
+      - {max_push: 0.4, unpushed_share: 0.8, probe_share: 0.06, rough_share: 0.25, epochs: 3,
+         discount: 0.95, gae_lambda: 0.8, kl_scale: 1.5, max_noise: 0.07, min_leg_noise: 0.07,
+         strain_share: 0.5}
 
   - name: stand
     skill: stand
