@@ -27,6 +27,7 @@ STARTED |= {"joint_state_topic_hardware_interface", "joint_trajectory_controller
 WITHOUT_KEY = {
     "charset_normalizer",
     "clarabel",
+    "daqp",
     "pint",
     "ruamel",
     "imageio_ffmpeg",

@@ -13,3 +13,4 @@ bool blocked    # he is getting nowhere, and has stopped pressing on
 string gait     # that he walks in, or would
 float64 phase   # of the gait's cycle, from 0 to 1
 float64[3] velocity  # the command as it is being carried out: forward, left and turn
+string failure  # why the controller cannot go on, so that he must rest; empty if it can
