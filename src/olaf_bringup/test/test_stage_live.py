@@ -28,8 +28,9 @@ SHOWS = {
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """Olaf in a new costume, which pulls on his jaw with 0.5 + 0.7 q."""
+    """Olaf in a new costume, which pulls on his jaw with 0.5 + 0.7 q, and with one gait less."""
     folder = shutil.copytree(OLAF, tmp_path_factory.mktemp("stage") / "olaf")
+    shutil.rmtree(folder / "policies/flat_feet")
     text = (folder / "show.yaml").read_text(encoding="utf-8")
     text = text.replace("  upper:", "  # upper:")
     text = text.replace("  fabric:", "  fabric: [[-1, -0.2], [1, 1.2]]  #")
@@ -136,6 +137,14 @@ def test_a_show_runs_to_its_end_or_to_ctrl_c(robot, command, folder):
     assert command("perform", folder / "long.yaml", meanwhile=interrupt) == 130
     assert robot.reaches(lambda: robot.status.mode == "standing", 20)
     assert robot.reaches(lambda: not states[-1].playing, 1)
+
+
+@pytest.mark.slow
+def test_a_gait_that_the_running_robot_lacks_is_reported(robot, command, tmp_path, capsys):
+    show = tmp_path / "gaits.yaml"
+    show.write_text("format: 1\nlength: 8\ncues: [{at: 0, gait: bouncy}, {at: 4, gait: flat_feet}]")
+    assert command("perform", show) == 1
+    assert re.findall(r"did not change to the gait (\w+)", capsys.readouterr().err) == ["flat_feet"]
 
 
 @pytest.mark.slow

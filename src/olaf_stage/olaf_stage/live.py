@@ -53,7 +53,7 @@ def perform_live(
             if ask_go(state.waiting) | controls.take_go():
                 director.go()
                 state.waiting = ""
-            for failure in director.take_failures():
+            for failure in director.take_failures() + cast.gait_failures(watch.status.gait):
                 report(failure)
                 whole = False
             client.until(lambda: abs(watch.time - cast.time) > TICK / 2 or controls.trouble)

@@ -23,6 +23,7 @@ from olaf_voice.sound import fingerprint, samples_of
 
 _DELIVERY = Duration(seconds=1)  # for the last messages, before the process ends
 _ANSWER_TIMEOUT = 5.0  # s of the robot's time, for the first word about a route
+_GAIT_TIMEOUT = 3.0  # s of the robot's time, for `status` to name a new gait
 
 
 class LiveOutputs:
@@ -42,6 +43,7 @@ class LiveOutputs:
             topics["gait"] = String
         self._publishers = {name: client.publisher(kind, name) for name, kind in topics.items()}
         self._looking = self._changed_gait = False
+        self._awaited_gait, self._gait_deadline = "", 0.0
         self._route = 0  # the stamp of the last one that was sent
         client.action(PlayAnimation, "play_animation")
         if show.lines:
@@ -97,7 +99,18 @@ class LiveOutputs:
 
     def use_gait(self, name: str) -> None:
         self._changed_gait = True
+        self._awaited_gait, self._gait_deadline = name, self.time + _GAIT_TIMEOUT
         self._publishers["gait"].publish(String(data=name))
+
+    def gait_failures(self, gait: str) -> list[str]:
+        """Call each tick with the gait in `status`. The topic has no answer, so only that tells."""
+        wanted = self._awaited_gait
+        if wanted.lower() == gait.lower():
+            self._awaited_gait = ""
+        elif wanted and self.time > self._gait_deadline:
+            self._awaited_gait = ""
+            return [f"he did not change to the gait {wanted}; has the running robot its policy?"]
+        return []
 
     def halt(self, gait: str) -> None:
         """Stand still, look ahead, and go back to this gait. The client cancels its own goals."""
