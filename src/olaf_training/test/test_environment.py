@@ -37,6 +37,18 @@ def test_every_reward_prefers_the_shipped_policy_to_flailing(motions, kind):
     assert worse <= {"survival"}
 
 
+def test_turning_both_toes_out_costs_the_square_of_each_angle(motions):
+    yaws = [CHARACTER.body.names.index(f"{side}_hip_yaw") for side in ("left", "right")]
+    costs = []
+    for angle in (0.0, 0.2):
+        action = np.zeros((16, 15))
+        action[:, yaws] = np.array([angle, -angle]) / 0.25
+        environment = Environment(motions, "walk", {"sole_heading": 1.0}, count=16, seed=0)
+        steps = [environment.step(action) for _ in range(30)]
+        costs.append(-np.mean([step.figures["reward/sole_heading"] for step in steps[20:]]))
+    assert costs[0] < 0.02 and costs[1] == pytest.approx(2 * 0.2**2, rel=0.5)
+
+
 def test_a_seed_decides_the_episodes(motions):
     runs = [mean_figures(motions, "walk", lambda _: np.zeros((32, 15)), s) for s in (1, 1, 2)]
     assert runs[0] == runs[1] != runs[2]
