@@ -9,7 +9,7 @@ from typing import Any
 import tyro
 
 from olaf_autonomy.camera.options import CameraOptions
-from olaf_autonomy.client.node import RobotOptions, record, switch
+from olaf_autonomy.client.node import record, switch
 from olaf_autonomy.contract import Variant
 from olaf_autonomy.recordings import (
     MAX_MINUTES,
@@ -24,6 +24,7 @@ from olaf_core.character import load_character
 from olaf_core.errors import OlafError, unknown_name
 from olaf_core.files import refuse_installed
 from olaf_description import OLAF
+from olaf_ros.client import AnyRobotOptions, RobotOptions
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,7 +113,7 @@ class Train:
 
 
 @dataclass(frozen=True, kw_only=True)
-class SetMood(RobotOptions):
+class SetMood(AnyRobotOptions):
     """Change the mood of a robot that was started with --autonomous."""
 
     mood: tyro.conf.Positional[str]

@@ -11,7 +11,7 @@ from olaf_core import Array
 from olaf_core.errors import OlafError
 
 KEEP_AWAY = 0.6  # m along the floor, from his torso to anybody's head
-AREA = 2.0  # m, the default radius around the origin of `odom`
+AREA = 2.0  # m, the default radius of the area that he keeps to
 AREAS = (0.5, 100.0)  # m, the radii that may be set
 SLOW_WITHIN = 1.5  # m from a person, where his top speed begins to fall
 NEAR_SPEED = 0.15  # m/s, his top speed at `KEEP_AWAY`

@@ -43,7 +43,7 @@ class AutonomyNode(TickNode):
         super().__init__("autonomy", **options)
         self._first_mood = self.parameter("mood", OFF, "The mood to begin in, or off")
         self._path = self.parameter("model", "", "An ONNX file; empty for the character's")
-        self._area = self.parameter("area", AREA, "Radius around odom's origin, m", AREAS)
+        self._area = self.parameter("area", AREA, "Radius around where he begins, m", AREAS)
         self._seed = self.parameter("seed", 0, "Of the model's draws", SEEDS)
 
     def configure(self) -> None:
@@ -52,13 +52,11 @@ class AutonomyNode(TickNode):
         operator = partial(LearntOperator, self._model, random=np.random.default_rng(self._seed))
         clips = clips_on_the_spot(Library(character))
         if lacking := sorted(set(self._model.contract.clips[1:]) - clips):
-            self.get_logger().info(
-                f"skipping clips that he lacks or that step: {', '.join(lacking)}"
-            )
+            self.get_logger().info(f"skipping whole-body or missing clips: {', '.join(lacking)}")
         self._pilot = Pilot(character.commands.velocity, clips, operator, self._area)
         self._switch(self._first_mood)
-        self._playing, self._people = False, None
-        self._stops: int | None = None
+        self._playing, self._people = "", None
+        self._status: RobotStatus | None = None
         self._announced: tuple[str, str] | None = None
 
         self._puppet = self.publisher(PuppetInput, "autonomy/puppet")
@@ -97,13 +95,14 @@ class AutonomyNode(TickNode):
         self._people = message  # it counts from its arrival: a tracker has a clock of its own
 
     def _on_animation(self, state: AnimationState) -> None:
-        self._playing = bool(state.playing)
+        self._playing = state.playing
 
     def _on_status(self, status: RobotStatus) -> None:
-        # A stop while he stands is over before the next permit.
-        if self._stops is not None and status.stops > self._stops:
-            self._pilot.hear_permit(False)
-        self._stops = status.stops
+        """The permit shows neither a stop while he stands, nor one while he is standing up."""
+        last, self._status = self._status, status
+        going_down = status.mode in (RobotStatus.RESTING, RobotStatus.FAULT)
+        if last and (status.stops > last.stops or (going_down and status.mode != last.mode)):
+            self._pilot.stop()
 
     def _on_mood(self, message: String) -> None:
         try:

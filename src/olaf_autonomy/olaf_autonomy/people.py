@@ -15,7 +15,10 @@ MAX_PEOPLE = 100  # in one message
 MAX_DISTANCE = 1e6  # m
 SILENCE = 0.75  # s with no usable message, after which the tracker is stale
 MEMORY = 10.0  # s for which he keeps clear of the place where somebody vanished
+ATTENTION = 3.0  # s for which he goes on attending to them, while he sees nobody else
 
+_FLICKER = 0.5  # s, the same while he does: a detector misses a face for a frame or two
+_LEAVING = 5.0  # m, beyond which somebody who vanishes has simply left
 _SAME_PERSON = 0.5  # m that somebody may move between two messages
 _STEALS_ATTENTION = 0.5  # m by which another must be nearer than the one whom he attends to
 
@@ -42,6 +45,7 @@ class People:
     def __init__(self) -> None:
         self._heard = -math.inf
         self._attended: tuple[Array, Array] | None = None  # a head, and where it faces
+        self._attended_at = -math.inf  # when that head was last seen
         self._places, self._seen = np.zeros((0, 2)), np.zeros(0)
 
     def hear(self, time: float, heads: Array, facing: Array, frame: str, me: Whereabouts) -> None:
@@ -61,7 +65,7 @@ class People:
         vanished = (gaps > _SAME_PERSON).all(1) & (time - self._seen < MEMORY)
         self._places = np.vstack([heads[:, :2], self._places[vanished][:MAX_PEOPLE]])
         self._seen = np.append(np.full(len(heads), time), self._seen[vanished][:MAX_PEOPLE])
-        self._attend(heads, facing, me)
+        self._attend(time, heads, facing, me)
 
     def fresh(self, time: float) -> bool:
         return time - self._heard < SILENCE
@@ -80,12 +84,16 @@ class People:
         aside = math.atan2(facing[1], facing[0]) - me.heading - bearing - math.pi
         return Person(bearing, math.hypot(ahead, left), head[2], float(wrap(np.array(aside))))
 
-    def _attend(self, heads: Array, facing: Array, me: Whereabouts) -> None:
-        if not len(heads):
-            self._attended = None
-            return
+    def _attend(self, time: float, heads: Array, facing: Array, me: Whereabouts) -> None:
         distances = np.linalg.norm(heads[:, :2] - me.position[:2], axis=1)
         if self._attended is not None:
-            moved = np.linalg.norm(heads[:, :2] - self._attended[0][:2], axis=1)
-            distances[moved.argmin()] -= _STEALS_ATTENTION * (moved.min() < _SAME_PERSON)
-        self._attended = heads[distances.argmin()], facing[distances.argmin()]
+            place = self._attended[0][:2]
+            moved = np.linalg.norm(heads[:, :2] - place, axis=1)
+            lately = time - self._attended_at < (_FLICKER if len(heads) else ATTENTION)
+            if (moved < _SAME_PERSON).any():
+                distances[moved.argmin()] -= _STEALS_ATTENTION
+            elif lately and math.dist(place, me.position[:2]) < _LEAVING:
+                return  # he turns to where they were, which brings them back into a camera's view
+        self._attended, self._attended_at = None, time
+        if len(heads):
+            self._attended = heads[distances.argmin()], facing[distances.argmin()]

@@ -1,5 +1,6 @@
 """All that the autonomy node decides, with no ROS: people and ticks in, puppet input out."""
 
+import math
 from collections.abc import Callable, Container
 
 import numpy as np
@@ -12,20 +13,22 @@ from olaf_core import TICK, Array
 from olaf_teleop.arbiter import OperatorInput
 
 STICK_SPEED = 4.0  # of full travel a second, the most for the torso and the head
+LED_OUT = 0.5  # m beyond the area's edge, where only an operator can have taken him
 
 _TICKS_A_FRAME = round(FRAME / TICK)
 
 
 def clips_on_the_spot(library: Library) -> set[str]:
-    """The clips that autonomy may play. One with steps would carry him past the guard."""
-    return {name for name in library.names if not library.track(name).clip.steps}
+    """The clips that autonomy may play. One that moves his legs would get past the guard."""
+    return set(library.names) - set(library.routines)
 
 
 class Pilot:
     """An operator behind the guard. Give `people` each message, and call `step` once a tick.
 
     `ranges` are the character's lowest and highest velocities, `clips` those that may be played,
-    and `operator` makes the operator for a mood.
+    and `operator` makes the operator for a mood. The `area` is a radius around the place where he
+    first performs.
     """
 
     def __init__(
@@ -48,22 +51,30 @@ class Pilot:
         self._action, self._ticks = Action(), 0
         self._sticks = self._action.sticks
         self._permitted = False
+        self._centre: Array | None = None  # of the area, in `odom`
+        self._has_begun = False  # to perform, since he was switched on
 
     def switch(self, mood: str, remark: str = "") -> None:
         """To a mood that `operator` knows, or off with an empty one."""
         if mood != self.mood:
             self.mood, self.remark, self._operator = mood, remark, None
+            self._has_begun &= bool(mood)
+
+    def stop(self) -> None:
+        """Whatever stops him switches autonomy off, so that he never sets off again by himself."""
+        self.switch("", "switched off, because he was stopped")
 
     def hear_permit(self, may_walk: bool) -> None:
-        """Whatever stops him switches autonomy off, so that he never sets off again by himself."""
         if self._permitted and not may_walk:
-            self.switch("", "switched off, because he was stopped")
+            self.stop()
         self._permitted = may_walk
 
-    def step(self, time: float, me: Whereabouts | None, playing: bool = False) -> OperatorInput:
-        """The input for the tick at `time`, in s. A clip that is `playing` is not interrupted."""
+    def step(self, time: float, me: Whereabouts | None, playing: str = "") -> OperatorInput:
+        """The input for the tick at `time`, in s. The clip that is `playing` is not interrupted."""
         if self.mood:
-            self.remark = self._hindrance(time, me)
+            self.remark = self._hindrance(time, me, playing)
+        if me and self.mood and not self.remark:
+            self._keep_to_area(me.position[:2])
         if me is None or not self.mood or self.remark:
             self._operator, self._action = None, Action()
         elif self._ticks % _TICKS_A_FRAME == 0:
@@ -78,19 +89,30 @@ class Pilot:
         self._sticks, self._ticks = sticks, self._ticks + 1
 
         wanted, people, centre = None, np.zeros((0, 2)), np.zeros(2)
-        if me and self._action.walk:
+        if me and self._centre is not None and self._action.walk:
             wanted = to_velocity(sticks[VELOCITY], self._ranges)
-            people, centre = self.people.around(me), me.relative(centre)
+            people, centre = self.people.around(me), me.relative(self._centre)
         velocity, walk = self._guard.step(TICK, wanted, people, centre)
         head = sticks[HEAD]
         puppet = velocity, walk, sticks[POSTURE], head[:2], head[2]
         return OperatorInput(*puppet, presses=self._presses, clip=self._clip)
 
-    def _hindrance(self, time: float, me: Whereabouts | None) -> str:
+    def _keep_to_area(self, place: Array) -> None:
+        """He never walks back to an area that he was led out of, since he sees no obstacles."""
+        if self._centre is None or math.dist(place, self._centre) > self._area + LED_OUT:
+            if self._has_begun:
+                self.switch("", "switched off outside his area; a mood starts a new one here")
+                return
+            self._centre = place.copy()
+        self._has_begun = True
+
+    def _hindrance(self, time: float, me: Whereabouts | None, playing: str) -> str:
         if not self._permitted:
             return "waiting until he is on his feet and may walk"
         if me is None:
             return "standing, because nothing comes on odom"
         if not self.people.fresh(time):
             return f"standing, because nothing usable has come on people for {SILENCE:g} s"
+        if playing and playing != self._clip:
+            return "standing, while the operator's clip plays"
         return ""

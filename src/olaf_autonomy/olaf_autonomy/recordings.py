@@ -120,7 +120,11 @@ def load_recordings(folder: Path) -> dict[str, list[Recording]]:
     """All that `folder` holds, by mood. Hidden files, which archives leave, are passed over."""
     moods: dict[str, list[Recording]] = {}
     for path in sorted(folder.glob("[!._]*/[!.]*.[nN][pP][zZ]")):
-        moods.setdefault(mood_name(path.parent.name), []).append(load_recording(path))
+        try:
+            mood = mood_name(path.parent.name)
+        except OlafError as error:
+            raise OlafError(f"{path.parent}: {error}; rename the folder") from None
+        moods.setdefault(mood, []).append(load_recording(path))
     return moods
 
 

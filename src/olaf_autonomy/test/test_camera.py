@@ -23,6 +23,8 @@ from olaf_core.errors import OlafError
 from olaf_description import OLAF
 from olaf_msgs.msg import ActuatorStates
 
+KINDS = {"cls": 1, "obj": 1, "bbox": 4}  # of YuNet's outputs, with their widths
+
 
 @pytest.fixture(scope="module")
 def detector():
@@ -41,6 +43,39 @@ def test_each_face_in_a_photograph_is_found_once_and_the_smaller_is_further(dete
     assert boxes[:, :2] == pytest.approx(np.array([[265, 325], [988, 125]]), abs=20)
     near, far = locate(boxes, scene.size, 1.2)
     assert far[0] / near[0] == pytest.approx(3, rel=0.15) and near[1] > 0 > far[1]
+
+
+def red_finder(path, side):
+    """A network with YuNet's outputs. Each cell that is all red is a face of 64 × 32 pixels."""
+    onnx = pytest.importorskip("onnx")
+    lines, outputs = [], []
+    for s in (8, 16, 32):
+        box = f"0.5, 0.5, {math.log(64 / s):f}, {math.log(32 / s):f}"
+        outputs += [f"float[1, n{s}, {n}] {kind}_{s}" for kind, n in KINDS.items()]
+        lines.append(f"""
+            cells{s} = AveragePool <kernel_shape = [{s}, {s}], strides = [{s}, {s}]> (red)
+            cls_{s} = Reshape (cells{s}, column)
+            obj_{s} = Identity (cls_{s})
+            box{s} = Constant <value = float[4] {{{box}}}> ()
+            ones{s} = Pow (cls_{s}, zero)
+            bbox_{s} = Mul (ones{s}, box{s})""")
+    text = f"""<ir_version: 8, opset_import: ["": 17]>
+        finder (float[1, 3, {side}, {side}] bgr) => ({", ".join(outputs)})
+        <float[1, 3, 1, 1] pick = {{0, 0, 0.0039}}, int64[3] column = {{1, -1, 1}},
+         float zero = {{0}}> {{ red = Conv (bgr, pick) {"".join(lines)} }}"""
+    onnx.save(onnx.parser.parse_model(text), path)
+    return path
+
+
+@pytest.mark.parametrize("side", [640, "any"])
+def test_the_detector_s_cells_become_one_box_a_face_in_the_image_s_own_pixels(side, tmp_path):
+    red_finder(tmp_path / "Finder.ONNX", side)
+    detect, image = FaceDetector(find_detector(tmp_path)), Image.new("RGB", (1280, 720), "blue")
+    assert detect(image).shape == (0, 4)
+    image.paste("red", (192, 320, 224, 352))  # four small cells and a larger one
+    image.paste("red", (1040, 80, 1056, 96))
+    boxes = np.array(sorted(detect(image).tolist()))
+    assert boxes == pytest.approx(np.array([[208, 336, 128, 64], [1048, 88, 128, 64]]), abs=8.1)
 
 
 def test_a_file_that_is_no_face_detector_is_refused(tmp_path):

@@ -107,6 +107,12 @@ def test_a_name_that_no_mood_can_have_is_refused(mood, tmp_path):
         run("record --scripted", tmp_path, mood)
 
 
+def test_a_folder_that_no_mood_can_have_is_named(tmp_path):
+    ramp(50).recording().save(new_path(tmp_path, "sad copy"))
+    with pytest.raises(OlafError, match=f"{re.escape(str(tmp_path))}/sad copy: .* rename"):
+        load_recordings(tmp_path)
+
+
 def test_a_file_that_breaks_the_contract_is_refused(tmp_path):
     path, model = tmp_path / "model.onnx", onnx.load(SHIPPED / "whole.onnx")
     stored = model.metadata_props[0].value

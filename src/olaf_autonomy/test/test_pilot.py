@@ -1,6 +1,7 @@
 """The pilot, with the shipped model and with an operator who always charges."""
 
 import math
+import shutil
 from functools import partial
 from types import SimpleNamespace
 
@@ -9,15 +10,18 @@ import pytest
 from geometry_msgs.msg import Point, Pose, PoseArray, Quaternion
 from std_msgs.msg import Header
 
+from olaf_animation.library import Library
 from olaf_autonomy.frames import Action
 from olaf_autonomy.guard import RAMP
 from olaf_autonomy.messages import hear_pose_array
 from olaf_autonomy.model import SHIPPED, LearntOperator, Model
-from olaf_autonomy.people import MEMORY, SILENCE, People, Whereabouts
-from olaf_autonomy.pilot import STICK_SPEED, Pilot
+from olaf_autonomy.people import ATTENTION, MEMORY, SILENCE, People, Whereabouts
+from olaf_autonomy.pilot import STICK_SPEED, Pilot, clips_on_the_spot
 from olaf_core import TICK
+from olaf_core.character import load_character
 from olaf_core.errors import OlafError
 from olaf_core.rotations import from_euler
+from olaf_description import OLAF
 
 RANGES = np.array([[-0.2, 0.4], [-0.15, 0.15], [-0.8, 0.8]])
 ME = Whereabouts(np.array([0, 0, 0.3]), np.eye(3))
@@ -31,19 +35,23 @@ def message(*heads, frame="odom", orientation=None):
 
 
 class Stage:
-    """A pilot whose robot stays at the origin."""
+    """A pilot whose robot stays where it is put, facing along x."""
 
     def __init__(self, operator=lambda _: CHARGE, mood="default", clips=("wave",)):
         self.pilot, self.asked = Pilot(RANGES, clips, operator), []
+        self.me = ME
         self.pilot.switch(mood)
         self.pilot.hear_permit(True)
 
-    def run(self, seconds, people=None, playing=False):
+    def put(self, x):
+        self.me = ME._replace(position=np.array([x, 0, 0.3]))
+
+    def run(self, seconds, people=None, playing=""):
         for tick in range(round(seconds / TICK)):
             time = len(self.asked) * TICK
             if people is not None and tick % 5 == 0:
-                hear_pose_array(self.pilot.people, time, people, ME)
-            self.asked.append(self.pilot.step(time, ME, playing))
+                hear_pose_array(self.pilot.people, time, people, self.me)
+            self.asked.append(self.pilot.step(time, self.me, playing))
         return self.asked[-1]
 
 
@@ -80,7 +88,52 @@ def test_he_keeps_clear_of_somebody_who_has_just_left_the_camera_s_view():
 def test_he_presses_only_clips_that_he_may_play_and_interrupts_none():
     assert Stage().run(0.2, message()).clip == "wave"
     assert Stage(clips=()).run(0.2, message()).presses == 0
-    assert Stage().run(0.2, message(), playing=True).presses == 0
+    stage = Stage()
+    presses = stage.run(0.1, message()).presses
+    asked = stage.run(1, message(), playing="wave")
+    assert asked.presses == presses and asked.walking
+
+
+def test_he_stands_for_a_clip_of_the_operator_s_and_then_goes_on():
+    """Setting off would cancel a whole-body clip."""
+    stage = Stage()
+    stage.run(1, message())
+    assert not stage.run(RAMP + 0.1, message(), playing="kick").walking
+    assert "clip" in stage.pilot.remark and stage.run(1, message()).walking
+
+
+def test_a_clip_that_moves_his_legs_is_not_his_to_play_even_with_no_steps(tmp_path):
+    folder = shutil.copytree(OLAF, tmp_path / "olaf", ignore=shutil.ignore_patterns("clips"))
+    library = Library(load_character(folder))
+    library.folder.mkdir()
+    (library.folder / "dip.yaml").write_text("channels: {pelvis_height: [[1, -0.01], [2, 0]]}")
+    assert not library.refresh() and not library.track("dip").clip.steps
+    clips = clips_on_the_spot(library)
+    assert "yes" in clips and "dip" not in clips
+
+
+def test_his_area_lies_where_he_first_performs_and_a_stop_does_not_move_it():
+    stage = Stage(mood="")
+    stage.run(0.2, message())
+    stage.put(10)
+    stage.pilot.switch("happy")
+    assert stage.run(1, message()).velocity[0] == pytest.approx(0.4)
+    stage.put(12.2)
+    stage.pilot.stop()
+    stage.pilot.switch("sad")
+    assert stage.run(1, message()).velocity[0] < 0
+
+
+def test_led_out_of_his_area_he_does_not_walk_back_and_a_mood_starts_a_new_one():
+    stage = Stage()
+    stage.run(1, message())
+    stage.put(10)
+    assert not stage.run(RAMP + 0.1, message()).walking
+    assert not stage.pilot.mood and "outside his area" in stage.pilot.remark
+    stage.pilot.switch("happy")
+    assert stage.run(1, message()).velocity[0] == pytest.approx(0.4)
+    stage.put(12.2)
+    assert stage.run(1, message()).velocity[0] < 0
 
 
 @pytest.mark.parametrize(
@@ -122,6 +175,23 @@ def test_his_attention_does_not_flit_between_two_who_are_about_as_near():
         hear_pose_array(tracked, 0.0, message((0, left, 1), (0, -right, 1)), ME)
         sides.append(np.sign(tracked.attended(ME).bearing))
     assert sides == [1, 1, -1]
+
+
+@pytest.mark.parametrize(
+    ("distance", "others", "after", "attended"),
+    [
+        (2, [], ATTENTION - 0.1, 2),  # out of the camera's view
+        (2, [], ATTENTION + 0.1, math.nan),
+        (2, [(0, 3, 1)], 0.2, 2),  # missed by the detector
+        (2, [(0, 3, 1)], 1.0, 3),
+        (5.9, [], 0.1, math.nan),  # gone
+    ],
+)
+def test_he_attends_for_a_while_to_somebody_who_vanishes(distance, others, after, attended):
+    hear_pose_array(tracked := People(), 0.0, message((distance, 0, 1)), ME)
+    for time in (after / 2, after):
+        hear_pose_array(tracked, time, message(*others), ME)
+    assert tracked.attended(ME).distance == pytest.approx(attended, nan_ok=True)
 
 
 @pytest.mark.parametrize("side", [1, -1])

@@ -69,7 +69,7 @@ class SimOptions:
     autonomy_model: Path | None = None
     """A model from `olaf autonomy train`; by default the character's, or else the shipped one."""
     area: float = 2.0
-    """When autonomous, he keeps within this many metres of where he started."""
+    """When autonomous, he keeps within this many metres of where he began to perform."""
     visitors: int | None = None
     """How many simulated people move about him; by default one when autonomous, and else none."""
 

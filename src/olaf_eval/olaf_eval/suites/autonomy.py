@@ -130,7 +130,7 @@ def _step(rehearsal: Rehearsal, runs: list[Run], new_frame: bool) -> None:
             heads, facing = run.visitors.heads()
             heads = (heads - true.position) @ true.rotation
             run.pilot.people.hear(time, heads, facing @ true.rotation, "base_link", me)
-        puppet = run.pilot.step(time, me, playing is not None)
+        puppet = run.pilot.step(time, me, playing.name if playing else "")
         performer.teleop.hear_autonomy(puppet)
         run.fell = bool(loop.fell[i])
         if new_frame:
