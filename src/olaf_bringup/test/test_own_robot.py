@@ -78,10 +78,8 @@ class Stage:
             measured = Measurement(*joints, imu.orientation, imu.gyro, imu.acceleration)
             targets = self.controller.step(measured, self.command, drive=drive, **permit)
             if drive:
-                loop.obey(
-                    Follow(True, *(row[0] for row in vars(targets).values()), port.now()),
-                    port.now(),
-                )
+                fields = {name: row[0].tolist() for name, row in vars(targets).items()}
+                loop.obey(Follow(True, since=port.now(), **fields), port.now())
 
 
 @pytest.mark.slow

@@ -10,6 +10,8 @@ from olaf_core import Array
 if TYPE_CHECKING:  # it loads MuJoCo, which a bus's process does without
     from olaf_core.character import Character
 
+_ZEROS: Array = np.zeros(0)  # a default that stands for zeros of the right shape
+
 # One tick of a whole-body clip, in its path frame. `olaf_motion.footwork.frames` makes them.
 FRAME = np.dtype(
     [
@@ -52,19 +54,35 @@ class Measurement:
 
 @dataclass
 class Targets:
-    """Set points for the drives' PD loops. A `kp` of zero is damping."""
+    """They ask each drive for τ = kp (position − q) + kd (velocity − q̇) + torque.
+
+    A `kp` of zero is damping, τ = −kd q̇, whatever `velocity` and `torque` hold.
+    """
 
     position: Array  # rad
     kp: Array  # N·m/rad
     kd: Array  # N·m·s/rad
+    velocity: Array = field(default_factory=lambda: _ZEROS)  # rad/s
+    torque: Array = field(default_factory=lambda: _ZEROS)  # N·m of feed-forward
+
+    def __post_init__(self) -> None:
+        if self.velocity is _ZEROS:
+            self.velocity = np.zeros(np.shape(self.position))
+        if self.torque is _ZEROS:
+            self.torque = np.zeros(np.shape(self.position))
+
+    @property
+    def set_point(self) -> Array:
+        """The position that asks for the same torque with no `velocity` and no `torque`."""
+        if not (self.velocity.any() or self.torque.any()):
+            return self.position
+        push = np.where(self.kp > 0, self.kd * self.velocity + self.torque, 0.0)
+        return self.position + push / np.maximum(self.kp, 1e-9)
 
     def joined(self, other: "Targets") -> "Targets":
         """These joints and then the other's: the body's, then the show functions'."""
-        return Targets(
-            np.hstack([self.position, other.position]),
-            np.hstack([self.kp, other.kp]),
-            np.hstack([self.kd, other.kd]),
-        )
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return Targets(*(np.hstack(pair) for pair in pairs))
 
 
 @dataclass

@@ -55,6 +55,8 @@ class Follow(NamedTuple):
     kp: Sequence[float]
     kd: Sequence[float]
     since: int  # the watchdog counts from here
+    velocity: Sequence[float] = ()  # none is zero
+    torque: Sequence[float] = ()
 
 
 class Keep(NamedTuple):

@@ -42,7 +42,8 @@ class Channel:
 
     def follow(self, order: Follow, now: int) -> None:
         """Take new targets, or raise `ValueError` and keep the last ones."""
-        fields = (order.position, order.kp, order.kd)
+        none = [0.0] * len(self._slots)
+        fields = (order.position, order.kp, order.kd, order.velocity or none, order.torque or none)
         if any(len(values) != len(self._slots) for values in fields):
             raise ValueError(f"they are not for {len(self._slots)} joints")
         # A joint with no stiffness is wherever it has been pushed, so it starts from there.
@@ -50,9 +51,10 @@ class Channel:
         if limp.any():
             measured = np.nan_to_num([[counter.position for counter in self._counters]])
             self._gate.reset(limp, measured[limp])
-        position, kp, kd = np.array(fields, dtype=float)[:, None]
+        position, kp, kd, velocity, torque = np.array(fields, dtype=float)[:, None]
         running = (now - self._powered_at) / SECOND if self.powered else 0.0
-        self._gate.accept(Targets(position, kp * min((running + TICK) / SOFT_START, 1), kd))
+        share = min((running + TICK) / SOFT_START, 1)
+        self._gate.accept(Targets(position, kp * share, kd, velocity * share, torque * share))
         self.watchdog.feed(order.since, now)
         if not self.powered:
             self.powered, self._time, self._powered_at = True, now, now

@@ -103,8 +103,8 @@ class Driver:
             if at and again:
                 bus.order(Keep(body, since))
             elif at:
-                position, kp, kd = (row[0, at].tolist() for row in vars(targets).values())
-                bus.order(Follow(body, position, kp, kd, since))
+                fields = {name: row[0, at].tolist() for name, row in vars(targets).items()}
+                bus.order(Follow(body, since=since, **fields))
         return gap / SECOND if LATE_AFTER < gap < STALE_AFTER else 0.0
 
     def survey(self) -> Survey:

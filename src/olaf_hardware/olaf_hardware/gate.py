@@ -2,10 +2,13 @@
 
 Targets arrive at 50 Hz, and set points leave at any faster rate, in three stages:
 
-1. `accept` clips each target to its joint's range, and starts a ramp to it (a first-order hold)
-   that lasts one tick and keeps to the joint's speed limit.
+1. `accept` turns each target's velocity and feed-forward torque into a lead of its position,
+   (kd velocity + torque) / kp. It clips the sum to the joint's range, and starts a ramp to it
+   (a first-order hold) that lasts one tick and keeps to the joint's speed limit.
 2. `advance` passes that ramp through a first-order low-pass filter.
 3. `limit` keeps the drive's PD torque within the joint's torque limit.
+
+Every limit therefore covers the feed-forward, and any drive with a position loop can apply it.
 """
 
 import math
@@ -56,14 +59,14 @@ class Gate:
     def accept(self, targets: Targets) -> None:
         """Begin a first-order hold to new targets. Bad ones raise, and change nothing."""
         for field, values in vars(targets).items():
-            bad = (
-                ~np.isfinite(values) if field == "position" else ~np.isfinite(values) | (values < 0)
-            )
+            bad = ~np.isfinite(values)
+            if field in ("kp", "kd"):
+                bad |= values < 0
             if bad.any():
                 joint = self._joints.names[np.nonzero(bad)[-1][0]]
                 raise ValueError(f"{field} of {joint} is {values[bad][0]}")
         joints = self._joints
-        slope = (np.clip(targets.position, joints.lower, joints.upper) - self._held) / TICK
+        slope = (np.clip(targets.set_point, joints.lower, joints.upper) - self._held) / TICK
         self._slope = np.clip(slope, -joints.max_speed, joints.max_speed)
         self._ramp_left = TICK
         self.kp[:], self.kd[:] = targets.kp, targets.kd

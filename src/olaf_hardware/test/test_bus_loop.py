@@ -167,3 +167,14 @@ def test_an_adapter_s_latency_timer_is_read_and_named(tmp_path, monkeypatch):
     assert f"16 ms; write 0 to {timer}" in warning
     timer.write_text("1\n")
     assert not Table().run(30).warnings
+
+
+def test_feed_forward_reaches_a_plug_in_as_a_set_point_and_starts_softly(table):
+    torques = []
+    for _ in range(70):
+        table.loop.obey(Follow(True, [0.0], [10.0], [1.0], table.time, [2.0], [3.0]), table.time)
+        table.run()
+        position, kp, _ = table.sent[1]
+        torques.append(kp * position)
+    assert torques[5] < 1
+    assert torques[-1] == pytest.approx(1.0 * 2.0 + 3.0)

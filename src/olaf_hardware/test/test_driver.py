@@ -61,7 +61,10 @@ def test_each_bus_gets_its_own_joints_and_a_repeat_only_feeds_the_watchdog(drive
     driver.permit(True, 0)
     assert follows(driver)
     driver.follow(True, NAMES, TARGETS, 7)
-    assert driver.buses[0].orders[-2:] == [Follow(True, [0.2], [6], [2], 0), Keep(True, 7)]
+    assert driver.buses[0].orders[-2:] == [
+        Follow(True, [0.2], [6], [2], 0, [0], [0]),
+        Keep(True, 7),
+    ]
     driver.permit(False, 0)
     assert [bus.orders[-1] for bus in driver.buses] == ["damp"] * 2
 

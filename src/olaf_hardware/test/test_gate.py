@@ -113,3 +113,39 @@ def test_zero_gains_and_negative_positions_are_good_targets():
 def test_a_bad_gain_that_all_robots_share_is_named_too():
     with pytest.raises(ValueError, match="kp of left_hip_yaw"):
         Gate(BODY, 2).accept(Targets(BODY.home[None], -BODY.kp, BODY.kd))
+
+
+def torque_under(asked, position, velocity):
+    """What a drive applies, once the gate has settled on these targets."""
+    gate = Gate(BODY)
+    for _ in range(30):
+        gate.accept(asked)
+        point = gate.advance(TICK)
+    sent = gate.limit(point, position, velocity)
+    return sent.kp * (sent.position - position) - sent.kd * velocity
+
+
+def test_velocity_and_feed_forward_add_to_the_torque_and_count_towards_its_limit():
+    error, speed, velocity, torque = np.random.default_rng(0).uniform(-1, 1, (4, 1, len(BODY)))
+    position, kp, kd = BODY.home + 0.02 * error, BODY.kp[None], BODY.kd[None]
+    asked = Targets(BODY.home[None], kp, kd, velocity, torque)
+    expected = kp * (BODY.home - position) + kd * (velocity - speed) + torque
+    np.testing.assert_allclose(torque_under(asked, position, speed), expected, atol=1e-9)
+    asked = Targets(BODY.home[None], 10 * kp, kd, velocity, 2 * BODY.max_torque[None])
+    np.testing.assert_allclose(torque_under(asked, position, speed)[0], BODY.max_torque)
+
+
+def test_feed_forward_neither_undoes_damping_nor_pushes_a_joint_past_its_range():
+    ones, kd = np.ones((1, len(BODY))), BODY.kd[None]
+    damping = Targets(BODY.home[None], 0 * ones, kd, ones, ones)
+    np.testing.assert_allclose(torque_under(damping, BODY.home[None], ones), -kd)
+    outward = Targets(BODY.upper[None], BODY.kp[None], kd, ones, ones)
+    np.testing.assert_allclose(torque_under(outward, BODY.upper[None], 0 * ones), 0, atol=1e-9)
+
+
+@pytest.mark.parametrize("field", ["velocity", "torque"])
+def test_a_feed_forward_that_is_not_finite_is_refused(field):
+    asked = targets(BODY.home)
+    getattr(asked, field)[0, 3] = np.inf
+    with pytest.raises(ValueError, match=f"{field} of left_knee is inf"):
+        Gate(BODY).accept(asked)

@@ -9,6 +9,7 @@ import numpy as np
 
 from olaf_core import Array
 from olaf_core.errors import OlafError, unknown_name
+from olaf_core.signals import Targets
 from olaf_recording.reader import Recording
 from olaf_ros.stamps import SECOND, STALE_AFTER, stamp_of
 
@@ -51,11 +52,15 @@ def read_history(
     joints: Collection[str] = (),
     *,
     targets: bool = True,
+    set_points: bool = False,
     start: float = -math.inf,
     end: float = math.inf,
     remedy: str = "choose less of it with --start, --end or --joints",
 ) -> RunHistory:
-    """Of `joints`, or of all, from `start` to `end` in s."""
+    """Of `joints`, or of all, from `start` to `end` in s.
+
+    With `set_points`, a target's position includes the lead that stands for its feed-forward.
+    """
     layouts: dict[tuple[str, tuple[str, ...]], _Rows] = {}
     statuses, origin, last, held = [], None, 0.0, 0
     topics = (*STATES, *(TARGETS if targets else ()), "status")
@@ -67,9 +72,13 @@ def read_history(
         stamp, names = stamp_of(message.header), message.name
         epoch = message.epoch if entry.topic in STATES else 0
         fields = [getattr(message, name) for name in FIELDS[entry.topic]]
-        if any(len(values) != len(names) for values in fields):
+        extra = [message.velocity, message.effort] if entry.topic in TARGETS else []
+        if any(len(values) != len(names) for values in (*fields, *filter(len, extra))):
             problem = f"its arrays do not each have {len(names)} values"
             raise OlafError(f"{recording.path}: a message on {entry.topic}: {problem}")
+        if set_points and any(map(len, extra)):
+            law = [*fields, *(values if len(values) else [0.0] * len(names) for values in extra)]
+            fields[0] = Targets(*np.array(law)).set_point
         origin = stamp if origin is None else origin
         if (rows := layouts.get((entry.topic, names))) is None:
             columns = [i for i, name in enumerate(names) if not joints or name in joints]

@@ -42,12 +42,14 @@ def in_order(
 
 
 def read_targets(message: JointTargets, joints: tuple[str, ...]) -> Targets:
-    position, kp, kd = in_order(
-        joints, message.name, position=message.position, kp=message.kp, kd=message.kd
-    )
+    """An empty `velocity` or `effort` is zero."""
+    fields = {"position": message.position, "kp": message.kp, "kd": message.kd}
+    for name, values in (("velocity", message.velocity), ("effort", message.effort)):
+        fields[name] = values if len(values) else [0.0] * len(message.name)
+    position, kp, kd, velocity, torque = in_order(joints, message.name, **fields)
     if (kp < 0).any() or (kd < 0).any():
         raise BadMessage("a gain is negative")
-    return Targets(position, kp, kd)
+    return Targets(position, kp, kd, velocity, torque)
 
 
 def read_command(

@@ -32,6 +32,8 @@ def pack_targets(stamp: int, targets: Targets, joints: Names) -> bytes:
         position=targets.position,
         kp=targets.kp,
         kd=targets.kd,
+        velocity=targets.velocity if targets.velocity.any() else (),
+        effort=targets.torque if targets.torque.any() else (),
     )
 
 

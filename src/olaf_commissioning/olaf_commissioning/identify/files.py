@@ -101,7 +101,9 @@ def read_recording(
     path: Path, name: str, joint: Joint, span: tuple[float, float], with_torque: bool
 ) -> Sweep:
     remedy = "choose less of it with --start and --end"
-    history = read_history(Recording(path), [name], start=span[0], end=span[1], remedy=remedy)
+    history = read_history(
+        Recording(path), [name], set_points=True, start=span[0], end=span[1], remedy=remedy
+    )
     states, targets = history.states.get(name), history.targets.get(name)
     if states is None or targets is None:
         raise OlafError(f"{path}: it holds no targets for {name} in that time")

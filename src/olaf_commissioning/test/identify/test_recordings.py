@@ -169,7 +169,8 @@ def test_values_written_for_the_simulator_are_found_in_its_recording(folder, ide
         targets.position[0, at] = plan.chirp(max(tick - 40, 0) * TICK)[0]
         state = {"position": seen.position, "velocity": seen.velocity, "effort": seen.torque}
         record("show/states", ActuatorStates, stamp, temperature=seen.temperature, **state)
-        record("show/targets", JointTargets, stamp, **vars(targets))
+        law = {"position": targets.position, "kp": targets.kp, "kd": targets.kd}
+        record("show/targets", JointTargets, stamp, **law)
         robot.step(targets)
     entries.append(Entry(stamp, stamp, "body/states", 0, serialize_message(ActuatorStates())))
     with (tmp_path / "run.mcap").open("wb") as file:

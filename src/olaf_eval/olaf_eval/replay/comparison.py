@@ -9,7 +9,7 @@ from olaf_core.signals import Targets
 
 TOLERANCE = 1e-6  # rad of a position, and the same number of a gain
 
-_FIELDS = ("position", "kp", "kd")
+_FIELDS = ("position", "kp", "kd", "velocity", "torque")
 
 
 def differences(recorded: Targets, replayed: Targets) -> Array:
@@ -28,7 +28,7 @@ class Difference:
     tick: int  # counted from the recording's first, which is 0
     seconds: float  # since then
     joint: str
-    field: str  # position, kp or kd
+    field: str  # of `Targets`
     recorded: float
     replayed: float
 

@@ -57,7 +57,7 @@ class Rest:
     def apply(self, sitting: Array, balancing: Targets) -> Targets:
         """The way down for the `sitting` robots. The others keep the targets that they have."""
         time, begun, body = self.time, sitting[:, None], self._body
-        self._offset = np.where(begun, self._offset, balancing.position - self.path[0])
+        self._offset = np.where(begun, self._offset, balancing.set_point - self.path[0])
         if not begun.any():
             return balancing
         sunk = smoothstep(time[:, 0], _STIFF, _SEATED)
@@ -69,7 +69,7 @@ class Rest:
         kp = body.kp * self._strength * stiffness * (1 - faded) ** 3
         kd = body.kd * np.where(self._of_leg, 1, 1 + faded * (_DAMPING - 1))
         return Targets(
-            position=np.where(begun, position, balancing.position),
+            position=np.where(begun, position, balancing.set_point),
             kp=np.where(begun, kp, balancing.kp),
             kd=np.where(begun, kd, balancing.kd),
         )

@@ -92,7 +92,7 @@ class StandUp:
         held = (1 - share) * self._rest.stiff_kp * smoothstep(time, 0, _STIFF)
         kp = held + share * balancing.kp
         weight = share * balancing.kp / np.maximum(kp, 1e-9)
-        return Targets(hold + weight * (balancing.position - hold), kp, balancing.kd)
+        return Targets(hold + weight * (balancing.set_point - hold), kp, balancing.kd)
 
     def check(self, measured: Measurement, torso: TorsoState, rising: Array, limp: Array) -> Array:
         """Returns which robots nothing objects to. An objection stops that robot's clock."""
