@@ -36,13 +36,20 @@ class Gait:
         phase = np.arange(_PHASES) / _PHASES
         cycles = cached_cycles(character, style, velocity, phase)
         pose, body, self._durations = cycles.pose, character.body, cycles.durations
-        self._poses = _table(np.dstack([pose.position, pose.attitude, pose.joints]))
+        self._poses = table(np.dstack([pose.position, pose.attitude, pose.joints]))
         time = to_seconds(phase, cycles.durations[:, None])
         across = (np.roll(time, -1, 1) - np.roll(time, 1, 1)) % cycles.durations.sum(1)[:, None]
         speed = (np.roll(pose.joints, -1, 1) - np.roll(pose.joints, 1, 1)) / across[..., None]
         torque = body.kd * speed
         torque[..., : cycles.torque.shape[-1]] += cycles.torque
-        self._set_points = _table(pose.joints + torque / body.kp)
+        self._set_points = table(pose.joints + torque / body.kp)
+
+    def nodes(self) -> tuple[Array, Array, Pose, Array]:
+        """The grid's velocities [V, 3] and phases [P], its poses [V, P, ...] and its durations."""
+        values = self._poses.reshape(-1, _PHASES + 1, self._poses.shape[-1])[:, :-1].astype(float)
+        pose = Pose(values[..., :3], values[..., 3:6], values[..., 6:])
+        velocity = np.array(list(product(*self._axes)))
+        return velocity, np.arange(_PHASES) / _PHASES, pose, self._durations
 
     def at(self, velocity: Array) -> "Cycles":
         """The cycle for each row of `velocity`, which is clamped to the character's ranges."""
@@ -67,18 +74,19 @@ class Cycles:
     def pose(self, phase: Array, neck: Array) -> Pose:
         """The pose in the path frame, with the commanded neck angles added."""
         gait = self._gait
-        values = self._look_up(gait._poses, phase)
+        values = self.look_up(gait._poses, phase)
         joints = values[:, 6:]
         joints[:, gait._legs :] += neck
         return Pose(values[:, :3], values[:, 3:6], joints.clip(gait._body.lower, gait._body.upper))
 
     def set_points(self, phase: Array, neck: Array) -> Array:
         """The PD set points that would give the pose: ahead of it, and pushing against the load."""
-        values = self._look_up(self._gait._set_points, phase)
+        values = self.look_up(self._gait._set_points, phase)
         values[:, self._gait._legs :] += neck
         return values
 
-    def _look_up(self, table: Array, phase: Array) -> Array:
+    def look_up(self, table: Array, phase: Array) -> Array:
+        """Each robot's row of a `table` over the gait's nodes."""
         place = phase[:, None] % 1 * _PHASES
         column = np.minimum(place.astype(int), _PHASES - 1)
         later = self._weights * (place - column)
@@ -87,7 +95,7 @@ class Cycles:
         return (weights[:, None] @ table.take(rows, axis=0))[:, 0].astype(float)
 
 
-def _table(cycles: Array) -> Array:
+def table(cycles: Array) -> Array:
     """One row for each velocity and phase, with each cycle closed by its first phase again."""
     return np.hstack([cycles, cycles[:, :1]]).reshape(-1, cycles.shape[-1]).astype(np.float32)
 

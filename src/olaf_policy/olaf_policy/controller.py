@@ -1,4 +1,4 @@
-"""The robot's controller: the tracker, driven by whichever policy is in charge."""
+"""The robot's controller: the tracker, a control law, and arming and resting around them."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -10,12 +10,10 @@ from olaf_core.character import Character
 from olaf_core.signals import Command, Measurement, Targets, TorsoState
 from olaf_motion.style import gait_names, style_path
 from olaf_policy.blockage import Blockage
-from olaf_policy.gaits import gait_policies
-from olaf_policy.policy import load_policies
+from olaf_policy.controllers import DEFAULT, Setup, law_named
 from olaf_policy.power.machine import Power
 from olaf_policy.reference import Motions
 from olaf_policy.skills import runnable_skills
-from olaf_policy.skills.walk import gait_policy
 from olaf_policy.tracker import Tracker
 from olaf_thermal.governor import Governor
 
@@ -27,6 +25,7 @@ class Controller:
 
     Under a skill that `kinds` leaves out, he follows the reference with no policy to balance him.
     Without `step_out`, no skill interrupts another. Only with `gaits` can he change his gait.
+    `law` names one of `olaf_policy.controllers`.
     """
 
     def __init__(
@@ -40,18 +39,14 @@ class Controller:
         kinds: tuple[str, ...] | None = None,
         step_out: bool = True,
         gaits: bool = False,
+        law: str = DEFAULT,
     ) -> None:
         self._governed = governed
         self.character, self._count = character, count
-        self.policies = load_policies(character, policies, kinds)
-        skills = runnable_skills(self.policies, step_out)
         motions, self.gait_names = motions or Motions(character), gait_names(character)
-        self._gaits = {0: style_path(character).stem}  # by `Command.gait`
-        self._networks = dict(self.policies)
-        for name, policy in gait_policies(character, policies).items() if gaits else ():
-            if name != self._gaits[0]:
-                number = 1 + self.gait_names.index(name)
-                self._gaits[number], self._networks[gait_policy(number)] = name, policy
+        self.law = law_named(law)(Setup(character, motions, count, policies, kinds, gaits))
+        self.policies, skills = self.law.policies, runnable_skills(self.law.skills, step_out)
+        self._gaits = {0: style_path(character).stem} | self.law.gaits  # by `Command.gait`
         others = {number: motions.of(name) for number, name in self._gaits.items() if number}
         self.tracker = Tracker(motions, count, skills, others)
         self.power = Power(character, count)
@@ -67,6 +62,7 @@ class Controller:
         self.power.reset()
         self.governor.reset()
         self.blockage.reset()
+        self.law.reset()
 
     def step(
         self,
@@ -98,8 +94,8 @@ class Controller:
             tracker.reference.reset(held, Command.still(self.character, len(held)))
         tracker.sense(measured, command, power.may_step)
         power.update(measured, tracker.estimator)
-        action = tracker.act(self._networks, self.stand_up.share > 0)
-        return power.apply(measured, tracker.targets(action), self.walking)
+        balancing = self.law.targets(tracker, self.stand_up.share > 0)
+        return power.apply(measured, balancing, self.walking)
 
     def gait(self, robot: int = 0) -> str:
         """The name of the gait that he walks in, or will from the next double support."""

@@ -12,7 +12,7 @@ from olaf_core.signals import Command, Pose
 from olaf_motion import path_frame
 from olaf_motion.gait import Gait
 from olaf_motion.standing import StandingPoses
-from olaf_motion.style import load_style, style_path
+from olaf_motion.style import Style, load_style, style_path
 from olaf_policy.estimator import Estimator
 from olaf_policy.skills import Situation, Skill, skill_named
 from olaf_policy.skills.skill import LEAD
@@ -25,9 +25,15 @@ _FADE = 0.1  # s
 class Motions:
     """A character's gait and standing poses, which skills share. They take seconds to build."""
 
-    def __init__(self, character: Character, standing: StandingPoses | None = None) -> None:
-        self.character = character
-        self.gait = Gait(character, load_style(character))
+    def __init__(
+        self,
+        character: Character,
+        standing: StandingPoses | None = None,
+        style: Style | None = None,
+    ) -> None:
+        """A `style` takes the place of the character's gait file."""
+        self.character, self.style = character, style or load_style(character)
+        self.gait = Gait(character, self.style)
         self.standing = standing or StandingPoses(character)
         self._others: dict[str, Motions] = {}
         # s by which a moving set point leads, since a PD drive also lags by kd / kp.

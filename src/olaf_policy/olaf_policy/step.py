@@ -21,6 +21,7 @@ class Report:
     armed: bool
     lifted: bool
     unready: str
+    failure: str
     gait: str
     phase: float
     velocity: tuple[float, ...]
@@ -64,6 +65,7 @@ class PolicyStep:
             armed=bool(controller.armed[robot]),
             lifted=bool(controller.lifted[robot]),
             unready=controller.stand_up.unready[robot],
+            failure=controller.law.failure[robot],
             gait=controller.gait(robot),
             phase=float(reference.phase[robot]),
             velocity=tuple(reference.command.velocity[robot].tolist()),

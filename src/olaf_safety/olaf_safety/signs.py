@@ -42,6 +42,7 @@ class Signs:
     armed: bool = False  # the policy has him on his feet
     lifted: bool = False  # his feet carry no weight
     bad_pose: str = ""  # why he cannot be stood up from here, or why the stand-up failed
+    failure: str = ""  # why the controller cannot go on
     drained: str = ""  # the battery has been low or unwatched for long enough, in words
     exhausted: bool = False  # heat or battery allow no more waiting, even if he cannot sit
     unfit: str = ""  # why the policies must not drive a real robot
@@ -85,7 +86,7 @@ def objections(signs: Signs | None, drivers: Drivers) -> list[str]:
         found.append(f"he is lying down, with the torso tilted {math.degrees(signs.tilt):.0f}°")
     if signs.armed:  # its targets are at full gain, and the drivers would follow them at once
         found.append("the policy has not let go yet")
-    found += [signs.bad_pose, signs.overheated, signs.drained, *signs.cautions]
+    found += [signs.bad_pose, signs.failure, signs.overheated, signs.drained, *signs.cautions]
     return [objection for objection in found if objection]
 
 

@@ -38,6 +38,8 @@ class PolicyReport(Protocol):
     def lifted(self) -> bool: ...
     @property
     def unready(self) -> str: ...
+    @property
+    def failure(self) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,7 @@ class SupervisorStep:
             armed=bool(policy and policy.armed),
             lifted=bool(policy and policy.lifted),
             bad_pose=policy.unready if policy else "",
+            failure=policy.failure if policy else "",
             unfit=heard.unfit,
             overheated=heat.overheated,
             drained=battery.drained(time) if battery else "",

@@ -236,7 +236,8 @@ class Supervisor:
     def _rest_is_due(self, signs: Signs) -> bool:
         """The first cause stays, even if it passes."""
         doubt = signs.imu_trouble if signs.time - self._imu_sound_at >= DOUBT_LIMIT else ""
-        causes = self._must_rest, signs.overheated, signs.drained, self._drivers.impaired, doubt
+        worn = signs.overheated, signs.drained
+        causes = self._must_rest, *worn, signs.failure, self._drivers.impaired, doubt
         self._must_rest = next(filter(None, causes), "")
         return bool(self._must_rest)
 

@@ -37,6 +37,7 @@ def standing(off):
         (Signs(tilt=math.nan), "he is lying down, with the torso tilted nan°"),
         (Signs(armed=True), "the policy has not let go yet"),
         (Signs(bad_pose="askew"), "askew"),
+        (Signs(failure="no answer"), "no answer"),
         (Signs(overheated="hot", drained="flat", cautions=("a", "b")), "hot; flat; a; b"),
         (Drivers(lost="dead"), f"dead (then call reset); {UNCONFIRMED}"),
         (Drivers(impaired="dead"), "dead (then call reset)"),

@@ -74,7 +74,7 @@ def rehearse_arming(robot: SimulatedRobot, controller: Controller) -> list[Outco
         conclude(controller.armed & fallen(character, torso), now, "he falls under his policy")
         for at, objection in enumerate(stand_up.unready):
             conclude((np.arange(count) == at) & bool(objection), now, objection)
-        if controller.policies:
+        if controller.law.skills:
             conclude(balanced >= _BALANCED_FOR, now - _BALANCED_FOR)
         else:
             conclude(stand_up.share > 0, now)

@@ -68,6 +68,7 @@ class KinematicLoop:
             armed=True,
             lifted=False,
             unready="",
+            failure="",
             gait=self._gaits.get(self.command.gait[robot], self._gaits[0]),
             phase=float(reference.phase[robot]),
             velocity=tuple(reference.command.velocity[robot].tolist()),
