@@ -9,6 +9,7 @@ import numpy as np
 
 from olaf_core import TICK, Array
 from olaf_core.documents import read_document
+from olaf_core.elastic_stability import check_elastic
 from olaf_core.errors import OlafError, unknown_name
 from olaf_core.mjcf import check_tree, joints_to, names_of, read_model
 from olaf_core.schema import Actuator, CharacterFile, Leg, Thermal
@@ -77,6 +78,7 @@ class Character:
             self.show = JointGroup(file.show, file, self.model)
             self.joints = JointGroup(legs + file.neck + file.show, file, self.model)
             _check_ranges(file, self.joints)
+            _check_springs(file, self.model)
             _check_costume(file, self.model, self.body)
         except ValueError as error:
             raise OlafError(f"{folder / CHARACTER_FILE}: {error}") from None
@@ -174,6 +176,17 @@ def _check_costume(file: CharacterFile, model: mujoco.MjModel, body: JointGroup)
         joint = file.joints[name]
         at_most(f"fabric.{name}.stiffness", fabric.stiffness, joint.kp, "the joint's kp")
         at_most(f"fabric.{name}.damping", fabric.damping, joint.kd, "the joint's kd")
+
+
+def _check_springs(file: CharacterFile, model: mujoco.MjModel) -> None:
+    for name, joint in file.joints.items():
+        if (actuator := file.actuator_of(name)).elastic is None:
+            continue
+        link = 1 / float(model.joint(name).invweight0[0])  # kg·m², with all other joints free
+        try:
+            check_elastic(actuator, joint.kp, joint.kd, link)
+        except ValueError as error:
+            raise ValueError(f"joints.{name}, on actuators.{joint.actuator}: {error}") from None
 
 
 def _check_ranges(file: CharacterFile, joints: JointGroup) -> None:

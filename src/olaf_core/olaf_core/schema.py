@@ -12,6 +12,7 @@ from pydantic import (
 )
 
 from olaf_core.documents import Document, Section
+from olaf_core.elastic import Elastic
 
 MAX_DELAY = 0.1  # s
 MAX_GAIN = 10.0
@@ -53,6 +54,7 @@ class Actuator(Section):
     delay: Delay = 0.0  # s, its own, on top of the bus's
     gain: Gain = 1.0  # the share of kp that it delivers
     damping_gain: DampingGain = 1.0  # the share of kd
+    elastic: Elastic | None = None  # a spring in series; the values above are then the motor's
 
     @model_validator(mode="after")
     def _corner_below_top(self) -> Self:

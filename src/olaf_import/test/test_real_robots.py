@@ -11,7 +11,7 @@ from olaf_import.folder import write_folder
 from olaf_import.importer import import_model
 from olaf_motion.feasibility import check
 from olaf_motion.style import load_style
-from olaf_sim.actuators import Actuators
+from olaf_sim.actuators.geared import Geared
 from olaf_sim.variation import Variation
 
 ROBOTS = Path(__file__).parents[4] / "shared/robots"
@@ -42,7 +42,7 @@ def test_the_open_duck_mini_keeps_its_imu_its_masses_and_its_servos(tmp_path, un
     mujoco.mj_forward(source, data)
     joints = map(data.joint, body.names)
     theirs = [(joint.qfrc_actuator + joint.qfrc_passive)[0] for joint in joints]
-    ours = Actuators(body, 1, Variation(), random)
+    ours = Geared(body.actuators, 1, 0.004, Variation(), random)
     ours.drive(errors, speeds, body.kp, body.kd)
     np.testing.assert_allclose(ours.torque[0], theirs, atol=0.005)
 

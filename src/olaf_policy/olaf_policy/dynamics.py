@@ -10,7 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from olaf_core.character import Character
+from olaf_core.elastic import ForceLoop
 from olaf_core.mjcf import TORSO
+from olaf_core.schema import Actuator
 
 Dynamics = dict[str, dict[str, float]]  # values by quantity, then by joint or link
 
@@ -41,6 +43,10 @@ TOLERANCES = {
     "top_speed": Tolerance(" rad/s", 0.1),
     "max_torque": Tolerance(" N·m", 0.1),
     "max_speed": Tolerance(" rad/s", 0.1),
+    "spring stiffness": Tolerance(" N·m/rad", 0.1),
+    "spring damping": Tolerance(" N·m·s/rad", 0.4),  # as friction
+    "spring housing": Tolerance(" kg·m²", 0.2),  # as the armature
+    **{f"force loop {key}": Tolerance("", 0.1) for key in ForceLoop.model_fields},
     "mass": Tolerance(" kg", 0.1, 0.01),  # least: of the robot's mass
     # Least: of the standing height, which for Olaf gives the torso's drawn 12 mm.
     **{f"centre of mass in {axis}": Tolerance(" m", least=0.04) for axis in "xyz"},
@@ -71,8 +77,8 @@ def dynamics_of(character: Character) -> Dynamics:
     body, model, pose = character.body, character.model, character.zero_pose()
     for index, (joint, actuator) in enumerate(zip(body.names, body.actuators, strict=True)):
         limits = {"max_torque": body.max_torque[index], "max_speed": body.max_speed[index]}
-        values = actuator.model_dump() | {"backlash": actuator.backlash[1]} | limits
-        for quantity, value in values.items():
+        values = actuator.model_dump(exclude={"elastic"}) | {"backlash": actuator.backlash[1]}
+        for quantity, value in (values | limits | _spring_of(actuator)).items():
             found[quantity][joint] = value
 
     links = {model.joint(joint).bodyid[0]: f"{joint}'s link" for joint in body.names}
@@ -94,6 +100,14 @@ def dynamics_of(character: Character) -> Dynamics:
         quantity: {place: round(float(value), 9) for place, value in values.items()}
         for quantity, values in found.items()
     }
+
+
+def _spring_of(actuator: Actuator) -> dict[str, float]:
+    if (elastic := actuator.elastic) is None:
+        return {}
+    loop = elastic.force_loop.model_dump() | {"derivative": elastic.derivative(actuator.armature)}
+    spring = {f"spring {key}": value for key, value in elastic.spring._asdict().items()}
+    return spring | {f"force loop {key}": value for key, value in loop.items()}
 
 
 def _costume_of(character: Character) -> Dynamics:
@@ -126,8 +140,13 @@ def material_changes(trained: Dynamics, character: Character) -> list[str]:
         for length in ("centre of mass", "foam reach")
         for axis in "xyz"
     }
+    sprung, sprung_now = (set(each.get("spring stiffness", ())) for each in (trained, now))
+    for verb, joints in (("gained", sprung_now - sprung), ("lost", sprung - sprung_now)):
+        if joints:
+            more = f" (and {len(joints) - 1} more)" if len(joints) > 1 else ""
+            changes.append(f"{min(joints)} {verb} a series spring{more}")
     for quantity, tolerance in TOLERANCES.items():
-        old, new, scale = trained.get(quantity, {}), now[quantity], scales.get(quantity, {})
+        old, new, scale = (each.get(quantity, {}) for each in (trained, now, scales))
         if quantity in _ZERO_IF_ABSENT and quantity in trained:
             absent = dict.fromkeys([*new, *old], 0.0)
             old, new = absent | old, absent | new

@@ -11,6 +11,7 @@ from olaf_core.character import Character, JointGroup
 from olaf_core.mjcf import TORSO
 from olaf_core.rotations import from_euler
 from olaf_core.signals import Pose
+from olaf_sim.actuators import model_of
 from olaf_sim.surroundings import Surroundings, ground_under
 from olaf_sim.variation import Variation
 
@@ -46,13 +47,10 @@ class Build:
 
         # A generator of its own, so that a costume changes none of the other draws.
         costume = random.spawn(1)[0].uniform(-1, 1, (2, count, len(character.file.costume)))
-        armature = [actuator.armature for actuator in joints.actuators]
-        drawn = armature * (1 + spread(variation.armature, len(armature)))
-        damping = joints.kd * [actuator.damping_gain for actuator in joints.actuators]
+        drives = zip(joints.actuators, joints.kd, strict=True)
+        rotor, rest = np.array([model_of(a).inertia(a, kd, timestep) for a, kd in drives]).T
         return cls(
-            # A real drive damps at kilohertz. Taking kd at the end of the step instead of its start
-            # keeps that stable at our steps, and is the same as adding kd × timestep of inertia.
-            armature=drawn + damping * timestep,
+            armature=rotor * (1 + spread(variation.armature, len(rotor))) + rest,
             mass=1 + spread(variation.mass, bodies),
             centre_of_mass=spread(variation.centre_of_mass, 3),
             friction=random.uniform(*variation.floor_friction, count),

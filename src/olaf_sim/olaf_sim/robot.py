@@ -12,7 +12,7 @@ from olaf_core.rotations import from_quaternion
 from olaf_core.signals import Measurement, Pose, Targets, TorsoState
 from olaf_hardware.gate import Gate
 from olaf_sim import Simulator
-from olaf_sim.actuators import Actuators
+from olaf_sim.actuators import build_actuators
 from olaf_sim.delay import DelayLine, DriveDelay
 from olaf_sim.drivetrain import drivetrain
 from olaf_sim.engine import PhysicsEngine
@@ -76,7 +76,7 @@ class SimulatedRobot:
         self.hazards = variation.hazards  # may be changed between resets
         self.drivetrain = drivetrain(character, joints, self.engine)
         self.gate = Gate(self.drivetrain.actuators, count)
-        self.actuators = Actuators(joints, count, variation, random)
+        self.actuators = build_actuators(joints.actuators, count, timestep, variation, random)
         # A large drive's noise would be all of a small one's torque, and so pass for heat.
         peaks = np.array([actuator.peak_torque for actuator in joints.actuators], np.float32)
         self._torque_noise = variation.torque_noise * np.minimum(peaks / SMALL_DRIVE, 1)
@@ -145,7 +145,7 @@ class SimulatedRobot:
             self._wire.write(gate.advance(self.timestep))
             sent = gate.limit(self._drive_delay(self._wire.read()), encoder, velocity)
             drive.step(actuators.drive(sent.position - encoder, velocity, sent.kp, sent.kd))
-            squared += np.square(actuators.torque)
+            squared += np.square(actuators.motor_torque)
             self._imu.record(self.engine.torso_motion)
             if watch:
                 watch()

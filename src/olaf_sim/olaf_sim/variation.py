@@ -23,6 +23,7 @@ class Variation:
     armature: float = 0.2  # share (BDX)
     gain: float = 0.05  # share
     joint_friction: float = 0.2  # share
+    spring: float = 0.05  # share, of a series spring's stiffness
     position_noise: float = 2e-4  # rad, deviation
     velocity_noise: float = 0.05  # rad/s, deviation
     torque_noise: float = 0.1  # N·m, deviation; in proportion below a peak of SMALL_DRIVE
@@ -51,6 +52,7 @@ class Variation:
 VARIATION = Variation(
     gain=0.1,
     joint_friction=0.4,
+    spring=0.1,
     imu_delay=(0.0, 0.012),
     imu_mounting=0.015,
     tilt_bias=0.01,

@@ -3,7 +3,7 @@ import pytest
 
 from olaf_core.character import JointGroup, load_character
 from olaf_description import OLAF
-from olaf_sim.actuators import Actuators
+from olaf_sim.actuators.geared import Geared
 from olaf_sim.delay import DelayLine, DriveDelay
 from olaf_sim.variation import Variation
 
@@ -11,7 +11,7 @@ from olaf_sim.variation import Variation
 @pytest.fixture
 def motors():
     exact = Variation(gain=0, joint_friction=0)
-    motors = Actuators(load_character(OLAF).legs, 1, exact, np.random.default_rng(0))
+    motors = Geared(load_character(OLAF).legs.actuators, 1, 0.002, exact, np.random.default_rng(0))
     motors.reset(np.arange(1))
     return motors
 
@@ -58,7 +58,7 @@ def measured(**values):
 
 def test_a_measured_actuator_delivers_its_shares_of_stiffness_and_damping():
     knees = measured(gain=0.5, damping_gain=2.0)
-    motors = Actuators(knees, 1, Variation(gain=0), np.random.default_rng(0))
+    motors = Geared(knees.actuators, 1, 0.002, Variation(gain=0), np.random.default_rng(0))
     motors.reset(np.arange(1))
     motors.drive(np.full((1, 2), 0.1), np.ones((1, 2)), 40, 1)
     assert motors.torque[0] == pytest.approx([0.5 * 4 - 2 * 1, 4 - 1])

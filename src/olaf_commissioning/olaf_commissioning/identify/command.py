@@ -112,6 +112,8 @@ def main(argv: list[str]) -> int:
 def _check(options: Identify, character: Character) -> None:
     if options.joint not in character.joints.names:
         raise OlafError(unknown_name("joint", options.joint, character.joints.names))
+    if character.file.actuator_of(options.joint).elastic:
+        raise OlafError(f"{options.joint} is series-elastic, and only a geared servo can be fitted")
     most_load = character.file.actuator_of(options.joint).peak_torque
     for name, least, most, unit in (
         ("amplitude", LEAST_TRAVEL / 2, MOST_AMPLITUDE, "rad"),
@@ -181,7 +183,7 @@ def _study(
             print(f"See {report['plot']}", file=sys.stderr)
         raise
     after = before.model_copy(update=found.changes)
-    simulated = simulate(sweep, character.joints, [before, after], found.fit, rigging.link.value)
+    simulated = simulate(sweep, [before, after], found.fit, rigging.link.value)
     errors = np.sqrt(np.mean(np.square(simulated - sweep.position), axis=1))
     report |= _figures(found) | {"before": _values(before)}
     report["simulation_error_rad"] = {"before": round(errors[0], 5), "after": round(errors[1], 5)}

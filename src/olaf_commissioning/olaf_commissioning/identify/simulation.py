@@ -1,31 +1,22 @@
 """A sweep as the simulator's own actuator model plays it, with no help from the measured motion."""
 
-import copy
-
 import numpy as np
 
 from olaf_commissioning.identify.fit import ActuatorFit
 from olaf_commissioning.identify.sweep import Sweep
 from olaf_core import Array
-from olaf_core.character import JointGroup
 from olaf_core.schema import Actuator
-from olaf_sim.actuators import Actuators
+from olaf_sim.actuators.geared import Geared
 from olaf_sim.variation import Variation
 
 STEP = 0.004  # s, as in `olaf sim`
 
 
-def simulate(
-    sweep: Sweep, like: JointGroup, actuators: list[Actuator], fit: ActuatorFit, link: float
-) -> Array:
+def simulate(sweep: Sweep, actuators: list[Actuator], fit: ActuatorFit, link: float) -> Array:
     """[actuator, row] rad that each would have read, under the load that was fitted."""
-    joints = copy.copy(like)
-    joints.names = ("",) * len(actuators)
-    joints.actuators = tuple(
-        each.model_copy(update={"backlash": (np.mean(each.backlash),) * 2}) for each in actuators
-    )
+    types = [a.model_copy(update={"backlash": (np.mean(a.backlash),) * 2}) for a in actuators]
     exact = Variation(encoder_offset=0, gain=0, joint_friction=0)
-    motors = Actuators(joints, 1, exact, np.random.default_rng(0))
+    motors = Geared(types, 1, STEP, exact, np.random.default_rng(0))
     motors.reset(np.arange(1))
     times = np.arange(sweep.time[0], sweep.time[-1] + STEP, STEP)
     delay, armature, damping = np.array(

@@ -37,7 +37,9 @@ def zero_off(series: Series, count: int, degrees: float) -> Array:
     """One body joint's encoder is off, the next joint for each robot, and either way in turn."""
     trial, robots = mishaps.start(series, count), np.arange(count)
     turns, joints = np.divmod(robots, len(trial.character.body))
-    trial.robot.actuators.offset[robots, joints] = np.radians(degrees) * (-1) ** turns
+    offset = trial.robot.actuators.offset.copy()
+    offset[robots, joints] = np.radians(degrees) * (-1) ** turns
+    trial.robot.actuators.offset = offset
     return mishaps.walk_and_stop(trial)
 
 

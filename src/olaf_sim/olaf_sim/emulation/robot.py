@@ -4,10 +4,12 @@ import numpy as np
 
 from olaf_core import TICK, Array
 from olaf_core.character import Character
+from olaf_core.errors import OlafError
 from olaf_core.signals import Pose
 from olaf_hardware.emulation.bench import Bench, Mount
 from olaf_hardware.emulation.device import Shaft
 from olaf_hardware.reference import needs_stand
+from olaf_sim.actuators.geared import Geared
 from olaf_sim.emulation.hand import Hand
 from olaf_sim.emulation.stand import SupportStand
 from olaf_sim.imu import Imu
@@ -26,8 +28,15 @@ class ShaftDrivenRobot(SimulatedRobot):
     One who cannot sit on the floor has a stand. An actuator that is not wired only damps.
     """
 
+    actuators: Geared
+
     def __init__(self, character: Character, bench: Bench, seed: int = 0) -> None:
         super().__init__(character, seed, timestep=TIMESTEP)
+        if type(self.actuators) is not Geared:
+            raise OlafError(
+                f"the emulated drives are geared servos, and {character.name} has actuators of"
+                " another kind; use `olaf sim`"
+            )
         names = self.joints.names
         self._shafts = [
             bench.shafts.get(name) or Shaft(kd=kd)
