@@ -16,6 +16,7 @@
   <exec_depend>olaf_description</exec_depend>
   <exec_depend>olaf_dynamixel</exec_depend>
   <exec_depend>olaf_hardware</exec_depend>
+  <exec_depend>olaf_import</exec_depend>
   <exec_depend>olaf_motion</exec_depend>
   <exec_depend>olaf_msgs</exec_depend>
   <exec_depend>olaf_policy</exec_depend>

@@ -12,8 +12,19 @@ import rich
 import tyro
 
 from olaf_core.character import load_character
+from olaf_core.errors import OlafError
 from olaf_description import OLAF
-from olaf_eval.suites import autonomy, clips, limits, marks, quiet, robustness, thermal, tracking
+from olaf_eval.suites import (
+    actuator,
+    autonomy,
+    clips,
+    limits,
+    marks,
+    quiet,
+    robustness,
+    thermal,
+    tracking,
+)
 from olaf_eval.suites.show import BARS as SHOW_BARS
 from olaf_eval.suites.show import measure_show
 from olaf_policy.fitness import warn
@@ -106,6 +117,20 @@ class DrawReport(Evaluate):
     """Where the report goes."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class SweepActuator:
+    """Sweep a series-elastic actuator, and plot it. Exits 1 if a bar is missed."""
+
+    json: bool = False
+    """Print one JSON object instead of a table."""
+    character: Annotated[Path | None, tyro.conf.arg(metavar="DIR")] = None
+    """The character folder; by default the example elastic biped's actuators are used."""
+    actuator: Annotated[str | None, tyro.conf.arg(metavar="NAME")] = None
+    """One of its `actuators`; by default the first ball screw, or else the first rotary spring."""
+    out: Annotated[Path, tyro.conf.arg(metavar="FILE")] = Path("actuator.png")
+    """Where the plot goes."""
+
+
 def main(argv: list[str]) -> int:
     suites: list[Evaluate] = [Tracking(suite="tracking"), Sized(suite="robustness")]
     suites += (
@@ -116,7 +141,9 @@ def main(argv: list[str]) -> int:
         *(Evaluate(suite=n) for n in _SUITES),
     )
     defaults = {each.suite: each for each in (*suites, DrawReport(suite="report"))}
-    options = parse_sub_command("olaf eval", defaults, argv)
+    options = parse_sub_command("olaf eval", {**defaults, "actuator": SweepActuator()}, argv)
+    if isinstance(options, SweepActuator):
+        return _sweep_actuator(options)
     options.check()
     if isinstance(options, Tracking) and options.sim == "gazebo":
         find_gazebo()  # before the slow parts
@@ -147,6 +174,20 @@ def main(argv: list[str]) -> int:
     if options.suite == "show":  # a character with no face has no figures for one
         bars = {name: bar for name, bar in bars.items() if name in figures}
     return 0 if show(figures, bars, options.json) else 1
+
+
+def _sweep_actuator(options: SweepActuator) -> int:
+    from olaf_eval.suites.actuator_plot import plot_bench
+
+    if options.out.suffix.lower() != ".png" or not options.out.parent.is_dir():
+        raise OlafError(f"{options.out}: the plot must be a .png file in a folder that exists")
+    character = load_character(options.character) if options.character else None
+    bench = actuator.run_bench(*actuator.choose_actuator(character, options.actuator))
+    plot_bench(options.out, bench)
+    met = show(bench.figures() | {"plot": str(options.out)}, actuator.BARS, options.json)
+    if not options.json:
+        print(f"Saved {options.out}, of the actuator '{bench.name}'")
+    return 0 if met else 1
 
 
 def _tracking(options: Tracking) -> Suite:
