@@ -106,7 +106,8 @@ def test_a_clip_that_moves_his_legs_is_not_his_to_play_even_with_no_steps(tmp_pa
     folder = shutil.copytree(OLAF, tmp_path / "olaf", ignore=shutil.ignore_patterns("clips"))
     library = Library(load_character(folder))
     library.folder.mkdir()
-    (library.folder / "dip.yaml").write_text("channels: {pelvis_height: [[1, -0.01], [2, 0]]}")
+    text = "{format: 1, channels: {pelvis_height: [[0, 0], [1, -0.01], [2, 0]]}}"
+    (library.folder / "dip.yaml").write_text(text)
     assert not library.refresh() and not library.track("dip").clip.steps
     clips = clips_on_the_spot(library)
     assert "yes" in clips and "dip" not in clips

@@ -9,6 +9,7 @@ from geometry_msgs.msg import Point, PointStamped, PoseArray
 from std_msgs.msg import String
 
 from olaf_autonomy.recordings import load_recordings
+from olaf_bringup import planning
 from olaf_bringup.options import HardwareOptions, SimOptions
 from olaf_core.errors import OlafError
 from olaf_msgs.msg import AutonomyState, PuppetInput
@@ -29,6 +30,15 @@ from olaf_ros import qos
 def test_a_mistake_is_refused_before_anything_starts(options, cause):
     with pytest.raises(OlafError, match=cause):
         options.check()
+
+
+@pytest.mark.parametrize(("command", "more"), [("sim", {}), ("robot", {"emulate": "true"})])
+def test_the_launch_arguments_reach_the_node(command, more, tmp_path):
+    texts = {name: default for name, (default, _) in planning.launch_arguments(command).items()}
+    texts |= {"autonomous": "off", "area": "3", "tf": "false"} | more
+    nodes = planning.plan(command, texts, tmp_path)["graph"]["nodes"]
+    (given,) = (node["parameters"] for node in nodes if node["name"] == "autonomy")
+    assert (given["mood"], given["area"]) == ("off", 3.0)
 
 
 @pytest.mark.slow

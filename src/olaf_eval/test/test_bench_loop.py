@@ -34,6 +34,14 @@ def test_a_bad_length_is_refused_by_name(option, capsys):
     assert f"{option[2:].split()[0]} must be from" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(
+    ("option", "cause"), [("--autonomous hapy", "mean 'happy'"), ("--visitors -1", "from 0 to 100")]
+)
+def test_a_bad_mood_or_crowd_is_refused_before_anything_starts(option, cause, capsys):
+    assert main(["bench", "loop", *option.split()]) == 2
+    assert cause in capsys.readouterr().err
+
+
 def test_a_soak_tells_a_leak_from_memory_that_settles(monkeypatch, capsys):
     class Leaking:
         stamp, statuses = 0, ()
@@ -55,11 +63,13 @@ def test_a_soak_tells_a_leak_from_memory_that_settles(monkeypatch, capsys):
 
 
 @pytest.mark.slow
-def test_a_short_run_reports_on_every_process():
-    command = [sys.executable, "-m", "olaf_cli", "bench", "loop", "--json"]
+@pytest.mark.parametrize("more", [[], ["--autonomous", "sad"]])
+def test_a_short_run_reports_on_every_process(more):
+    command = [sys.executable, "-m", "olaf_cli", "bench", "loop", "--json", *more]
     figures = json.loads(subprocess.check_output([*command, "--seconds", "1", "--flood", "0.3"]))
     processes = figures["processes"]
     assert {"lifecycle_manager", "policy", "thermal_monitor", "simulator"} < processes.keys()
+    assert ("autonomy" in processes) == bool(figures["autonomy"]) == bool(more)
     assert all(0 < each["pss_mb"] < each["rss_mb"] for each in processes.values())
     cores = sum(each["cores"] for name, each in processes.items() if name != "simulator")
     assert 0 < figures["robot_cores"] == pytest.approx(cores, abs=0.01)

@@ -4,10 +4,12 @@ import json
 import os
 import sys
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from olaf_bringup.options import SimOptions
 from olaf_core import TICK
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
@@ -38,6 +40,10 @@ class Options:
     """Simulated seconds of a second run, in lockstep, that watches memory; 3600 is an hour."""
     character: Path = OLAF
     """The character's folder."""
+    autonomous: str = ""
+    """Let him perform on his own in this mood, in place of the benchmark's walk."""
+    visitors: int | None = None
+    """How many simulated people move about him; by default one when autonomous."""
     json: bool = False
     """Print one JSON object."""
 
@@ -48,25 +54,37 @@ def run(options: Options) -> int:
         if not least <= (value := getattr(options, name)) <= most:
             raise OlafError(f"{name} must be from {least} to {most}, found {value:g}")
     load_character(options.character)
+    more = _autonomy_options(options)
     figures: Figures = {
         "cores": len(os.sched_getaffinity(0)),
         "load_before": round(os.getloadavg()[0], 2),
     }
-    with simulation(options.character, timed=True) as (session, startup):
+    with simulation(options.character, timed=True, more=more) as (session, startup):
         figures["startup_s"] = round(startup, 2)
         figures["startup_cpu_s"] = round(sum(each.cpu for each in session.usage().values()), 2)
         figures |= _pace(session, options.seconds)
         figures["flood"] = _flood(session, options.flood) if options.flood else None
-    figures["soak"] = _soak(options.character, options.soak) if options.soak else None
+    figures["soak"] = _soak(options.character, options.soak, more) if options.soak else None
     print(json.dumps(figures) if options.json else describe(figures))
     return 0
+
+
+def _autonomy_options(options: Options) -> list[str]:
+    """Those for `olaf sim`, checked before anything starts."""
+    given: dict[str, Any] = {"autonomous": options.autonomous, "visitors": options.visitors}
+    words = [f"--{name}={value}" for name, value in given.items() if value not in ("", None)]
+    if words:
+        SimOptions(character=options.character, **given).check()
+    return words
 
 
 def _pace(session: Session, seconds: float) -> Figures:
     print(f"timing {seconds:g} s of ticks", file=sys.stderr)
     session.walk_about(SETTLE)
     before, first, started = session.usage(), session.stamp, time.monotonic()
+    known = len(session.autonomy)
     session.walk_about(seconds)
+    autonomy = session.autonomy[max(known - 1, 0) :]
     last, elapsed, after = session.stamp, time.monotonic() - started, session.usage()
     session.walk_about(10 * TICK)  # for the last answers
     timings, probes = session.timings, session.probes
@@ -85,6 +103,8 @@ def _pace(session: Session, seconds: float) -> Figures:
         "ticks": len(ticks),
         "missed_ticks": round(timings.missed(ticks) / len(ticks), 6),
         "real_time_factor": round(len(ticks) * TICK / elapsed, 3),
+        # Each state that he was in: the mood alone, if he performed throughout.
+        "autonomy": sorted({f"{s.mood or 'off'}: {s.remark}".strip(": ") for s in autonomy}),
         "robot_cores": round(sum(cores[name] for name in cores if name not in DRIVERS), 3),
         "processes": {
             name: {
@@ -112,9 +132,9 @@ def _flood(session: Session, seconds: float) -> Figures:
     }
 
 
-def _soak(character: Path, seconds: float) -> Figures:
+def _soak(character: Path, seconds: float, more: Sequence[str] = ()) -> Figures:
     print(f"watching memory for {WARM_UP:g} + {seconds:g} simulated seconds", file=sys.stderr)
-    with simulation(character, timed=False) as (session, _):
+    with simulation(character, timed=False, more=more) as (session, _):
         session.walk_about(WARM_UP)
         before, start, totals = session.usage(), session.stamp, []
         for part in range(1, READINGS + 1):
@@ -157,6 +177,8 @@ def describe(figures: Figures) -> str:
         "Computer          {cores} cores, with a load of {load_before} before the run",
     ]
     lines = [line.format(**figures) for line in lines]
+    if figures["autonomy"]:
+        lines.append(f"{'Autonomy':18}{'; '.join(figures['autonomy'])}")
     if flood := figures["flood"]:
         lines.append("Flood             {rate_hz} Hz, {missed_ticks:.2%} missed".format(**flood))
     runs = {"Walking": figures, "In the flood": flood, "In the soak": figures["soak"]}

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -22,7 +22,7 @@ from olaf_eval.bench import relay
 from olaf_eval.bench.flood import RATE, flood
 from olaf_eval.bench.timings import NEEDED, STATES, TARGETS, Timings
 from olaf_eval.bench.usage import Usage, family, usage
-from olaf_msgs.msg import ActuatorStates, JointTargets, Permit, RobotStatus
+from olaf_msgs.msg import ActuatorStates, AutonomyState, JointTargets, Permit, RobotStatus
 from olaf_ros import qos
 from olaf_ros.cdr import Reader
 from olaf_ros.client import Client, RobotOptions, connect
@@ -45,12 +45,15 @@ class Session:
         self.timings, self.probes = Timings(), Timings()  # of the ticks, and of the relay alone
         self.stamp = 0  # ns, of the newest tick
         self.statuses: list[RobotStatus] = []
+        self.autonomy: list[AutonomyState] = []  # empty without an autonomy node
         self.processes: dict[str, int] = {}
         self._client, self._robot, self._timed = client, robot, timed
         self._heard, self._stood = time.monotonic(), 0.0
         topics = (STATES, relay.TOPIC, relay.ALONE_OUT, *NEEDED) if timed else (STATES,)
         self._topics = {t: self._listen(_KINDS.get(t, ActuatorStates), t) for t in topics}
-        self._status = self._listen(RobotStatus, "status", DurabilityPolicy.TRANSIENT_LOCAL)
+        latched = partial(self._listen, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        self._status = latched(RobotStatus, "status")
+        self._autonomy = latched(AutonomyState, "autonomy/state")
         self._cmd_vel = client.node.create_publisher(Twist, "cmd_vel", qos.NEWEST)
         self._joy = client.node.create_publisher(Joy, "joy", qos.SENSOR)
         self._probe = client.node.create_publisher(ActuatorStates, relay.ALONE_IN, qos.STREAM)
@@ -70,11 +73,12 @@ class Session:
             raise OlafError("a node died during the benchmark; the log above names it") from None
 
     def walk_about(self, seconds: float) -> None:
-        """Walk, turn and stand, for so many simulated seconds."""
+        """Walk, turn and stand, for so many simulated seconds. Or let autonomy drive, if on."""
         end, twist = self.stamp + seconds * SECOND, Twist()
         while self.stamp < end:
             twist.linear.x, twist.angular.z = _ROUTE[self.stamp // (4 * SECOND) % len(_ROUTE)]
-            self._cmd_vel.publish(twist)
+            if not self.autonomy:
+                self._cmd_vel.publish(twist)
             self.pause()
 
     def flood(self, seconds: float) -> float:
@@ -117,6 +121,8 @@ class Session:
                 if self._timed:  # Cyclone DDS notes no time of arrival
                     timings = self.probes if topic == relay.ALONE_OUT else self.timings
                     timings.add(topic, stamp, sent, info["received_timestamp"] or sent)
+        subscription, read = self._autonomy
+        self.autonomy += [read(data) for data, _ in take(subscription)]
         subscription, read = self._status
         for data, info in take(subscription):
             self.statuses.append(read(data))
@@ -127,10 +133,13 @@ class Session:
 
 
 @contextmanager
-def simulation(character: Path, timed: bool) -> Iterator[tuple[Session, float]]:
+def simulation(
+    character: Path, timed: bool, more: Sequence[str] = ()
+) -> Iterator[tuple[Session, float]]:
     """A robot that stands, and the seconds that he took to start.
 
     A timed one runs in real time, with the relay beside it. The other runs in lockstep.
+    `more` are further options of `olaf sim`.
     """
     namespace = f"/bench_{os.getpid()}"
     with ExitStack() as stack:
@@ -151,7 +160,7 @@ def simulation(character: Path, timed: bool) -> Iterator[tuple[Session, float]]:
             start(relay.__name__, "--ros-args", "-r", f"__ns:={namespace}")
             if not client.until(partial(client.node.count_publishers, relay.TOPIC), TIMEOUT):
                 raise OlafError("the relay did not start; the log above says why")
-        options = ["--headless", "--namespace", namespace, "--character", str(character)]
+        options = ["--headless", "--namespace", namespace, "--character", str(character), *more]
         started = time.time()
         robot = start("olaf_cli.main", "sim", *options, *([] if timed else ["--lockstep"]))
         session = Session(client, robot, timed)
