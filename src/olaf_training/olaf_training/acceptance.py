@@ -1,5 +1,8 @@
 """The acceptance test: whether a policy is good enough, by the trials of `olaf eval tracking`."""
 
+import time
+from collections.abc import Callable
+
 from olaf_policy.contract import Verdict
 from olaf_training.recipe import Stage
 from olaf_training.tasks import task_named
@@ -18,14 +21,21 @@ class AcceptanceTest:
     The bars are the task's pass mark, the stage's `until`, and those `owed` from an earlier test.
     """
 
-    def __init__(self, stage: Stage, series: Series, owed: tuple[str, ...] = ()) -> None:
-        self._stage, self._series = stage, series
+    def __init__(
+        self,
+        stage: Stage,
+        series: Series,
+        owed: tuple[str, ...] = (),
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._stage, self._series, self._clock = stage, series, clock
         self._task = task_named(stage.skill)(series.motions, focus=stage.focus)
         names = tuple(dict.fromkeys(("falls", *self._task.pass_mark, *stage.until, *owed)))
         bars = tracking.bars_for(series.motions.character, BARS)
         self._bars = {name: bar for name, bar in bars.items() if name in names}
         self.untested = Verdict(status="untested", bars=names)
         self.steps = 0  # of training, when it last ran
+        self.longest = 0.0  # minutes that one run of it has taken
         self.figures: dict[str, float] = {}
         self.missed: list[str] = []
         self.passed = False
@@ -38,6 +48,7 @@ class AcceptanceTest:
     def run(self, steps: int) -> Verdict:
         """Test the policy as last saved, which has had `steps` of training."""
         self.steps, figures, falls = steps, dict[str, float](), 0
+        began = self._clock()
         for measured, fell in self._task.trials(self._series):
             falls += fell
             figures |= {name: measured[name] for name in measured if name in self._bars}
@@ -46,6 +57,7 @@ class AcceptanceTest:
             if missed:
                 break
         self.figures, self.missed, self.passed = figures, missed, not missed
+        self.longest = max(self.longest, (self._clock() - began) / 60)
         status = "passed" if self.passed else "failed"
         return self.untested.model_copy(update={"status": status, "summary": self.summary()})
 

@@ -67,7 +67,7 @@ def train(
     motions, before, stage = Motions(character), run.provenance, run.stage
     variation = Variation() if stage.tested_on == "sim" else None
     series = Series(motions, out, before.seed, threads=cores(options), variation=variation)
-    test = AcceptanceTest(stage, series, _owed(run))
+    test = AcceptanceTest(stage, series, _owed(run), clock)
     test.steps, early = run.stage_start, bool(options.stage and not stage.steps)
     curves = Curves(out / "curves" / kind, before.steps + 1) if ranks.writes else None
 
@@ -136,7 +136,9 @@ def train(
             if due and options.tested and not stopped:
                 files.save(run.judged(test.run(made.steps)), robots.actor[0])
                 console.print(f"Acceptance test: {kind} {test.summary()}")
-                done |= ranks.all_agree(test.passed)
+                # The test took time too, and one more update would only lead to one more test.
+                later = start.after((clock() - began) / 60, steps, curriculum.weights, push)
+                done |= ranks.all_agree(test.passed) or not ranks.all_agree(later.progress < 1)
     console.print(f"Saved {policy}")
     if stopped:
         console.print("Interrupted; add --resume to carry on.")

@@ -18,6 +18,8 @@ from olaf_training.recipe import Stage, load_recipe
 from olaf_training.train import character_of, refuse_to_overwrite, train
 
 _LEAST = 0.01  # minutes, which gives any policy one update
+# Time kept for a stage's last test, in earlier stages' longest. Recovery's takes a little longer.
+_TESTS_IN_HAND = 1.5
 
 
 @dataclass
@@ -80,7 +82,8 @@ class Pipeline:
             steps = more if run.resume else stage.steps
             run = replace(run, minutes=None, steps=steps, tested=self._is_last(stage))
         else:
-            left = self._minutes - (self._clock() - self._began) / 60
+            longest = max((test.longest for test in self.result.tests.values()), default=0.0)
+            left = self._minutes - (self._clock() - self._began) / 60 - _TESTS_IN_HAND * longest
             run = replace(run, minutes=max(min(left, stage.time_share * self._minutes), _LEAST))
         test = train(run, self._command, self._clock, partners=options.folder)
         self.result.minutes = (self._clock() - self._began) / 60

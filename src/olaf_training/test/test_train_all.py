@@ -81,6 +81,27 @@ def test_training_stops_at_a_pass_or_when_the_time_is_up(
         )
 
 
+@pytest.mark.parametrize("early_tests", [True, False])
+def test_the_acceptance_tests_fit_within_the_minutes(tmp_path, monkeypatch, early_tests):
+    now = [0.0]
+
+    def iterate(self, progress, real=Learner.iterate, figures={}):  # noqa: B006
+        now[0] += 30
+        figures.update(figures or real(self, progress))
+        return dict(figures)
+
+    def trials(self, series):
+        now[0] += 120
+        yield {}, 1
+
+    monkeypatch.setattr(Learner, "iterate", iterate)
+    monkeypatch.setattr(acceptance.AcceptanceTest, "due", lambda *_: early_tests)
+    for task in installed_tasks().values():
+        monkeypatch.setattr(task, "trials", trials)
+    options = TrainAll(minutes=30, out=tmp_path, robots=8, threads=1)
+    assert 27 <= Pipeline(options, "all", lambda: now[0]).run().minutes <= 30
+
+
 def test_a_run_that_died_between_its_checkpoint_and_its_policy_resumes(tmp_path, monkeypatch):
     options = TrainAll(minutes=0.01, out=tmp_path, robots=8, threads=1)
     monkeypatch.setattr(installed_tasks()["walk"], "trials", lambda *_: [({}, 1)])
