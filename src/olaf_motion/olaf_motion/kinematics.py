@@ -116,11 +116,19 @@ class Kinematics:
 
     def centre_of_mass(self, joints: Array) -> Array:
         """Of the whole robot, for angles of all body joints, with the show functions at home."""
+        moments = np.einsum("...jab,jb->...a", self._body_links(joints), self._moments[:-1])
+        return (moments + self._moments[-1])[..., :3]
+
+    def link_centres(self, joints: Array) -> tuple[Array, Array]:
+        """Each link's centre of mass [..., link, 3] and share of the mass. The torso is last."""
+        moved = np.einsum("...jab,jb->...ja", self._body_links(joints), self._moments[:-1])
+        torso = np.broadcast_to(self._moments[-1], (*joints.shape[:-1], 1, 4))
+        shares = self._moments[:, 3]
+        return np.concatenate([moved, torso], -2)[..., :3] / (shares[:, None] + 1e-12), shares
+
+    def _body_links(self, joints: Array) -> Array:
         legs = self._links(joints).reshape(*joints.shape[:-1], self._legs, 4, 4)
-        links = np.concatenate([legs, self._neck.displacements(joints[..., self._legs :])], -3)
-        return (np.einsum("...jab,jb->...a", links, self._moments[:-1]) + self._moments[-1])[
-            ..., :3
-        ]
+        return np.concatenate([legs, self._neck.displacements(joints[..., self._legs :])], -3)
 
     def _links(self, joints: Array) -> Array:
         return self._leg.displacements(joints[..., : self._legs].reshape(*joints.shape[:-1], 2, -1))

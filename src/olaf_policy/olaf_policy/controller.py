@@ -92,7 +92,7 @@ class Controller:
         if len(held := np.flatnonzero(self.stand_up.share == 0)):
             # The policy will start from a standstill, whatever it was doing when it let go.
             tracker.reference.reset(held, Command.still(self.character, len(held)))
-        tracker.sense(measured, command, power.may_step)
+        tracker.sense(measured, self.law.allowed(command), power.may_step)
         power.update(measured, tracker.estimator)
         balancing = self.law.targets(tracker, self.stand_up.share > 0)
         return power.apply(measured, balancing, self.walking)

@@ -107,6 +107,11 @@ class Reference:
             contact[robots] = skill.contact(self.phase)[robots]
         return contact
 
+    @property
+    def fading(self) -> Array:
+        """What `pose` still differs by from its skill's own: position, attitude and joints."""
+        return self._offset
+
     def in_charge(self) -> Iterator[tuple[Skill, Array]]:
         """Each skill that has any robots, with a mask of them."""
         for place, skill in enumerate(self.skills):

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from olaf_core import Array
 from olaf_core.character import Character
-from olaf_core.signals import Targets
+from olaf_core.signals import Command, Targets
 from olaf_policy.policy import Policy
 from olaf_policy.reference import Motions
 from olaf_policy.tracker import Tracker
@@ -33,7 +33,6 @@ class ControlLaw(ABC):
     """
 
     trained: ClassVar[bool] = False  # it runs stored policies, which `--policies` can replace
-    share: ClassVar[float] = 1.0  # of the character's velocity ranges that it can walk at
 
     def __init__(self, setup: Setup) -> None:
         self.policies: Mapping[str, Policy] = {}
@@ -43,6 +42,10 @@ class ControlLaw(ABC):
 
     def reset(self) -> None:  # noqa: B027
         """Forget the past."""
+
+    def allowed(self, command: Command) -> Command:
+        """Once a tick, before the reference moves: as much of the command as it can follow."""
+        return command
 
     @abstractmethod
     def targets(self, tracker: Tracker, robots: Array) -> Targets:
