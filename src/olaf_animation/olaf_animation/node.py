@@ -86,13 +86,16 @@ class AnimationNode(TickNode):
         self._rehearsed_only = self.parameter(
             "rehearsed_only", True, "Refuse a whole-body clip that has not passed `olaf rehearse`"
         )
+        self._whole_body = self.parameter(
+            "whole_body", True, "The policy node's controller can do whole-body clips"
+        )
         if self._seed < 0:
             raise OlafError(f"parameter 'seed' must be zero or more, found {self._seed}")
 
     def configure(self) -> None:
         self._engine = JournalledEngine(self.character, self._seed)
         policies = Path(self._policies) if self._policies else None
-        self._engine.vet = Vetting(self.character, policies, self._rehearsed_only)
+        self._engine.vet = Vetting(self.character, policies, self._rehearsed_only, self._whole_body)
         self._requests = Requests(self._engine)
         self._configured.callback(self._requests.close)
         self._stamp = self._looked = self._progressed = 0

@@ -26,9 +26,13 @@ class Vetting:
     """The record lies beside the tracker. Editing the footwork or retraining voids an entry."""
 
     def __init__(
-        self, character: Character, policies: Path | None = None, rehearsed_only: bool = True
+        self,
+        character: Character,
+        policies: Path | None = None,
+        rehearsed_only: bool = True,
+        whole_body: bool = True,
     ) -> None:
-        self._rehearsed_only = rehearsed_only
+        self._rehearsed_only, self._whole_body = rehearsed_only, whole_body
         self.tracker = find_policy(character, ClipSkill.name, policies)
         self.record = self.tracker.with_name(FILE)
         self._network = read_bytes(self.tracker, MAX_BYTES) if self.tracker.exists() else b""
@@ -43,6 +47,8 @@ class Vetting:
             raise OlafError(f"'{name}' has not passed in simulation as it is now; run: {command}")
 
     def require_tracker(self, name: str) -> None:
+        if not self._whole_body:
+            raise OlafError(f"'{name}' moves his legs, which needs --controller learned")
         if not self._network:
             out = ["--out", str(self.tracker.parent)]
             command = shlex.join(["olaf", "train", "clip", *self._character, *out])

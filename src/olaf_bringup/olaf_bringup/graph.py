@@ -11,6 +11,7 @@ from olaf_bringup.parts import BODY, PARTS, part_of, read_parts
 from olaf_bringup.specs import Graph, NodeSpec, Parameters
 from olaf_control import BRIDGE
 from olaf_hardware.wiring import WIRING_FILE
+from olaf_policy.controllers import law_named
 from olaf_recording.flight import default_folder
 from olaf_ros.loopback import RANGE, remote_peers
 from olaf_sim.emulation import CLOCK_FILE, TIMEOUT
@@ -113,8 +114,10 @@ def _controllers(options: SimOptions, supervision: Parameters) -> list[NodeSpec]
     """What is the same above a simulator and above drivers."""
     character = _character(options)
     policies = str(options.policies.resolve()) if options.policies else ""
-    walk: Parameters = {"policies": policies, "gait": options.gait}
+    law: Parameters = {"controller": options.controller}
+    walk: Parameters = law | {"policies": policies, "gait": options.gait}
     vetting: Parameters = {
+        "whole_body": law_named(options.controller).trained,
         "policies": policies,
         "rehearsed_only": isinstance(options, HardwareOptions),
     }
@@ -125,7 +128,7 @@ def _controllers(options: SimOptions, supervision: Parameters) -> list[NodeSpec]
         # First, so that it hears the first tick and the last.
         NodeSpec("olaf_recording", "recorder", _recorder(options) | walk),
         NodeSpec("olaf_safety", "supervisor", character | supervision),
-        NodeSpec("olaf_teleop", "teleop", character),
+        NodeSpec("olaf_teleop", "teleop", character | law),
         NodeSpec("olaf_animation", "animation", character | vetting),
         NodeSpec("olaf_policy", "policy", character | walk),
         NodeSpec("olaf_show", "show", character),

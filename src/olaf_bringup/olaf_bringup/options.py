@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import sys
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
@@ -18,12 +19,16 @@ from olaf_core.errors import OlafError
 from olaf_description import OLAF
 from olaf_hardware.calibration import calibration_path, load_calibration
 from olaf_hardware.wiring import Wiring, load_wiring
+from olaf_motion.style import load_style
+from olaf_policy.controllers import DEFAULT, check_law, law_named
+from olaf_policy.fitness import objections, print_warnings
 from olaf_policy.gaits import check_policies, choose_gait
 from olaf_recording.tape import check_new
 from olaf_show.controller import ShowController
 from olaf_sim import Simulator
 from olaf_sim.gazebo.installation import find_gazebo
 from olaf_sim.scenes import load_scene
+from olaf_sim.tryout import require_walking
 from olaf_sim.visitors import MAX_VISITORS
 
 
@@ -43,6 +48,8 @@ class SimOptions:
     """The character's folder."""
     policies: Path | None = None
     """Policies to use in place of the character's."""
+    controller: str = DEFAULT
+    """What balances him: learned, which is the policies, or dcm, which needs no training."""
     namespace: str = ""
     """The ROS namespace of every node."""
     host: str = "127.0.0.1"
@@ -133,7 +140,12 @@ class SimOptions:
             raise OlafError("autonomy_model and area apply only with autonomous")
 
     def _check_policies(self, character: Character) -> None:
-        check_policies(*choose_gait(character, self.gait, self.policies))
+        character, policies = choose_gait(character, self.gait, self.policies)
+        if check_law(self.controller, self.policies).trained:
+            check_policies(character, policies)
+        else:
+            load_style(character)
+            print_warnings(objections(character, {}))
 
 
 @dataclass(frozen=True)
@@ -194,12 +206,19 @@ class HardwareOptions(SimOptions):
                 f"{wiring.path}: {'; '.join(missing)}. `olaf doctor` gives the remedies, and "
                 "`olaf robot --emulate` runs without hardware"
             )
+        balances = not self.emulate and BODY in read_parts(self.part)
+        if balances and not law_named(self.controller).trained:
+            character, _ = choose_gait(load_character(self.character), self.gait)
+            print(f"trying '{self.controller}' in simulation first", file=sys.stderr)
+            print(f"warning: {require_walking(character, self.controller)}", file=sys.stderr)
 
     def _check_policies(self, character: Character) -> None:
         if not self.ros2_control:
             super()._check_policies(character)
         elif self.policies:
             raise OlafError("give policies or ros2_control; they never run together")
+        elif self.controller != DEFAULT:
+            raise OlafError("give controller or ros2_control; they never run together")
 
 
 def _missing(wiring: Wiring, parts: tuple[str, ...]) -> list[str]:

@@ -44,5 +44,6 @@ def main(argv: list[str]) -> int:
     character = load_character(arguments.character)
     character, policies = choose_gait(character, arguments.gait, arguments.policies)
     scene = load_scene(arguments.scene, character)
-    record(character, arguments.video, arguments.duration, policies, scene, arguments)
+    law = arguments.controller
+    record(character, arguments.video, arguments.duration, policies, scene, arguments, law)
     return 0

@@ -24,6 +24,7 @@ from olaf_core.character import Character
 from olaf_core.errors import OlafError
 from olaf_core.signals import TorsoState
 from olaf_policy.controller import Controller
+from olaf_policy.controllers import DEFAULT
 from olaf_sim.closed_loop import ClosedLoop
 from olaf_sim.robot import SimulatedRobot
 from olaf_sim.scenes import BARE
@@ -50,11 +51,12 @@ def record(
     policies: Path | None = None,
     scene: Scene = BARE,
     shot: Shot = WHOLE,
+    law: str = DEFAULT,
 ) -> None:
     """Film the scripted walk. A duration cuts it short, or repeats it."""
     path, duration = Path(path), LENGTH if duration_s is None else duration_s
     format_of(path, duration, shot)
-    walk = _walk(closed_loop(character, policies, scene))
+    walk = _walk(closed_loop(character, policies, scene, law))
     film(character, walk, path, duration, shapes=scene.shapes(), shot=shot)
 
 
@@ -121,11 +123,12 @@ def film(
         encode(shown, kind, path, sound)
 
 
-def closed_loop(character: Character, policies: Path | None, scene: Scene = BARE) -> ClosedLoop:
+def closed_loop(
+    character: Character, policies: Path | None, scene: Scene = BARE, law: str = DEFAULT
+) -> ClosedLoop:
     """The robot that every film is of."""
-    return ClosedLoop(
-        SimulatedRobot(character, seed=0, scene=scene), Controller(character, policies, gaits=True)
-    )
+    controller = Controller(character, policies, gaits=True, law=law)
+    return ClosedLoop(SimulatedRobot(character, seed=0, scene=scene), controller)
 
 
 def _walk(loop: ClosedLoop) -> Iterator[Moment]:

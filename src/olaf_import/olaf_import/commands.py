@@ -92,6 +92,7 @@ def import_command(argv: list[str]) -> int:
         print(f"See what it understood in {options.out / PICTURE_FILE}.")
         folder = shlex.quote(str(options.out))
         print_verdict(report)
+        print(f"See him walk with no training: olaf sim --character {folder} --controller dcm")
         print(f"Next: olaf check {folder}, then olaf train all --character {folder}")
     return 0 if report.trainable else 1
 

@@ -12,6 +12,7 @@ from olaf_core import signals
 from olaf_core.signals import Targets
 from olaf_msgs.msg import JointTargets, Permit, PolicyCommand, PolicyState
 from olaf_policy.controller import Controller
+from olaf_policy.controllers import DEFAULT
 from olaf_policy.fitness import objections
 from olaf_policy.gaits import choose_gait
 from olaf_policy.step import PolicyStep
@@ -59,6 +60,7 @@ class PolicyNode(TickNode):
             "policies", "", "A folder with stand.onnx and walk.onnx; empty for the character's own"
         )
         self._gait = self.parameter("gait", "", "Another of the character's gaits, by name")
+        self._law = self.parameter("controller", DEFAULT, "What balances him: learned or dcm")
         self._governed = self.parameter(
             "governor", True, "Ease the command when an actuator nears its temperature limit"
         )
@@ -66,7 +68,9 @@ class PolicyNode(TickNode):
     def configure(self) -> None:
         folder = Path(self._policies) if self._policies else None
         self.character, folder = choose_gait(self.character, self._gait, folder)
-        controller = Controller(self.character, folder, governed=self._governed, gaits=True)
+        controller = Controller(
+            self.character, folder, governed=self._governed, gaits=True, law=self._law
+        )
         self._policy = PolicyStep(controller)
         self._unfit = "; ".join(objections(self.character, controller.policies))
         self._imu = self.inbox(Imu, "imu/data", qos.SENSOR)

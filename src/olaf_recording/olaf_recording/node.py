@@ -61,11 +61,13 @@ class RecorderNode(OlafNode):
             "policies", "", "The policy node's folder of policies, which is noted for a replay"
         )
         self._gait = self.parameter("gait", "", "The policy node's gait, which is noted too")
+        self._law = self.parameter("controller", "", "The policy node's controller, likewise")
 
     def configure(self) -> None:
         character = Path(self.get_parameter("character").value or OLAF)
         policies = Path(self._policies) if self._policies else None
-        self._run = describe(character, policies, self.get_namespace()) | {"gait": self._gait}
+        chosen = {"gait": self._gait, "controller": self._law}
+        self._run = describe(character, policies, self.get_namespace()) | chosen
         self._topics = ALWAYS + ON_REQUEST if self._record else ALWAYS
         # Unlike Path's, this `expanduser` does not raise for a user with no home.
         folder = Path(os.path.expanduser(self._flights))  # noqa: PTH111

@@ -3,6 +3,7 @@
 from olaf_core.character import Character
 from olaf_core.errors import OlafError, unknown_name
 from olaf_motion.style import gait_names
+from olaf_policy.controllers import DEFAULT, law_named
 from olaf_policy.gaits import trained_gaits, training_commands
 
 
@@ -13,9 +14,11 @@ class GaitChoice:
         self._started_with = ""
         self.trained: list[str] = []
 
-    def load(self) -> list[str]:
-        """The trained gaits. The first call reads their policies, so make it outside a tick."""
-        self.trained = self.trained or trained_gaits(self._character)
+    def load(self, law: str = DEFAULT) -> list[str]:
+        """The gaits that `law` can walk. The first call reads policies: make it outside a tick."""
+        if not self.trained:
+            find = trained_gaits if law_named(law).trained else gait_names
+            self.trained = list(find(self._character))
         return self.trained
 
     @property

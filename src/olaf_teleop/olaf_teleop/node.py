@@ -17,6 +17,7 @@ from std_srvs.srv import Trigger
 from olaf_core import rotations
 from olaf_core.errors import OlafError
 from olaf_msgs.msg import GoalState, Permit, PuppetInput, RobotStatus
+from olaf_policy.controllers import DEFAULT
 from olaf_ros import qos
 from olaf_ros.cdr import stamp_in
 from olaf_ros.joints import BadMessage
@@ -72,6 +73,7 @@ def read_puppet(message: Any) -> OperatorInput:
 class TeleopNode(TickNode):
     def __init__(self, **options: Any) -> None:
         super().__init__("teleop", **options)
+        self._law = self.parameter("controller", DEFAULT, "The policy node's controller")
 
     def configure(self) -> None:
         teleop = self._teleop = Teleop(self.character, self.complain)
@@ -84,7 +86,7 @@ class TeleopNode(TickNode):
         self._autonomy = self.inbox(PuppetInput, "autonomy/puppet")
         self._goal_state = self.publisher(GoalState, "goal_state", qos.LATCHED)
         self._goal_stamp, self._reported = 0, self._goal_news(0)
-        teleop.gaits.load()
+        teleop.gaits.load(self._law)
         self.subscribe(RobotStatus, "status", self._on_status, qos.LATCHED)
         self.subscribe(
             Joy,

@@ -11,6 +11,7 @@ from olaf_core.character import load_character
 from olaf_core.errors import OlafError
 from olaf_eval.replay.comparison import TOLERANCE, Comparison
 from olaf_eval.replay.session import Replay
+from olaf_policy.controllers import DEFAULT, check_law
 from olaf_policy.gaits import choose_gait
 from olaf_recording.provenance import changed_files, character_of, policies_of
 from olaf_recording.reader import Recording
@@ -41,6 +42,7 @@ def main(argv: list[str]) -> int:
         policies = options.policies or policies_of(recording.run)
     except OlafError as error:
         raise OlafError(f"{options.file}: {error}") from None
+    check_law(recording.run.get("controller") or DEFAULT, options.policies)
     gait = recording.run.get("gait", "")
     replay = Replay(recording, *choose_gait(load_character(folder), gait, policies))
     replay.run()

@@ -24,10 +24,12 @@ class PolicyStage:
     The tick is then taken each way, and the one that comes nearest to the recorded answer is kept.
     """
 
-    def __init__(self, character: Character, policies: Path | None, inboxes: Inboxes) -> None:
+    def __init__(
+        self, character: Character, policies: Path | None, inboxes: Inboxes, law: str
+    ) -> None:
         self._inboxes, self._pending = inboxes, Pending()
         motions = Motions(character)
-        controller = Controller(character, policies, motions=motions, gaits=True)
+        controller = Controller(character, policies, motions=motions, gaits=True, law=law)
         self._policy = PolicyStep(controller)
         self._character = character
         self._permits: tuple[Any, Any] = (None, None)  # the last two

@@ -12,6 +12,7 @@ from olaf_core.errors import OlafError
 from olaf_eval.replay.comparison import Comparison
 from olaf_eval.replay.policy_stage import PolicyStage
 from olaf_eval.replay.stages import AnimationStage, Inboxes, ShowStage
+from olaf_policy.controllers import DEFAULT
 from olaf_recording.reader import Recording
 from olaf_recording.topics import Entry
 from olaf_ros.joints import BadMessage, read_targets
@@ -35,7 +36,8 @@ class Replay:
         self._names = {"body/targets": character.body.names, "show/targets": character.show.names}
         self._animation = AnimationStage(character)
         self._inboxes: Inboxes = defaultdict(Inbox)
-        self._policy = PolicyStage(character, policies, self._inboxes)
+        law = recording.run.get("controller") or DEFAULT
+        self._policy = PolicyStage(character, policies, self._inboxes, law)
         self._show = ShowStage(character)
         self._sequence = TickSequence()
         self._origin: int | None = None  # ns, the first tick's stamp

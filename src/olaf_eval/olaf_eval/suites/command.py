@@ -27,7 +27,8 @@ from olaf_eval.suites import (
 )
 from olaf_eval.suites.show import BARS as SHOW_BARS
 from olaf_eval.suites.show import measure_show
-from olaf_policy.fitness import warn
+from olaf_policy.controllers import DEFAULT, check_law, law_named
+from olaf_policy.fitness import objections, print_warnings, warn
 from olaf_policy.gaits import choose_gait
 from olaf_sim import Simulator
 from olaf_sim.gazebo.installation import find_gazebo
@@ -44,6 +45,7 @@ _SUITES: dict[str, Suite] = {
     "show": (measure_show, SHOW_BARS),
     "marks": (marks.measure_marks, marks.BARS),
 }
+_FOR_ANY_LAW = ("tracking", "robustness", "limits", "marks")  # the others are about policies
 # These take a length, and their modules have a FULL and a SHORT one.
 _SIZED: dict[str, tuple[ModuleType, Suite]] = {
     "robustness": (robustness, (robustness.measure_robustness, robustness.BARS)),
@@ -68,9 +70,14 @@ class Evaluate:
     """From 0 to 999999. No seed here gives the draws of any training seed."""
     gait: str | None = None
     """Another of the character's gait files, by name, with the policy that learnt it."""
+    controller: str = DEFAULT
+    """learned, or for tracking, robustness, limits and marks also dcm, which needs no training."""
 
     def check(self) -> None:
         check_range("--seed", self.seed, 0, 999_999)
+        check_law(self.controller, self.policies)
+        if self.controller != DEFAULT and self.suite not in _FOR_ANY_LAW:
+            raise OlafError(f"--controller applies only to {', '.join(_FOR_ANY_LAW)}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,7 +157,10 @@ def main(argv: list[str]) -> int:
     character, policies = choose_gait(
         load_character(options.character), options.gait or "", options.policies
     )
-    warn(character, policies)
+    if trained := law_named(options.controller).trained:
+        warn(character, policies)
+    else:
+        print_warnings(objections(character, {}))
     if isinstance(options, DrawReport):
         from olaf_eval.suites.report import write_report
 
@@ -167,10 +177,15 @@ def main(argv: list[str]) -> int:
             measure = partial(measure, model=options.model)
     else:
         measure, bars = _SUITES[options.suite]
+    if options.suite in _FOR_ANY_LAW:
+        measure = partial(measure, law=options.controller)
     figures = measure(character, policies, options.seed)
     if isinstance(options, FindLimits) and not options.json:
         rich.print(limits.table_of(figures))
         return 0
+    if options.suite == "tracking" and not (trained or options.json):  # these have no bar here
+        walking, standing = figures["push_survival"], figures["stand_push_survival"]
+        print(f"Kicks survived: {walking:.0%} while walking, and {standing:.0%} while standing")
     if options.suite == "show":  # a character with no face has no figures for one
         bars = {name: bar for name, bar in bars.items() if name in figures}
     return 0 if show(figures, bars, options.json) else 1
@@ -198,4 +213,5 @@ def _tracking(options: Tracking) -> Suite:
         return partial(clips.measure_clips, sim=options.sim, length=counts), clips.BARS
     length = tracking.SHORT if short else tracking.FULL
     measure = partial(tracking.measure_tracking, sim=options.sim, length=length)
-    return measure, tracking.GAZEBO_BARS if gazebo else BARS
+    at_home = law_named(options.controller).trained and not gazebo
+    return measure, BARS if at_home else tracking.UNTRAINED_BARS

@@ -12,7 +12,7 @@ from rich.table import Table
 from olaf_core import Array
 from olaf_core.character import Character
 from olaf_eval.suites.jobs import run_jobs
-from olaf_policy.policy import load_policies
+from olaf_policy.controllers import DEFAULT, policies_under
 from olaf_policy.reference import Motions
 from olaf_sim.variation import training_variation
 from olaf_training.trials import mishaps
@@ -85,11 +85,15 @@ def climb(series: Series, ladder: Ladder, count: int) -> dict[str, Any]:
 
 
 def measure_limits(
-    character: Character, policies: Path | None, seed: int, length: int = FULL
+    character: Character,
+    policies: Path | None,
+    seed: int,
+    length: int = FULL,
+    law: str = DEFAULT,
 ) -> dict[str, Any]:
-    load_policies(character, policies)  # before the slow parts
+    policies_under(law, character, policies)  # before the slow parts
     jobs = {key: partial(climb, ladder=ladder, count=length) for key, ladder in LADDERS.items()}
-    return run_jobs(Series(Motions(character), policies, seed), jobs) | {"robots": length}
+    return run_jobs(Series(Motions(character), policies, seed, law=law), jobs) | {"robots": length}
 
 
 def table_of(limits: dict[str, Any]) -> Table:

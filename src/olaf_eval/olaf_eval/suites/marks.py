@@ -10,6 +10,7 @@ from olaf_core.character import Character
 from olaf_core.rotations import heading, wrap
 from olaf_core.signals import TorsoState
 from olaf_motion.size import length_scale
+from olaf_policy.controllers import DEFAULT
 from olaf_policy.reference import Motions
 from olaf_sim.puppeteered import Rehearsal
 from olaf_teleop.route import Route
@@ -22,10 +23,14 @@ PAUSE = 1.0  # s of standing, before the marks are given and before he is measur
 
 
 def measure_marks(
-    character: Character, policies: Path | None, seed: int, count: int = 20
+    character: Character,
+    policies: Path | None,
+    seed: int,
+    count: int = 20,
+    law: str = DEFAULT,
 ) -> dict[str, Any]:
     """The worst of `count` varied robots, each sent to a random place and heading around it."""
-    rehearsal = Series(Motions(character), policies, seed).rehearsal(count)
+    rehearsal = Series(Motions(character), policies, seed, law=law).rehearsal(count)
     random = np.random.default_rng(seed)
     distances = FARTHEST * min(length_scale(character), 1) * np.sqrt(random.random(count))
     bearings, headings = random.uniform(-np.pi, np.pi, (2, count))

@@ -12,7 +12,7 @@ from olaf_core import TICK, Array
 from olaf_core.character import Character
 from olaf_eval.suites.jobs import Job, run_jobs
 from olaf_eval.suites.puppeteering import RandomHands
-from olaf_policy.policy import load_policies
+from olaf_policy.controllers import DEFAULT, policies_under
 from olaf_policy.reference import Motions
 from olaf_sim.closed_loop import ticks
 from olaf_sim.puppeteered import Rehearsal
@@ -58,9 +58,13 @@ SHORT = RobotCounts(gentlest_kick=16, other_kicks=16, floors=16, calm=2)
 
 
 def measure_robustness(
-    character: Character, policies: Path | None, seed: int, length: RobotCounts = FULL
+    character: Character,
+    policies: Path | None,
+    seed: int,
+    length: RobotCounts = FULL,
+    law: str = DEFAULT,
 ) -> dict[str, Any]:
-    loaded = load_policies(character, policies)
+    loaded = policies_under(law, character, policies)
     jobs: dict[Any, Job] = {
         "gamepad and clips": partial(puppeteered, count=length.calm),
         "random commands": partial(commanded, count=length.calm),
@@ -73,7 +77,7 @@ def measure_robustness(
         count = length.gentlest_kick if kick == min(KICKS.values()) else length.other_kicks
         for name, pace in PACES.items():
             jobs[key, name] = partial(mishaps.kicked, count=count, kick=kick, pace=pace)
-    up = run_jobs(Series(Motions(character), policies, seed), jobs)
+    up = run_jobs(Series(Motions(character), policies, seed, law=law), jobs)
     calm = {name: up[name] for name in ("random commands", "gamepad and clips")}
     quarters = np.linspace(*mishaps.SILL_SPEEDS, 5)
     return {

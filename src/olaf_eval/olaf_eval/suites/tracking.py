@@ -9,7 +9,7 @@ import numpy as np
 
 from olaf_core.character import Character
 from olaf_eval.suites.jobs import Job, run_jobs
-from olaf_policy.policy import load_policies
+from olaf_policy.controllers import DEFAULT, policies_under
 from olaf_policy.reference import Motions
 from olaf_sim import Simulator
 from olaf_training.trials.bars import Bar
@@ -26,9 +26,9 @@ from olaf_training.trials.tracking import (
 )
 from olaf_training.trials.trial import Series
 
-# In a simulator that they never trained in, the policies must stay up, track as well as the paper's
+# In a simulator that it never trained in, a controller must stay up, track as well as the paper's
 # did on hardware, and walk at about the speed that is asked for.
-GAZEBO_BARS = {
+UNTRAINED_BARS = {
     "walk_error_deg": Bar("≤", 4.02),
     "falls": Bar("≤", 0),
     "speed_error": Bar("≤", 0.25),
@@ -62,8 +62,9 @@ def measure_tracking(
     seed: int,
     sim: Simulator = "mujoco",
     length: Length = FULL,
+    law: str = DEFAULT,
 ) -> dict[str, Any]:
-    loaded = load_policies(character, policies)
+    loaded = policies_under(law, character, policies)
     follow = partial(follow_random_commands, count=length.followers, seconds=length.following)
     jobs: dict[str, Job] = {
         "stand": partial(follow, walk=False),
@@ -74,7 +75,7 @@ def measure_tracking(
         "hold": partial(hold_speeds, each=length.holding),
         "stride": partial(stride, count=length.striding),
     }
-    found = run_jobs(Series(Motions(character), policies, seed, sim=sim), jobs)
+    found = run_jobs(Series(Motions(character), policies, seed, sim=sim, law=law), jobs)
     stand, walk, switch_falls = found["stand"], found["walk"], found["switch"]
     (speeds, speed_falls), (lift, heel_first, stride_falls) = found["hold"], found["stride"]
     by_joint = {kind: found[kind].error.mean((0, 1)) for kind in ("stand", "walk")}
@@ -92,6 +93,7 @@ def measure_tracking(
         "needless_steps": stand.recoveries,
         "velocity_estimate_rms": max(stand.estimate_rms, walk.estimate_rms),
         "sim": sim,
+        "controller": law,
         "length": asdict(length),
         "joint_errors_deg": {
             kind: dict(zip(character.body.names, errors.round(2).tolist(), strict=True))

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from olaf_animation.library import Library
 from olaf_core import Array
 from olaf_policy.controller import Controller
+from olaf_policy.controllers import DEFAULT
 from olaf_policy.reference import Motions
 from olaf_sim import Simulator
 from olaf_sim.closed_loop import ClosedLoop
@@ -38,6 +39,7 @@ class Series:
     threads: int = 1  # of the physics
     variation: Variation | None = None  # by default all of training's, but for its hazards
     stream: int = 0  # series that differ in this draw other robots and commands
+    law: str = DEFAULT  # see `Controller`
 
     def trial(
         self,
@@ -94,6 +96,7 @@ class TrialRun(ClosedLoop):
             kinds=series.kinds,
             step_out=series.step_out,
             gaits=series.gaits,
+            law=series.law,
         )
         super().__init__(robot, controller)
 

@@ -74,7 +74,6 @@ class Dcm(ControlLaw):
 
     def reset(self) -> None:
         self._stepper.reset()
-        self._velocity[:] = 0
         self._forget(np.arange(len(self._misses)))
 
     def allowed(self, command: Command) -> Command:
@@ -139,7 +138,7 @@ class Dcm(ControlLaw):
         """These robots are limp or held by stiff PD, and start afresh when they are handed over."""
         self._tracker.reset(ids)
         self._solver.reset(ids)
-        self._torque[ids] = self._pushes[ids] = self._misses[ids] = 0
+        self._velocity[ids] = self._torque[ids] = self._pushes[ids] = self._misses[ids] = 0
         for robot in ids:
             self.failure[robot] = ""
 
