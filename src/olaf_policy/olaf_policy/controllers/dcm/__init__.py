@@ -34,6 +34,7 @@ _FORGIVEN = 0.25  # of a miss, for each good answer
 # Changing speed may move the centre of pressure this share of the way to a sole's edge.
 _ACCELERATION_SHARE = 0.2
 _TURN_ACCELERATION = 1.5  # rad/s²
+_LONGEST_STOP = 1.2  # s from the highest speed to none, whatever those two allow
 _SLIDING = 0.5  # rad/s at which a joint's static friction is mostly made up for
 
 
@@ -61,8 +62,9 @@ class Dcm(ControlLaw):
         ).T
         self._kinematics, self._mass = Kinematics(character), character.mass
         lean = _ACCELERATION_SHARE * self._kinematics.corners[0, 0, :2] / character.standing_height
-        self._most_change = np.append(GRAVITY * lean, _TURN_ACCELERATION) * TICK
         self._ranges = character.commands.velocity.T
+        stopping = np.abs(self._ranges).max(0) / _LONGEST_STOP
+        self._most_change = np.maximum([*GRAVITY * lean, _TURN_ACCELERATION], stopping) * TICK
         self._previewer, self._stepper = Previewer(gaits), Stepper(character, count)
         self._tracker = DcmTracker(character, count, self._delay)
         self._solver = JointSolver(character, count, self._delay)

@@ -27,7 +27,7 @@ from olaf_policy.controllers.dcm.preview import FEET, Preview
 from olaf_policy.controllers.dcm.sensing import Sensed
 
 # Weights, beside 1 for Δ. That of u is for each second that is left, times his height squared.
-ANKLE_WEIGHT, TIMING_WEIGHT, REMAINDER_WEIGHT = 0.3, 0.1, 30.0
+ANKLE_WEIGHT, TIMING_WEIGHT, REMAINDER_WEIGHT = 0.3, 0.6, 30.0
 ANKLE_SHARE = 0.5  # of the way from a sole's centre to its edge, that δ may go
 STRETCH = (-0.4, 1.0)  # bounds of u
 FOOT_SPEED = 2.0  # m/s at Olaf's size, at which a foot may leave the reference's swing
