@@ -45,6 +45,11 @@ class ForceLoop(Section):
     derivative: NonNegativeFloat | None = None  # s; by default what damps the resonance
     observer_hz: Annotated[float, Field(ge=0, le=MAX_OBSERVER)] = 30.0  # 0 turns it off
 
+    @property
+    def friction_share(self) -> float:
+        """Of the motor's friction, what the loop lets through in a stride."""
+        return 0.0 if self.observer_hz else 1 / (1 + self.proportional)
+
 
 class Elastic(Section):
     rotary: Rotary | None = None

@@ -62,6 +62,12 @@ class Actuator(Section):
             raise ValueError("corner_speed must be below top_speed")
         return self
 
+    @property
+    def felt_friction(self) -> tuple[float, float]:
+        """The static and viscous friction that reach the joint, for a controller to make up for."""
+        share = self.elastic.force_loop.friction_share if self.elastic else 1.0
+        return share * self.static_friction, share * self.viscous_friction
+
 
 class Measured(Section):
     """Where one joint's actuator differs from its type."""

@@ -121,6 +121,14 @@ def test_the_observer_alone_cancels_friction_and_a_weak_motor():
     assert actuators.motor_torque[0, 1] == pytest.approx(2.33, abs=1e-3)  # which is what heats it
 
 
+@pytest.mark.parametrize("observer_hz", [0, 30])
+def test_controllers_are_told_the_friction_that_gets_through(observer_hz):
+    actuator = elastic(loop={"integral": 0, "observer_hz": observer_hz}, static_friction=0.3)
+    static, viscous = actuator.felt_friction
+    output = driven(built(actuator), np.zeros(500), speed=3.0)[-1, 0, 0]
+    assert output == pytest.approx(-static - 3 * viscous, abs=1e-3)
+
+
 def test_nothing_winds_up_while_the_motor_is_at_its_limit():
     output = driven(built(elastic()), [20.0] * 1000 + [1.0] * 200)[:, 0, 0]
     assert output[999] == pytest.approx(8, abs=0.1)

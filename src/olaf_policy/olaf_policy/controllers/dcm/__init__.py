@@ -58,7 +58,7 @@ class Dcm(ControlLaw):
         actuators = character.body.actuators
         self._delay = DELAY + float(np.mean([each.delay for each in actuators]))
         self._gain, self._damping_gain, self._static, self._viscous = np.array(
-            [(a.gain, a.damping_gain, a.static_friction, a.viscous_friction) for a in actuators]
+            [(a.gain, a.damping_gain, *a.felt_friction) for a in actuators]
         ).T
         self._kinematics, self._mass = Kinematics(character), character.mass
         lean = _ACCELERATION_SHARE * self._kinematics.corners[0, 0, :2] / character.standing_height
