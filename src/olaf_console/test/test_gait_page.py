@@ -380,3 +380,19 @@ def test_the_commands_after_a_save_work_as_pasted_and_reach_the_robot(editor, ed
     assert open_network(walk.path)[1].provenance.verdict.status in ("passed", "failed")
     # The one change to a command: a test has no real robot.
     run_until(f"{robot} --emulate", ["the view is at"], tmp_path / "robot.log")
+
+
+@slow
+def test_physics_walks_the_unsaved_gait_until_the_next_edit(editor, edit):
+    tab = edit(editor.new_gait("tried"))
+    saved = editor.path("tried").read_text()
+    change(tab, "Stance width", "24")
+    with tab.page.expect_response("**/physics") as answer:
+        tab.click("Try it with physics")
+    tab.shows("#message", "In physics he stays up")
+    assert tab.button("Try it with physics").get_attribute("aria-pressed") == "true"
+    hip_rolls = np.array(answer.value.json()["take"]["poses"])[100:250, [8, 14]]
+    assert (hip_rolls @ [1, -1]).mean() > 0.15  # the saved gait's feet are under his hips
+    assert editor.path("tried").read_text() == saved
+    tab.click("Undo")
+    tab.until(lambda: tab.button("Try it with physics").get_attribute("aria-pressed") == "false")

@@ -26,8 +26,13 @@ from olaf_motion.style import Style
 KEPT = {"gait": 16, "footwork": 200}  # files, of about 10 MB and 0.3 MB each
 
 
-def cached_cycles(character: Character, style: Style, velocity: Array, phase: Array) -> Generated:
-    """`generate_cycles`, or `driven_cycles` for a character that asks for them."""
+def cached_cycles(
+    character: Character, style: Style, velocity: Array, phase: Array, keep: bool = True
+) -> Generated:
+    """`generate_cycles`, or `driven_cycles` for a character that asks for them.
+
+    Without `keep` they are made afresh, and push nothing out of the cache.
+    """
 
     def make() -> dict[str, Array]:
         generate = driven_cycles if character.file.feedforward == "dynamics" else generate_cycles
@@ -35,7 +40,8 @@ def cached_cycles(character: Character, style: Style, velocity: Array, phase: Ar
         return {"durations": cycles.durations, "torque": cycles.torque} | vars(cycles.pose)
 
     gait = json.dumps(style.contents(), sort_keys=True).encode()
-    arrays = cached("gait", character, gait + velocity.tobytes() + phase.tobytes(), make)
+    inputs = gait + velocity.tobytes() + phase.tobytes()
+    arrays = cached("gait", character, inputs, make) if keep else make()
     pose = Pose(arrays["position"], arrays["attitude"], arrays["joints"])
     return Generated(pose, arrays["durations"], arrays["torque"])
 

@@ -25,7 +25,7 @@ class Gait:
     left, turn and phase, and so mixes 16 rows of a table.
     """
 
-    def __init__(self, character: Character, style: Style) -> None:
+    def __init__(self, character: Character, style: Style, keep: bool = True) -> None:
         self._body = character.body
         self._legs = len(character.legs)
         self._axes = [
@@ -34,7 +34,7 @@ class Gait:
         self._shape = tuple(len(axis) for axis in self._axes)
         velocity = np.array(list(product(*self._axes)))
         phase = np.arange(_PHASES) / _PHASES
-        cycles = cached_cycles(character, style, velocity, phase)
+        cycles = cached_cycles(character, style, velocity, phase, keep)
         pose, body, self._durations = cycles.pose, character.body, cycles.durations
         self._poses = table(np.dstack([pose.position, pose.attitude, pose.joints]))
         time = to_seconds(phase, cycles.durations[:, None])

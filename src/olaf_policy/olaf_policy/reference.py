@@ -31,9 +31,9 @@ class Motions:
         standing: StandingPoses | None = None,
         style: Style | None = None,
     ) -> None:
-        """A `style` takes the place of the character's gait file."""
+        """A `style` takes the place of the character's gait file, and is not cached."""
         self.character, self.style = character, style or load_style(character)
-        self.gait = Gait(character, self.style)
+        self.gait = Gait(character, self.style, keep=style is None)
         self.standing = standing or StandingPoses(character)
         self._others: dict[str, Motions] = {}
         # s by which a moving set point leads, since a PD drive also lags by kd / kp.

@@ -14,6 +14,7 @@ from olaf_console.gait_editor.drafts import Drafts
 from olaf_console.gait_editor.findings import GaitFinding, sweep
 from olaf_console.gait_editor.gait_file import GaitFile
 from olaf_console.gait_editor.open_gait import OpenGait
+from olaf_console.gait_editor.physics import try_gait
 from olaf_console.gait_editor.preview import curves, described, poses, preview
 from olaf_console.gait_editor.wording import style_of
 from olaf_core.character import Character
@@ -21,12 +22,12 @@ from olaf_core.documents import Section, validate
 from olaf_core.errors import OlafError, unknown_name
 from olaf_core.files import is_installed, replace_file
 from olaf_motion.standing import neutral_pose
-from olaf_motion.style import Style
+from olaf_motion.style import Style, style_path
 from olaf_policy.gaits import gait_names
 
 Reply = dict[str, Any]
 
-_READING = ("view", "train", "watch", "sweep")  # actions that change nothing
+_READING = ("view", "train", "watch", "sweep", "physics")  # actions that change nothing
 
 
 class Request(Section):
@@ -78,10 +79,12 @@ class Editor:
             gait.refresh()
             if action == "watch":
                 return self._summary(gait)
-            if action != "sweep":
+            if action not in ("sweep", "physics"):
                 reply = self._attempt(action, gait, request)
                 return self._view(self._gaits[reply.get("gait", name)], request) | reply
             style, revision = gait.style, gait.revision
+        if action == "physics":  # it takes seconds, so it holds no lock either
+            return {"revision": revision} | self._try(style, request)
         # It takes ten previews' time, so it holds no lock and gives way to an edit.
         found = self._findings(style, lambda: gait.style is style)
         return {"revision": revision, "findings": None if found is None else described(found)}
@@ -161,6 +164,14 @@ class Editor:
         gait.saved()
         saved = " ".join([f"Saved {path.name}.", *notes])
         return {"gait": name, "saved": saved}
+
+    def _try(self, style: Style, request: Request) -> Reply:
+        character = self._character
+        velocity = np.clip(request.velocity, *character.commands.velocity.T)
+        try:
+            return {"take": try_gait(character, style, velocity)}
+        except OlafError as error:
+            return {"error": str(error).removeprefix(f"{style_path(character)}: ")}
 
     def _findings(self, style: Style, wanted: Callable[[], bool]) -> list[GaitFinding] | None:
         if (swept := self._swept) and swept[0] == style:

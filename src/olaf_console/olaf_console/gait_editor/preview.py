@@ -34,20 +34,20 @@ def preview(character: Character, style: Style, velocity: Array) -> dict[str, An
     shares = demands.shares(character)
     return {
         "velocity": velocity.tolist(),
-        "weights": dict(zip(style.samples, _rounded(sample_weights(style, rows)[0]), strict=True)),
+        "weights": dict(zip(style.samples, rounded(sample_weights(style, rows)[0]), strict=True)),
         "durations": durations.tolist(),
         "cycle": float(durations.sum()),
-        "time": _rounded(to_seconds(phase, durations)),
+        "time": rounded(to_seconds(phase, durations)),
         "contact": in_contact(phase).tolist(),
-        "poses": _rows(demands.pose, _show(character, style, velocity)),
-        "soles": _rounded(reaction.corners[:, :, [0, 1, 3, 2]]),
-        "support": [_rounded(polygon) for polygon in reaction.support],
-        "pressure": _rounded(reaction.pressure),
-        "centre": _rounded(reaction.centre_of_mass[:, :2]),
-        "margin": _rounded(reaction.margin),
-        "load": _rounded(reaction.force[:, 2]),
+        "poses": _rows(demands.pose, show_cycle(character, style, velocity)),
+        "soles": rounded(reaction.corners[:, :, [0, 1, 3, 2]]),
+        "support": [rounded(polygon) for polygon in reaction.support],
+        "pressure": rounded(reaction.pressure),
+        "centre": rounded(reaction.centre_of_mass[:, :2]),
+        "margin": rounded(reaction.margin),
+        "load": rounded(reaction.force[:, 2]),
         "friction": float(reaction.friction.max()),
-        "use": {kind: _rounded(share[0].max(0)) for kind, share in shares.items()},
+        "use": {kind: rounded(share[0].max(0)) for kind, share in shares.items()},
         "findings": described(findings),
     }
 
@@ -56,7 +56,7 @@ def poses(character: Character, style: Style, velocity: Array) -> list[list[floa
     """The same poses alone."""
     phase = np.arange(PHASES) / PHASES
     pose = plan_cycles(character, style, velocity[None], phase, limited=False).pose
-    return _rows(pose, _show(character, style, velocity))
+    return _rows(pose, show_cycle(character, style, velocity))
 
 
 def described(findings: list[GaitFinding]) -> list[dict[str, Any]]:
@@ -72,13 +72,13 @@ def curves(character: Character, sample: GaitSample) -> dict[str, list[float]]:
     names = [f"pelvis_{name}" for name in ("height", "roll", "pitch", "yaw")]
     names += [f"neck.{name}" for name in character.neck.names]
     values = np.column_stack([gait.pelvis_height[0], gait.attitude[0], gait.neck[0]])[:POINTS]
-    lift = _rounded(gait.swing_height[0, POINTS:, 0])
+    lift = rounded(gait.swing_height[0, POINTS:, 0])
     shown = (SHOW + name for name in show_parts(character).names)
-    show = {name: _rounded(periodic_curve(sample, name, phase[:POINTS])) for name in shown}
-    return {"swing_height": lift} | dict(zip(names, _rounded(values.T), strict=True)) | show
+    show = {name: rounded(periodic_curve(sample, name, phase[:POINTS])) for name in shown}
+    return {"swing_height": lift} | dict(zip(names, rounded(values.T), strict=True)) | show
 
 
-def _show(character: Character, style: Style, velocity: Array) -> Array:
+def show_cycle(character: Character, style: Style, velocity: Array) -> Array:
     """[phases, show joints] rad, as the animation plays them in a steady walk."""
     parts = show_parts(character)
     moves = GaitCurves(style, parts).at(velocity, np.arange(PHASES) / PHASES)
@@ -88,8 +88,8 @@ def _show(character: Character, style: Style, velocity: Array) -> Array:
 def _rows(pose: Pose, show: Array) -> list[list[float]]:
     """For each phase: the torso's position and quaternion, then every joint's angle."""
     quaternions = rotations.to_quaternion(rotations.from_euler(pose.attitude[0]))
-    return _rounded(np.hstack([pose.position[0], quaternions, pose.joints[0], show]))
+    return rounded(np.hstack([pose.position[0], quaternions, pose.joints[0], show]))
 
 
-def _rounded(values: Array) -> Any:
+def rounded(values: Array) -> Any:
     return values.round(5).tolist()

@@ -21,7 +21,7 @@ export function showUse(walk) {
   }));
 }
 
-function placeOf(velocity) {
+export function placeOf(velocity) {
   const parts = AXES.map(({ label, unit, scale }, i) => velocity[i] && `${label.toLowerCase()} ${Math.round(velocity[i] * scale)} ${unit}`);
   return parts.filter(Boolean).join(", ") || "in place";
 }

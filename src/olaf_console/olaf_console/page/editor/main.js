@@ -3,7 +3,7 @@
 
 import { character } from "../character.js";
 import { $, clamp, fill, html, isTyping, set, write } from "../dom.js";
-import { showFindings, showUse } from "./checks.js";
+import { placeOf, showFindings, showUse } from "./checks.js";
 import { fields } from "./fields.js";
 import { floor } from "./floor.js";
 import { graph } from "./graph.js";
@@ -11,7 +11,7 @@ import { AXES, slider } from "./inputs.js";
 import { Link, post } from "./link.js";
 import { ask, say, showSteps } from "./messages.js";
 import { Player } from "./player.js";
-import { stage } from "./stage.js";
+import { between, stage } from "./stage.js";
 
 const SETTLE = 400; // ms without a request, before all velocities are checked
 const WATCH = 1000; // ms between two looks for a change on disk or in another tab
@@ -21,8 +21,10 @@ let state = null; // the server's last answer
 let samples = new Map(); // as edited here
 let selected = "", velocity = [0, 0, 0];
 let swept = "", sweepTimer = 0, lost = false;
+let tried = ""; // what the take in physics is of
 
 const basis = () => ({ gait: state?.gait ?? "", run: state?.run ?? "", revision: state?.revision ?? "" });
+const subject = () => JSON.stringify([state.gait, state.revision, state.preview.velocity]);
 const link = new Link(basis, () => ({ velocity, sample: selected }), receive);
 const plan = floor();
 const playback = new Player(() => picture.redraw());
@@ -105,6 +107,24 @@ async function sweep() {
   showFindings(set($("sweep"), { "aria-busy": false }), reply.findings, visit, true);
 }
 
+async function tryPhysics() {
+  if (!state) return;
+  if (playback.take) return playback.replay(null), hint();
+  $("physics").disabled = true;
+  say("Simulating…", "busy");
+  while (!link.idle) await new Promise((go) => setTimeout(go, 50)); // a value that was just typed is part of it
+  const wanted = subject(), reply = await post("physics", { ...basis(), velocity });
+  $("physics").disabled = false;
+  if (reply.error) return say(`It cannot be tried: ${reply.error}`, "danger");
+  if (subject() !== wanted || reply.revision !== state.revision) return say("The walk changed while it was simulated. Try it again.", "busy");
+  const { fellAt, failure, jointError } = reply.take, made = reply.take.velocity.map((speed, axis) => (velocity[axis] ? speed : 0));
+  tried = wanted;
+  playback.replay(reply.take);
+  if (fellAt !== null) say(`In physics he falls after ${fellAt.toFixed(1)} s. A trained policy may still manage it.`, "danger");
+  else if (failure) say(`In physics he is stopped, because ${failure}.`, "danger");
+  else say(`In physics he stays up (${placeOf(made)}), with his joints ${jointError.toFixed(1)}° from the gait.`, "good");
+}
+
 async function watch() {
   if (state && link.idle) {
     const seen = state, reply = await post("watch", basis());
@@ -133,6 +153,7 @@ function show() {
   showFindings($("findings"), walk.findings, visit);
   plan.show(walk);
   playback.show(walk);
+  if (playback.take && tried !== subject()) playback.replay(null), say("");
 }
 
 function showBanners() {
@@ -179,7 +200,9 @@ function draw(seconds) {
   const { poses, findings } = state.preview, frame = Math.floor(playback.phase * poses.length);
   // In motion, a joint is red for the whole cycle, or a brief excess would fall between two pictures.
   const exceeded = findings.filter(({ limit, phases }) => limit && (playback.playing || phases.includes(frame)));
-  picture.pose(poses, state.ghost, playback.phase, playback.path, exceeded.map(({ joint }) => joint));
+  const { take } = playback;
+  if (take) picture.pose(take.poses, null, playback.progress, between(take.paths, playback.progress), []);
+  else picture.pose(poses, state.ghost, playback.phase, playback.path, exceeded.map(({ joint }) => joint));
   plan.play(frame);
   curves.play();
 }
@@ -190,6 +213,7 @@ async function confirmSave(name, concerns) {
 }
 
 for (const action of ["undo", "redo", "revert", "train"]) $(action).onclick = () => link.send(action);
+$("physics").onclick = tryPhysics;
 $("gait").onchange = () => open($("gait").value);
 $("save").onclick = () => link.send("save", { name: state.gait });
 $("save-as").onclick = async () => {

@@ -36,7 +36,7 @@ function skeleton({ joints, links }) {
   });
 }
 
-function between(poses, phase) {
+export function between(poses, phase) {
   const place = phase * poses.length, [from, to] = [0, 1].map((next) => poses[(Math.floor(place) + next) % poses.length]);
   return from.map((value, i) => value + (place % 1) * (to[i] - value));
 }
