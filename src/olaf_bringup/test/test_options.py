@@ -50,3 +50,25 @@ def test_a_gait_reaches_the_policy_and_the_recorder_of_both_graphs():
     emulated.check()
     with pytest.raises(OlafError, match="olaf train walk --gait sneaky --from"):
         SimOptions(gait="sneaky", policies=OLAF / "policies/flat_feet").check()
+
+
+def test_the_controller_is_checked_and_reaches_the_nodes_that_must_know():
+    options = HardwareOptions.parse({"controller": "dcm", "emulate": "true"})
+    options.check()
+    told = {node.name: node.parameters for node in robot_graph(options).nodes}
+    assert {told[name]["controller"] for name in ("policy", "teleop", "recorder")} == {"dcm"}
+    assert told["animation"]["whole_body"] is False
+    with pytest.raises(OlafError, match="controller 'dmc'"):
+        SimOptions(controller="dmc").check()
+    with pytest.raises(OlafError, match="controller or ros2_control"):
+        HardwareOptions(controller="dcm", ros2_control=True, emulate=True).check()
+
+
+def test_a_real_robot_starts_untrained_only_after_a_walk_in_simulation(monkeypatch):
+    def falls(character, law):
+        raise OlafError(f"{character.name} fell under {law}")
+
+    monkeypatch.setattr("olaf_bringup.options._missing", lambda *_: [])
+    monkeypatch.setattr("olaf_bringup.options.require_walking", falls)
+    with pytest.raises(OlafError, match="olaf fell under dcm"):
+        HardwareOptions(controller="dcm").check()
