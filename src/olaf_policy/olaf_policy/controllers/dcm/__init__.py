@@ -28,7 +28,7 @@ from olaf_policy.skills.walk import Walk
 from olaf_policy.tracker import Tracker
 
 DELAY = 0.026  # s from a measurement until its targets act, before the actuators' own delay
-DEADLINE = TICK / 2  # s of processor time for one QP, which takes about a hundredth of that
+DEADLINE = TICK / 2  # s of processor time for one QP, which takes about 0.2 ms
 MISSES = 3  # QPs with no answer in time, after which he is stopped
 _FORGIVEN = 0.25  # of a miss, for each good answer
 # Changing speed may move the centre of pressure this share of the way to a sole's edge.
@@ -102,7 +102,7 @@ class Dcm(ControlLaw):
         footing = self._stepper.step(ahead, now, reference.contact)
         self._solver.prepare(ahead, now, self._tracker.goals(ahead, now, footing))
         self._pushes[:, 1] = self._pushes[:, 0]
-        for robot in np.flatnonzero(robots):
+        for robot in np.flatnonzero(robots).tolist():
             position, speeds, problem = self._solver.solve(robot)
             friction = self._viscous * speeds + self._static * np.tanh(speeds / _SLIDING)
             targets.position[robot] = position

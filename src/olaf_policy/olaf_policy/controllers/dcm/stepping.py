@@ -103,7 +103,7 @@ class Stepper:
         goal[:, 2] = -base[:, 2]
         dcm = now.dcm(ahead.frequency)[:, :2] - base[:, :2]
         self._pace = np.where(ahead.walking, self._pace, 1)
-        for robot in np.flatnonzero(ahead.walking):
+        for robot in np.flatnonzero(ahead.walking).tolist():
             step = self._adjust(ahead, robot, dcm[robot], base[robot, :2], shift[robot, :2])
             goal[robot, :2], correction[robot] = step.shift, step.correction
             self._pace[robot] += (1 / (1 + step.stretch) - self._pace[robot]) / 2

@@ -26,7 +26,7 @@ from olaf_motion.kinematics import Kinematics
 FRICTION = 0.5  # that the floor is trusted to have
 SOLE_SHARE = 0.85  # of a sole's length and width, within which its pressure is kept
 TORQUE_SHARE = 0.9  # of a torque limit; the rest is for the joint's PD
-ITERATIONS = 300  # a solve takes about 20
+ITERATIONS = 300  # of the solver, so that it always ends
 
 _STOPPING = 0.08  # s ahead at which a joint must still be within its range
 _BRAKING = 0.25  # share of a torque limit with which a joint may be asked to stop
