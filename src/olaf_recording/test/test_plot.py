@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from olaf_core.errors import OlafError
+from olaf_msgs.msg import JointTargets
 from olaf_recording import plot, series
 from olaf_recording.reader import Recording
 from olaf_recording.series import read_history
@@ -92,3 +93,12 @@ def test_a_thermal_fit_finds_one_actuator_s_model_across_a_restart(make, capsys)
     ]:
         with pytest.raises(OlafError, match=message):
             thermal(["fit", path, *arguments])
+
+
+def test_a_target_s_feed_forward_is_read_as_a_lead_of_its_set_point_on_request(make):
+    law = {"position": [0.5], "kp": [10.0], "kd": [2.0], "velocity": [1.0], "effort": [3.0]}
+    targets = make.entry("body/targets", JointTargets, 0, name=["knee"], **law)
+    recording = Recording(make.file([make.states(0), targets]))
+    for set_points, expected in ((False, 0.5), (True, 0.5 + (2 * 1 + 3) / 10)):
+        found = read_history(recording, set_points=set_points).targets["knee"]
+        assert found.values["position"] == pytest.approx([expected])
