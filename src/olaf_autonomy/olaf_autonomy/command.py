@@ -9,7 +9,7 @@ from typing import Any
 import tyro
 
 from olaf_autonomy.camera.options import CameraOptions
-from olaf_autonomy.client.node import record, switch
+from olaf_autonomy.client.node import AnyRobotOptions, RobotOptions, record, switch
 from olaf_autonomy.contract import Variant
 from olaf_autonomy.recordings import (
     MAX_MINUTES,
@@ -24,7 +24,6 @@ from olaf_core.character import load_character
 from olaf_core.errors import OlafError, unknown_name
 from olaf_core.files import refuse_installed
 from olaf_description import OLAF
-from olaf_ros.client import AnyRobotOptions, RobotOptions
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,7 +21,7 @@ from olaf_core import TICK, Array
 from olaf_core.errors import OlafError, unknown_name
 from olaf_msgs.msg import AnimationState, AutonomyState, PuppetInput, RobotStatus
 from olaf_ros import qos
-from olaf_ros.client import RobotOptions, connect
+from olaf_ros.client import AnyRobotOptions, RobotOptions, connect
 from olaf_ros.stamps import SECOND, stamp_of
 
 SAVE_EVERY = 10.0  # s, the most that a crash loses
@@ -124,7 +124,7 @@ def record(robot: RobotOptions, ranges: Array, minutes: float, path: Path) -> No
         raise OlafError(f"nothing was recorded, because {listener.pause}")
 
 
-def switch(robot: RobotOptions, mood: str) -> None:
+def switch(robot: AnyRobotOptions, mood: str) -> None:
     """Set the mood of a robot that is running, or switch it off, and wait until it has."""
     with connect(robot, "autonomy_mood") as client:
         states: list[AutonomyState] = []
