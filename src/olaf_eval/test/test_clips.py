@@ -87,7 +87,7 @@ def test_he_changes_gait_in_mid_stride(motions):
         assert trial.controller.walking.all()
         heights.append(trial.robot.torso().position[:, 2])
     bouncy, sneaky = np.array(heights[100:]).T
-    assert np.ptp(bouncy) > 0.02 and sneaky.mean() < 0.285
+    assert np.ptp(bouncy) > 0.027 and sneaky.mean() < 0.285
     assert [trial.controller.gait(robot) for robot in range(2)] == ["bouncy", "sneaky"]
     assert not trial.fell.any() and not trial.recoveries.any()
 

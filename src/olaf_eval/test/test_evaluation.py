@@ -18,8 +18,7 @@ from olaf_training.trials.trial import Series
 def test_the_shipped_policies_track_their_references_and_step_heel_first():
     """A short sample of `olaf eval tracking`, which takes minutes."""
     series = Series(Motions(load_character(OLAF)))
-    # The quiet walk misses the suite's 2.5°, as docs/results.md says. It must get no worse.
-    for walk, bar in ((False, BARS["stand_error_deg"]), (True, Bar("≤", 3.0))):
+    for walk, bar in ((False, BARS["stand_error_deg"]), (True, BARS["walk_error_deg"])):
         run = follow_random_commands(series, walk, 6, 5)
         assert bar.met_by(run.error.mean())
         assert run.falls == 0

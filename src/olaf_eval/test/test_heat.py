@@ -42,11 +42,11 @@ def test_the_governor_holds_it_for_any_policy_despite_extra_heating(baseline):
 
 
 @pytest.mark.parametrize("name", ["no_thermal", "no_impact", "flat_feet"])
-def test_each_ablation_trained_as_long_as_the_shipped_policies(name):
+def test_each_ablation_trained_at_least_as_long_as_the_shipped_policies(name):
     character = CHARACTER.with_gait(name) if name == "flat_feet" else CHARACTER
     others = load_policies(character, ablation(CHARACTER, None, name))
     for kind, policy in load_policies(CHARACTER).items():
-        assert others[kind].metadata.provenance.steps == policy.metadata.provenance.steps
+        assert others[kind].metadata.provenance.steps >= policy.metadata.provenance.steps
 
 
 @pytest.mark.slow

@@ -60,10 +60,11 @@ stages:
   - name: walk-fine
     like: walk-cool
     starts_from: walk-cool
-    steps: 2e6
-    weights: {torso_position: 50}
+    steps: 3e6
+    # A quiet foot skims the floor, and would now and then catch on it.
+    weights: {torso_position: 50, swing_height: 45, contact: 16}
     targets:
-      leg_error_deg: {at_most: 2.2, weight: leg_position, between: [300, 600]}
+      leg_error_deg: {at_most: 2.2, weight: leg_position, between: [1000, 1500]}
     schedule:
       - {max_push: 0.4, unpushed_share: 0.8, probe_share: 0.06, rough_share: 0.25, epochs: 3,
          discount: 0.95, gae_lambda: 0.8, kl_scale: 1.5, max_noise: 0.07, min_leg_noise: 0.07,
