@@ -19,4 +19,5 @@ def test_in_physics_he_reaches_a_mark_and_the_end_of_a_path_and_gives_up_at_a_wa
     assert [goal.state for goal in goals] == ["arrived", "arrived", "ended"]
     assert (true[:2] < (0.1, np.radians(10))).all()
     assert goals[2].reason.startswith("blocked") and true[2, 0] == pytest.approx(1.7, abs=0.3)
+    rehearsal.run(2.0)  # recovery has him at the wall, and holds on until he is steady
     assert not (rehearsal.loop.fell | rehearsal.loop.controller.walking).any()

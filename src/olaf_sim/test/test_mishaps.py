@@ -46,7 +46,9 @@ def loop_of(motions, count=1, misread=None, **options):
     ("kinds", "skill", "kick"), [(None, "recover", 1.0), (("stand", "walk"), "step_out", 0.5)]
 )
 def test_a_shove_makes_him_step_and_say_so_and_stand_again(motions, kinds, skill, kick):
-    loop, angles = loop_of(motions, 8, kinds=kinds), np.arange(8) * np.pi / 4
+    # Stepping out needs a walk that was trained on such pushes, which the quiet one was not.
+    policies = OLAF / "policies/no_impact" if skill == "step_out" else None
+    loop, angles = loop_of(motions, 8, kinds=kinds, policies=policies), np.arange(8) * np.pi / 4
     supervisor = loop.supervisor.supervisor
     loop.run(0.5)
     loop.robot.push(kick * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]))
@@ -61,7 +63,7 @@ def test_a_shove_makes_him_step_and_say_so_and_stand_again(motions, kinds, skill
 def test_he_steps_on_a_slope_and_under_a_load_even_when_he_may_not_walk(motions, monkeypatch):
     def draw(*arguments, plain=Build.draw):
         build, torso = plain(*arguments), CHARACTER.model.body_mass[TORSO]
-        for robot, slope in enumerate(np.radians([7, -7])):
+        for robot, slope in enumerate(np.radians([10, -10])):
             build.gravity[robot] = -GRAVITY * np.array([np.sin(slope), 0, np.cos(slope)])
         build.mass[2, TORSO], build.centre_of_mass[2, 0] = 1 + 2 / torso, 0.3 / (torso + 2)
         return build
