@@ -10,5 +10,5 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
     ],
-    package_data={NAME: ["olaf/**/*", "servos/*"]},
+    package_data={NAME: ["olaf/**/*", "skater/**/*", "servos/*"]},
 )

@@ -10,6 +10,7 @@ from olaf_bringup.options import HardwareOptions, SimOptions
 from olaf_bringup.parts import BODY, PARTS, part_of, read_parts
 from olaf_bringup.specs import Graph, NodeSpec, Parameters
 from olaf_control import BRIDGE
+from olaf_core.shipped import find_character
 from olaf_hardware.wiring import WIRING_FILE
 from olaf_policy.controllers import law_named
 from olaf_recording.flight import default_folder
@@ -175,7 +176,7 @@ def _is_real(options: SimOptions) -> bool:
 
 
 def _character(options: SimOptions) -> Parameters:
-    return {"character": str(options.character.resolve())}
+    return {"character": str(find_character(options.character).resolve())}
 
 
 def _namespace(options: SimOptions) -> str:

@@ -13,6 +13,7 @@ from olaf_control.description import FORWARD, controllers, controllers_yaml
 from olaf_core import TICK
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
+from olaf_core.shipped import find_character
 from olaf_core.urdf import to_urdf
 
 DISPLAYS = {
@@ -38,7 +39,7 @@ def with_transforms(graph: Graph, options: SimOptions, tf: bool) -> tuple[Graph,
         _require("tf2_msgs", "robot_state_publisher")
     except OlafError as error:
         return replace(graph, notes=(*graph.notes, f"no transforms, since {error}")), []
-    folder: Parameters = {"character": str(options.character.resolve())}
+    folder: Parameters = {"character": str(find_character(options.character).resolve())}
     ours = NodeSpec("olaf_bringup", "transforms", folder, source="transforms")
     parameters: Parameters = {
         "robot_description": to_urdf(load_character(options.character)),

@@ -5,6 +5,7 @@ from importlib import import_module
 from importlib.util import find_spec
 
 from olaf_core.errors import OlafError, unknown_name
+from olaf_core.shipped import find_character
 
 # Each is a function from arguments to an exit status, imported only when it is asked for.
 COMMANDS = {
@@ -72,9 +73,21 @@ def main(argv: list[str] | None = None) -> int:
         module, function = COMMANDS[name][0].split(":")
         if not find_spec(package := module.partition(".")[0]):
             raise OlafError(f"{name} needs the package {package}, which is not installed")
-        return getattr(import_module(module), function)(arguments)
+        return getattr(import_module(module), function)(_with_shipped_characters(arguments))
     except OlafError as error:
         print(f"olaf: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
+
+
+def _with_shipped_characters(arguments: list[str]) -> list[str]:
+    """For every command, `--character` also takes the name of a shipped character."""
+    found = list(arguments)
+    for place, argument in enumerate(arguments):
+        option, equals, value = argument.partition("=")
+        if option == "--character" and equals:
+            found[place] = f"{option}={find_character(value)}"
+        elif place and arguments[place - 1] == "--character":
+            found[place] = str(find_character(argument))
+    return found

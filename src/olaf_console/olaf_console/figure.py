@@ -6,7 +6,6 @@ Shapes go as their sizes and poses as joint angles, which leaves the robot's com
 from typing import Any
 
 import mujoco
-import numpy as np
 
 from olaf_console.stage import FLOOR, LINES, SKY, TILE
 from olaf_core.character import Character
@@ -49,7 +48,9 @@ def figure(character: Character) -> tuple[dict[str, Any], bytes]:
             "zero": float(model.qpos0[model.jnt_qposadr[joint]]),
         }
 
-    hinges = np.flatnonzero(model.jnt_type == mujoco.mjtJoint.mjJNT_HINGE).tolist()
+    hinges = sorted(
+        model.joint(name).id for name in character.joints.names
+    )  # passive ones stay still
     links = [
         {
             "parent": int(model.body_parentid[body]) - TORSO,

@@ -13,8 +13,9 @@ from olaf_core.elastic_stability import check_elastic
 from olaf_core.errors import OlafError, unknown_name
 from olaf_core.mjcf import check_tree, joints_to, names_of, read_model
 from olaf_core.schema import Actuator, CharacterFile, Leg, Thermal
-
-CHARACTER_FILE = "character.yaml"
+from olaf_core.shipped import CHARACTER_FILE as CHARACTER_FILE
+from olaf_core.shipped import find_character
+from olaf_core.skates import fit_skates
 
 _TO_THE_DRIVE = TICK + 0.009  # s: the gate's hold, then 4 ms of its filter and about 5 on the bus
 # For each kg of the robot. Beyond these, a physics step is too long to follow the foam.
@@ -69,9 +70,12 @@ class Character:
         self.model: mujoco.MjModel = spec.copy().compile()
         self.sides: tuple[Leg, Leg] = (file.legs.left, file.legs.right)
         legs = file.legs.left.joints + file.legs.right.joints
+        # Under each foot. Wheels are passive joints, which no message, drive or policy knows of.
+        self.wheels = [file.skates.names(side) if file.skates else [] for side in range(2)]
+        self.passive = (*file.passive, *self.wheels[0], *self.wheels[1])
         try:
-            _check_names(file, self.model, legs + file.neck + file.show)
-            check_tree(file, self.model)
+            _check_names(file, self.model, legs + file.neck + file.show, self.passive)
+            check_tree(file, self.model, self.passive)
             self.legs = JointGroup(legs, file, self.model)
             self.neck = JointGroup(file.neck, file, self.model)
             self.body = JointGroup(legs + file.neck, file, self.model)
@@ -118,11 +122,15 @@ class Character:
 
 def load_character(folder: Path | str) -> Character:
     """Load a character folder, or raise an `OlafError` that names what is wrong with it."""
-    folder = Path(folder)
+    folder = find_character(folder)
     if not folder.is_dir():
         raise OlafError(f"{folder}: no such folder; a character is a folder with {CHARACTER_FILE}")
     file = read_document(folder / CHARACTER_FILE, CharacterFile)
-    return Character(folder, file, read_model(folder / file.model))
+    spec = read_model(folder / file.model)
+    soles = [file.legs.left.sole, file.legs.right.sole]
+    if file.skates and all(map(spec.geom, soles)):  # a sole that is missing is named below
+        fit_skates(spec, soles, file.skates)
+    return Character(folder, file, spec)
 
 
 def _require(place: str, kind: str, names: Iterable[str], valid: Iterable[str]) -> None:
@@ -132,14 +140,21 @@ def _require(place: str, kind: str, names: Iterable[str], valid: Iterable[str]) 
             raise ValueError(f"{place}: {unknown_name(kind, name, choices)}")
 
 
-def _check_names(file: CharacterFile, model: mujoco.MjModel, roles: tuple[str, ...]) -> None:
-    hinges = names_of(model, "joint")
+def _check_names(
+    file: CharacterFile, model: mujoco.MjModel, roles: tuple[str, ...], passive: tuple[str, ...]
+) -> None:
+    _require("passive", "joint", file.passive, names_of(model, "joint"))
+    if both := sorted(set(passive) & {*roles, *file.joints}):
+        raise ValueError(f"passive: '{both[0]}' also has an actuator; list it in one place")
+    hinges = [name for name in names_of(model, "joint") if name not in passive]
     _require("legs, neck or show", "joint", roles, hinges)
     _require("joints", "joint", file.joints, hinges)
     _require("measured", "joint", file.measured, hinges)
     for name in hinges:
         if roles.count(name) != 1:
-            raise ValueError(f"joint '{name}' must be listed once under legs, neck or show")
+            raise ValueError(
+                f"joint '{name}' must be listed once under legs, neck, show or passive"
+            )
         if name not in file.joints:
             raise ValueError(f"joints.{name}: is missing")
         joint = file.joints[name]

@@ -53,14 +53,15 @@ def joints_to(model: mujoco.MjModel, body: int) -> list[str]:
     ]
 
 
-def check_tree(file: CharacterFile, model: mujoco.MjModel) -> None:
+def check_tree(file: CharacterFile, model: mujoco.MjModel, passive: tuple[str, ...]) -> None:
     """Raise a `ValueError` unless the model is a free torso with the limbs that `file` lists."""
     free = (model.jnt_type == mujoco.mjtJoint.mjJNT_FREE).sum()
     if free != 1 or (model.body_rootid[1:] != TORSO).any() or model.jnt_bodyid[0] != TORSO:
         raise ValueError(f"{file.model} must have one root body, with a free joint")
     for name in names_of(model, "joint"):
         joint = model.joint(name)
-        if joint.type[0] != mujoco.mjtJoint.mjJNT_HINGE or not joint.limited[0]:
+        bounded = joint.limited[0] or name in passive
+        if joint.type[0] != mujoco.mjtJoint.mjJNT_HINGE or not bounded:
             raise ValueError(f"joint '{name}' in {file.model} must be a hinge with a range")
     if model.site(file.imu).bodyid[0] != TORSO:
         raise ValueError(f"imu: site '{file.imu}' must be on the root body")

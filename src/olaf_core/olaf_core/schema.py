@@ -13,6 +13,7 @@ from pydantic import (
 
 from olaf_core.documents import Document, Section
 from olaf_core.elastic import Elastic
+from olaf_core.skates import Skates
 
 MAX_DELAY = 0.1  # s
 MAX_GAIN = 10.0
@@ -193,6 +194,8 @@ class CharacterFile(Document):
     legs: Legs
     neck: tuple[str, ...] = ()  # joints, from torso to head
     show: tuple[str, ...] = ()  # joints that no policy drives
+    passive: tuple[str, ...] = ()  # joints with no actuator, which move as the model says
+    skates: Skates | None = None
     stance: Stance
     commands: Commands
     actuators: dict[str, Actuator]

@@ -81,17 +81,24 @@ def _add_joints(
         # The model is drawn with the joint at its reference angle, and URDF with it at zero.
         at_zero = _shift(*joint.pos)
         at_zero[:3, :3] = rotations.from_rotation_vector(-joint.qpos0[0] * joint.axis)
-        element = _add_joint(robot, joint.name, "revolute", parent, child, pose @ at_zero)
-        limits = character.file.joints[joint.name]
-        _add(element, "axis", xyz=joint.axis)
-        lower, upper = joint.range
-        effort, velocity = limits.max_torque, limits.max_speed
-        _add(element, "limit", lower=lower, upper=upper, effort=effort, velocity=velocity)
-        actuator = character.file.actuator_of(joint.name)
-        damping, friction = actuator.viscous_friction, actuator.static_friction
-        _add(element, "dynamics", damping=damping, friction=friction)
+        if joint.name in character.passive:
+            # Nothing measures its angle, so a free joint would cut its links from the tree of tf.
+            _add_joint(robot, joint.name, "fixed", parent, child, pose @ at_zero)
+        else:
+            element = _add_joint(robot, joint.name, "revolute", parent, child, pose @ at_zero)
+            _add_drive(element, character, joint.name)
         parent, pose = child, _shift(*-joint.pos)
     return link, pose
+
+
+def _add_drive(element: Element, character: Character, name: str) -> None:
+    joint, limits = character.model.joint(name), character.file.joints[name]
+    _add(element, "axis", xyz=joint.axis)
+    lower, upper = joint.range
+    effort, velocity = limits.max_torque, limits.max_speed
+    _add(element, "limit", lower=lower, upper=upper, effort=effort, velocity=velocity)
+    actuator = character.file.actuator_of(name)
+    _add(element, "dynamics", damping=actuator.viscous_friction, friction=actuator.static_friction)
 
 
 def _add_joint(

@@ -7,6 +7,7 @@ import numpy as np
 from olaf_core import Array
 from olaf_core.character import CHARACTER_FILE, Character
 from olaf_core.errors import OlafError
+from olaf_core.rotations import from_euler
 from olaf_core.signals import Pose
 from olaf_motion.inverse_kinematics import MAX_MISS, balance, step_towards
 from olaf_motion.kinematics import Kinematics, Soles
@@ -17,7 +18,9 @@ _SAMPLES = 2000
 
 def _soles(character: Character, count: int) -> Soles:
     feet = np.outer([0.5, -0.5], [0, character.file.stance.width, 0])
-    return Soles(np.broadcast_to(feet, (count, 2, 3)), np.broadcast_to(np.eye(3), (count, 2, 3, 3)))
+    splay = character.file.skates.splay if character.file.skates else 0.0
+    turned = from_euler(np.outer([1, -1], [0, 0, splay]))
+    return Soles(np.broadcast_to(feet, (count, 2, 3)), np.broadcast_to(turned, (count, 2, 3, 3)))
 
 
 def try_standing(

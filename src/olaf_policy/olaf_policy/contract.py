@@ -7,9 +7,10 @@ import numpy as np
 from olaf_core import TICK
 from olaf_core.character import Character
 from olaf_core.documents import Document, Section
+from olaf_core.errors import OlafError
 from olaf_hardware.gate import CUT_OFF
 from olaf_policy.dynamics import Dynamics, dynamics_of
-from olaf_policy.skills import skill_named
+from olaf_policy.skills import skill_named, skills_of
 from olaf_policy.skills.skill import LEAD
 from olaf_policy.tracker import ACTION_SCALE
 
@@ -67,6 +68,9 @@ def contract_for(character: Character, kind: str) -> Contract:
     """The contract that a policy must have to run on this character."""
     body, commands = character.body, character.file.commands
     skill = skill_named(kind)
+    if not skill.suits(character):
+        has = ", ".join(skills_of(character))
+        raise OlafError(f"the skill {kind} does not suit {character.name}, whose skills are {has}")
 
     def by_joint(values: Any) -> dict[str, Any]:
         return dict(zip(body.names, values.tolist(), strict=True))

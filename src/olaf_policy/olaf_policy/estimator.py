@@ -11,6 +11,7 @@ v_legs is minus the weighted mean velocity of the soles' eight corners relative 
 a corner on the floor stands still. A corner at height h above the lowest, on a leg that carries
 the share f of the weight, weighs f exp(−h / `CONTACT_HEIGHT`). f is the vertical force that best
 explains that leg's torques, τ = −Jᵀ f. x and y integrate v; z is the height above those corners.
+On wheels a corner is free along its skate, and `contact.rolling` takes that into account.
 """
 
 import numpy as np
@@ -20,6 +21,7 @@ from olaf_core.character import Character
 from olaf_core.rotations import cross, heading, inverse, rotate, turn, unrotate, wrap
 from olaf_core.signals import Measurement, TorsoState
 from olaf_motion.kinematics import Kinematics
+from olaf_policy.contact import rolling, sticking
 
 CONTACT_HEIGHT = 0.004  # m; a corner this far above the lowest counts 1/e as much
 LOAD_FLOOR = 0.02  # of the weight; lets heights decide when no leg seems loaded
@@ -35,6 +37,7 @@ class Estimator:
 
     def __init__(self, character: Character, count: int = 1) -> None:
         self._kinematics = Kinematics(character)
+        self._disagreement = rolling if character.file.skates else sticking
         self._legs = len(character.legs)
         self._weight = character.mass * GRAVITY
         self._fresh = np.ones(count, dtype=bool)
@@ -84,7 +87,7 @@ class Estimator:
         planted = np.sqrt(contact * self._contact) + 1e-12
         planted /= planted.sum(1, keepdims=True)
         from_imu = corners - lever[:, None]
-        odometry = np.einsum("nc,nck->nk", planted, self._corners - from_imu) / TICK
+        odometry = (self._corners - from_imu) / TICK
         self._corners, self._contact = from_imu, contact
 
         running = ~self._fresh[:, None]
@@ -92,7 +95,9 @@ class Estimator:
         change = (rotate(rotation, specific_force) - [0, 0, GRAVITY]) * TICK * running
         mean_velocity = self._imu_velocity + change / 2
         trust = np.minimum(load.sum(1, keepdims=True) / FULL_TRUST_LOAD + 0.1, 1) * running
-        error = trust * np.clip(odometry - mean_velocity, -MAX_DISAGREEMENT, MAX_DISAGREEMENT)
+        along = rotate(rotation[:, None], soles.rotation[..., 0])
+        disagreement = self._disagreement(odometry - mean_velocity[:, None], planted, along)
+        error = trust * np.clip(disagreement, -MAX_DISAGREEMENT, MAX_DISAGREEMENT)
         self._imu_velocity += change + VELOCITY_GAIN * error
         self._bias -= BIAS_GAIN * unrotate(rotation, error)
 

@@ -17,7 +17,7 @@ from olaf_policy.contract import METADATA_KEY, Metadata, contract_for, mismatch
 from olaf_policy.paths import MAX_BYTES
 from olaf_policy.paths import find_policy as find_policy
 from olaf_policy.paths import policy_path as policy_path
-from olaf_policy.skills import installed_skills
+from olaf_policy.skills import installed_skills, skills_of
 
 
 class UnusablePolicy(OlafError):
@@ -91,7 +91,7 @@ def load_policies(
     Such another policy may not fit, as after an edit of the gait. It then goes to `left_out`, and
     he runs as a character that never had it.
     """
-    skills = installed_skills()
+    skills = skills_of(character)
     if folder and not any(policy_path(character, kind, folder).exists() for kind in skills):
         raise OlafError(f"{folder}: found no stand.onnx, walk.onnx or other policy there")
     policies = {}

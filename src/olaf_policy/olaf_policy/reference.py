@@ -33,7 +33,7 @@ class Motions:
     ) -> None:
         """A `style` takes the place of the character's gait file, and is not cached."""
         self.character, self.style = character, style or load_style(character)
-        self.gait = Gait(character, self.style, keep=style is None)
+        self._keep = style is None
         self.standing = standing or StandingPoses(character)
         self._others: dict[str, Motions] = {}
         # s by which a moving set point leads, since a PD drive also lags by kd / kp.
@@ -41,6 +41,10 @@ class Motions:
 
     def __deepcopy__(self, memo: object) -> "Motions":
         return self  # they never change
+
+    @cached_property
+    def gait(self) -> Gait:
+        return Gait(self.character, self.style, self._keep)
 
     @cached_property
     def own(self) -> "Motions":
@@ -56,7 +60,7 @@ class Motions:
 
 
 class Reference:
-    """For a batch of robots, each under one of `skills`.
+    """For a batch of robots, each under one of those `skills` that suit the character.
 
     The first skill is the hub. Any other hands over to the hub, and the hub to the skill that is
     asked for. A skill that interrupts takes over from any, and hands back to the one asked for.
@@ -71,7 +75,9 @@ class Reference:
         gaits: Mapping[int, Motions] | None = None,
     ) -> None:
         character = motions.character
-        self.skills = [skill_named(name)(motions, count) for name in skills]
+        self.skills = [
+            kind(motions, count) for kind in map(skill_named, skills) if kind.suits(character)
+        ]
         self.skills += [Walk(each, count, gait) for gait, each in (gaits or {}).items()]
         self._names = np.array([skill.name for skill in self.skills])
         self._follows_feet = np.array([s.follows_feet or not s.steps for s in self.skills])

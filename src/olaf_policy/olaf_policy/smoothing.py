@@ -45,6 +45,11 @@ class SmoothCommand:
         self._rate += _RATE_SHARE * (wanted - self._rate)
         np.clip(self._value + self._rate * TICK, self._lower, self._upper, out=self._value)
 
+    def gently(self, velocity: Array, acceleration: Array) -> Array:
+        """A velocity to `follow` in place of this one, which is then approached no quicker."""
+        change = np.nan_to_num(velocity, posinf=0, neginf=0) - self.velocity
+        return self.velocity + np.clip(change, -acceleration / _APPROACH, acceleration / _APPROACH)
+
     def ahead(self, seconds: float) -> tuple[Array, Array]:
         """Torso and neck a moment from now."""
         value = np.clip(self._value + self._rate * seconds, self._lower, self._upper)

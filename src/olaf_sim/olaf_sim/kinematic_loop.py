@@ -35,7 +35,7 @@ class KinematicLoop:
         own, numbered = style_path(character).stem, enumerate(gait_names(character), 1)
         self._gaits = {0: own} | {n: name for n, name in numbered if name in gaits and name != own}
         others = {number: motions.of(name) for number, name in self._gaits.items() if number}
-        self.reference = Reference(motions, 1, ("stand", "walk", "clip"), others)
+        self.reference = Reference(motions, 1, ("stand", "walk", "skate", "clip"), others)
         self.command = Command.still(character)
         self.show = character.show.home[None].copy()  # rad, of the joints
         self.estimate = TorsoState(np.zeros((1, 3)), np.eye(3)[None], *np.zeros((2, 1, 3)))

@@ -26,7 +26,7 @@ _STRONGEST_NORMAL = [1 << mujoco.mjtConDataField.mjCONDATA_NORMAL.value, 2, 1]
 def build_world(
     character: Character, timestep: float, reduced: bool, blocks: Sequence[FixedBox] = ()
 ) -> mujoco.MjModel:
-    """A `reduced` world is for training: show functions welded, and only soles meet the floor.
+    """A `reduced` world is for training: show functions welded, and only feet meet the floor.
 
     Its sensors count the contacts of the left sole and of the right sole with the floor, and of
     the legs with each other. Then come the normals of each sole's strongest contact with the world.
@@ -42,9 +42,17 @@ def build_world(
     for element in [*spec.actuators, *spec.sensors, *spec.keys, *spec.pairs]:
         spec.delete(element)
     for joint in spec.joints:
-        joint.damping, joint.frictionloss = np.zeros_like(joint.damping), 0
+        if joint.name not in character.passive:
+            joint.damping, joint.frictionloss = np.zeros_like(joint.damping), 0
 
     soles = [leg.sole for leg in character.sides]
+    geom_kind, subtree_kind = mujoco.mjtObj.mjOBJ_GEOM, mujoco.mjtObj.mjOBJ_XBODY
+    treads, feet = soles, [(geom_kind, sole) for sole in soles]  # what he stands on
+    if character.file.skates:
+        treads = [*character.wheels[0], *character.wheels[1]]
+        feet = [(subtree_kind, _named(spec.geom(sole).parent, sole)) for sole in soles]
+        # With the default cones a wheel creeps sideways under any load, which wastes the stroke.
+        spec.option.cone, spec.option.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, 10
     solid: list[str] = []
     legs: tuple[list[str], list[str]] = ([], [])
     # Inertias are pinned first, since a model may derive them from the geoms that go.
@@ -53,8 +61,9 @@ def build_world(
         chain = joints_to(source, source.geom_bodyid[index])
         sides = [i for i, leg in enumerate(character.sides) if leg.joints[0] in chain]
         welded = reduced and not set(chain).isdisjoint(character.show.names)
-        if welded or not (geom.contype or geom.conaffinity or geom.name in soles):
-            spec.delete(geom)
+        if welded or not (geom.contype or geom.conaffinity or geom.name in treads):
+            if geom.name not in soles:
+                spec.delete(geom)
             continue
         geom.name = geom.name or f"solid_{index}"
         geom.contype = geom.conaffinity = 0  # listed pairs are much faster than a search
@@ -71,7 +80,7 @@ def build_world(
     spec.worldbody.add_geom(
         name=FLOOR, type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], contype=0, conaffinity=0
     )
-    on_floor = product([FLOOR], soles if reduced else solid)
+    on_floor = product([FLOOR], treads if reduced else solid)
     for first, second in [*on_floor, *product([BOX], solid), *product(*legs)]:
         spec.add_pair(geomname1=first, geomname2=second, condim=3)
     for index, block in enumerate(blocks):
@@ -80,30 +89,30 @@ def build_world(
             pair = spec.add_pair(geomname1=name, geomname2=second, condim=3)
             pair.friction[:2], pair.solref[0] = block.friction, max(block.softness, 2 * timestep)
 
-    geom_kind, subtree_kind = mujoco.mjtObj.mjOBJ_GEOM, mujoco.mjtObj.mjOBJ_XBODY
-    hips = [spec.joint(leg.joints[0]).parent for leg in character.sides]
-    for hip, name in zip(hips, ("left", "right"), strict=True):
-        hip.name = hip.name or f"{name}_hip"
-    watched = [(geom_kind, sole, FLOOR) for sole in soles]
-    for kind, first, second in [*watched, (subtree_kind, hips[0].name, hips[1].name)]:
+    left, right = (
+        (subtree_kind, _named(spec.joint(leg.joints[0]).parent, leg.joints[0]))
+        for leg in character.sides
+    )
+    for (kind, name), (other_kind, other), data in [
+        *((foot, (geom_kind, FLOOR), _CONTACT_FOUND) for foot in feet),
+        (left, right, _CONTACT_FOUND),
+        *((foot, (mujoco.mjtObj.mjOBJ_BODY, "world"), _STRONGEST_NORMAL) for foot in feet),
+    ]:
         spec.add_sensor(
             type=mujoco.mjtSensor.mjSENS_CONTACT,
             objtype=kind,
-            objname=first,
-            reftype=kind,
-            refname=second,
-            intprm=_CONTACT_FOUND,
-        )
-    for sole in soles:
-        spec.add_sensor(
-            type=mujoco.mjtSensor.mjSENS_CONTACT,
-            objtype=geom_kind,
-            objname=sole,
-            reftype=mujoco.mjtObj.mjOBJ_BODY,
-            refname="world",
-            intprm=_STRONGEST_NORMAL,
+            objname=name,
+            reftype=other_kind,
+            refname=other,
+            intprm=data,
         )
     return spec.compile()
+
+
+def _named(body: mujoco.MjsBody, part: str) -> str:
+    """The body's name. One without any is named after a part of it."""
+    body.name = body.name or f"body of {part}"
+    return str(body.name)
 
 
 def box_geoms(boxes: Array) -> tuple[Array, Array, Array]:

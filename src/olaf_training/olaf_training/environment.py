@@ -21,7 +21,7 @@ from olaf_motion.phase import foot_phase
 from olaf_policy.observation import NEAR_FLOOR, TEMPERATURE_WINDOW, torso_error
 from olaf_policy.policy import Policy
 from olaf_policy.reference import Motions
-from olaf_policy.skills import installed_skills
+from olaf_policy.skills import installed_skills, travelling_skill
 from olaf_policy.tracker import ACTION_SCALE, Tracker
 from olaf_sim.closed_loop import fallen
 from olaf_sim.robot import SimulatedRobot
@@ -38,7 +38,6 @@ from olaf_training.tasks import task_named
 
 TIMESTEP = 0.005  # s
 
-_COMMAND_TIME = 2.5  # s, on average
 _BRISK = 0.15  # m/s; a slower robot is not left to meet the box ahead of it
 _REACH_BOX = 1.5  # s for which a faster one is. It is not pushed for three times as long
 _SURVIVAL = 35.0  # rewards are scaled down as the weight of survival grows past this
@@ -81,7 +80,7 @@ class Environment:
         self._task = task = task_named(kind)(motions, bool(partners), focus)
         self._random = random = np.random.default_rng([seed, 1])
         self._kinematics = Kinematics(character)
-        self._cycle = float(motions.gait.at(np.zeros((1, 3))).durations.sum())  # s
+        self._cycle = travelling_skill(character).period(motions)  # s
         self.robot = robot = SimulatedRobot(
             character,
             seed,
@@ -132,7 +131,7 @@ class Environment:
         down = fallen(self._character, robot.torso(), robot.engine.ground_height)
         over = (self._age >= self._life) | (~in_charge & (self._age > self._waits)) | self._finished
         self._restart(np.flatnonzero(down | over), down)
-        redrawn = self._random.random(robot.count) < TICK / _COMMAND_TIME
+        redrawn = self._random.random(robot.count) < TICK / task.command_time
         self._redraw_commands(np.flatnonzero(redrawn))
         reheated = self._heat.redraw()
         self._heat.strain(self._command, reheated, self.settings.strain_share)

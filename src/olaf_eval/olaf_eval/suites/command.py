@@ -22,6 +22,7 @@ from olaf_eval.suites import (
     marks,
     quiet,
     robustness,
+    skating,
     thermal,
     tracking,
 )
@@ -51,6 +52,7 @@ _SIZED: dict[str, tuple[ModuleType, Suite]] = {
     "robustness": (robustness, (robustness.measure_robustness, robustness.BARS)),
     "autonomy": (autonomy, (autonomy.measure_autonomy, autonomy.BARS)),
     "quiet": (quiet, (quiet.measure_quiet, quiet.BARS)),
+    "skating": (skating, (skating.measure_skating, skating.BARS)),
     "limits": (limits, (limits.measure_limits, {})),
 }
 
@@ -109,6 +111,14 @@ class FindLimits(Sized):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Skating(Sized):
+    """Measure how well he skates, and compare that with walking. Exits 1 if a bar is missed."""
+
+    character: Annotated[Path, tyro.conf.arg(metavar="DIR")] = Path("skater")
+    """The folder of a character on skates."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Autonomy(Sized):
     """Measure how he performs on his own for simulated visitors. Exits 1 if a bar is missed."""
 
@@ -144,6 +154,7 @@ def main(argv: list[str]) -> int:
         Clips(suite="clips"),
         FindLimits(suite="limits"),
         Sized(suite="quiet"),
+        Skating(suite="skating"),
         Autonomy(suite="autonomy"),
         *(Evaluate(suite=n) for n in _SUITES),
     )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from olaf_core import Array
+from olaf_core import TICK, Array
 from olaf_core.character import Character
 from olaf_core.signals import Command, Pose
 from olaf_policy.estimator import Estimator
@@ -44,7 +44,7 @@ class Skill(ABC):
     """
 
     name: ClassVar[str]
-    required: ClassVar[bool] = False  # a character cannot run without a policy for it
+    required: ClassVar[bool] = False  # a character that it suits cannot run without its policy
     steps: ClassVar[bool] = False  # the path frame moves at the velocity command; mode `walking`
     follows_feet: ClassVar[bool] = False  # the path frame drifts to his feet, though it `steps`
     interrupts: ClassVar[bool] = False  # it takes over from any skill whenever it is `needed`
@@ -56,6 +56,16 @@ class Skill(ABC):
     def __init__(self, motions: "Motions", count: int) -> None:
         self.motions, self.count = motions, count
         self.policy = self.borrows or self.name  # the key of the policy that it runs
+
+    @classmethod
+    def suits(cls, character: Character) -> bool:
+        """Whether this character can have it. By default its motion needs feet that do not roll."""
+        return character.file.skates is None
+
+    @classmethod
+    def period(cls, motions: "Motions") -> float:
+        """s that the phase takes to go round, with no velocity commanded."""
+        return TICK
 
     @classmethod
     def layout(cls, character: Character) -> dict[str, int]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from olaf_core import GRAVITY, Array
 from olaf_core.character import Character
+from olaf_core.errors import OlafError
 from olaf_core.mjcf import TORSO, joints_to
 from olaf_core.rotations import from_euler, from_quaternion, to_quaternion
 from olaf_core.sdf import SOLES, link_of, sdf_model
@@ -37,6 +38,8 @@ class GazeboPhysics(PhysicsEngine):
     def __init__(
         self, character: Character, count: int, timestep: float, blocks: Sequence[FixedBox] = ()
     ) -> None:
+        if character.passive:
+            raise OlafError(f"{character.name} has passive joints, which only MuJoCo simulates")
         self._gazebo, self._model = find_gazebo(), sdf_model(character)
         self._character, self._count, self._timestep = character, count, timestep
         self.server: Server | None = None

@@ -33,6 +33,7 @@ class Task:
     paper_weights: ClassVar[dict[str, float] | None] = None
     terms: ClassVar[dict[str, Callable[[Outcome], Array]]] = TERMS
     episode: ClassVar[float] = 6.0  # s
+    command_time: ClassVar[float] = 2.5  # s between new commands, on average
     max_push: ClassVar[float] = 0.35  # m/s, where no recipe says otherwise
     first_push: ClassVar[tuple[float, float]] = (0.5, 4.0)  # s into an episode
     # Skills whose policies have the robot until this one takes over, if all have been trained.

@@ -48,6 +48,8 @@ class Dcm(ControlLaw):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         character, count = setup.character, setup.count
+        if not Walk.suits(character):
+            raise OlafError(f"the controller dcm takes steps, and {character.name} cannot walk")
         self.skills, self.clock = ("stand", "walk"), time.thread_time
         gaits = [setup.motions]
         for number, name in enumerate(gait_names(character) if setup.gaits else (), start=1):

@@ -15,6 +15,14 @@ class Stand(Skill):
     blocks = (*COMMON_BLOCKS, Block("torso_command", 4, lambda o: o.reference.command.torso))
 
     @classmethod
+    def suits(cls, character: Character) -> bool:
+        return True
+
+    @classmethod
+    def fingerprint(cls, character: Character) -> str:
+        return f"splay {skates.splay}" if (skates := character.file.skates) else ""
+
+    @classmethod
     def command_ranges(cls, character: Character) -> dict[str, tuple[float, float]]:
         return character.file.commands.torso.model_dump()
 

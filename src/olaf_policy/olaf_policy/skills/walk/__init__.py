@@ -59,6 +59,10 @@ class Walk(Skill):
         self.rate = np.ones(count)  # of the phase, over the gait's own
 
     @classmethod
+    def period(cls, motions: "Motions") -> float:
+        return float(motions.gait.at(np.zeros((1, 3))).durations.sum())
+
+    @classmethod
     def command_ranges(cls, character: Character) -> dict[str, tuple[float, float]]:
         return character.file.commands.velocity.model_dump()
 
