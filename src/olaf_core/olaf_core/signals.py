@@ -143,3 +143,4 @@ class Permit:
     walk: bool = True
     rest: bool = False  # he is to sit down
     arm: bool = False  # he is to stand up; it is held until he has
+    rise: bool = False  # with `arm`: he is to get up from the floor first
