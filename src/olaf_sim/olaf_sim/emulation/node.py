@@ -148,7 +148,7 @@ class EmulatorNode(OlafNode):
 
     def _on_permit(self, permit: Permit) -> None:
         if permit.drive:
-            self._devices.robot.offer_stand(permit.arm or permit.rest)
+            self._devices.robot.offer_stand((permit.arm and not permit.rise) or permit.rest)
         if not self._began:
             self._began = self._window = (self._rig.now(), time.monotonic())
             if self._rig.server:  # no sooner, or the drivers' start would seem to take ages
