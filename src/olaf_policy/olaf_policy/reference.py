@@ -14,7 +14,7 @@ from olaf_motion.gait import Gait
 from olaf_motion.standing import StandingPoses
 from olaf_motion.style import Style, load_style, style_path
 from olaf_policy.estimator import Estimator
-from olaf_policy.skills import Situation, Skill, skill_named
+from olaf_policy.skills import Situation, Skill, skill_named, travelling_skill
 from olaf_policy.skills.skill import LEAD
 from olaf_policy.skills.walk import Walk, with_own_gait
 from olaf_policy.smoothing import SmoothCommand
@@ -38,6 +38,8 @@ class Motions:
         self._others: dict[str, Motions] = {}
         # s by which a moving set point leads, since a PD drive also lags by kd / kp.
         self.lead = LEAD + float(np.mean(character.body.kd / character.body.kp))
+        # s, of one stride or swizzle. This builds a walker's gait now, before any worker is forked.
+        self.cycle = travelling_skill(character).period(self)
 
     def __deepcopy__(self, memo: object) -> "Motions":
         return self  # they never change

@@ -21,7 +21,7 @@ from olaf_motion.phase import foot_phase
 from olaf_policy.observation import NEAR_FLOOR, TEMPERATURE_WINDOW, torso_error
 from olaf_policy.policy import Policy
 from olaf_policy.reference import Motions
-from olaf_policy.skills import installed_skills, travelling_skill
+from olaf_policy.skills import installed_skills
 from olaf_policy.tracker import ACTION_SCALE, Tracker
 from olaf_sim.closed_loop import fallen
 from olaf_sim.robot import SimulatedRobot
@@ -80,7 +80,7 @@ class Environment:
         self._task = task = task_named(kind)(motions, bool(partners), focus)
         self._random = random = np.random.default_rng([seed, 1])
         self._kinematics = Kinematics(character)
-        self._cycle = travelling_skill(character).period(motions)  # s
+        self._cycle = motions.cycle  # s
         self.robot = robot = SimulatedRobot(
             character,
             seed,

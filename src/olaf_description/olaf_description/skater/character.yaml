@@ -1,5 +1,5 @@
-# Olaf on roller skates. All but `skates`, `stance` and `commands` is as in ../olaf/character.yaml,
-# which says where each value comes from. The skates are ours.
+# Olaf on roller skates. All but `skates`, `stance`, `commands` and the legs' gains is as in
+# ../olaf/character.yaml, which says where each value comes from. The skates are ours.
 format: 1
 name: skater
 model: ../olaf/model.xml
@@ -18,7 +18,7 @@ neck: [neck_yaw, neck_pitch, neck_roll]
 show: [left_arm_swing, left_arm_pitch, right_arm_swing, right_arm_pitch,
        left_eye_yaw, right_eye_yaw, eye_pitch, eyelid, eyebrow, jaw]
 
-skates: {radius: 0.025, wheelbase: 0.12, mass: 0.06, bearing_drag: 0.01, splay: 0.3, stroke: 0.04, period: 1.4}
+skates: {radius: 0.025, wheelbase: 0.14, mass: 0.06, bearing_drag: 0.01, splay: 0.3, stroke: 0.04, period: 1.4}
 stance: {height: 0.34, width: 0.22}
 
 commands:
@@ -76,19 +76,21 @@ thermal:  # cut_off is the maker's; rest_at is ours
     rest_at: 75
     cut_off: 80
 
-joints:  # ours. The left knee bends forward and the right one back.
-  left_hip_yaw: &hip {actuator: go_m8010_6, thermal: leg, kp: 45, kd: 1.2, max_torque: 20, max_speed: 20}
+# Rolling feet shoot out from under him faster than planted ones tip him, so his legs are twice as
+# stiff as Olaf's. The left knee bends forward and the right one back.
+joints:
+  left_hip_yaw: &hip {actuator: go_m8010_6, thermal: leg, kp: 90, kd: 2, max_torque: 20, max_speed: 20}
   left_hip_roll: *hip
   left_hip_pitch: {<<: *hip, home: -0.48}
   left_knee: {<<: *hip, home: 0.96}
-  left_ankle_pitch: {<<: *hip, kp: 35, kd: 0.9, home: -0.48}
-  left_ankle_roll: {<<: *hip, kp: 35, kd: 0.9}
+  left_ankle_pitch: {<<: *hip, home: -0.48}
+  left_ankle_roll: *hip
   right_hip_yaw: *hip
   right_hip_roll: *hip
   right_hip_pitch: {<<: *hip, home: 0.48}
   right_knee: {<<: *hip, home: -0.96}
-  right_ankle_pitch: {<<: *hip, kp: 35, kd: 0.9, home: 0.48}
-  right_ankle_roll: {<<: *hip, kp: 35, kd: 0.9}
+  right_ankle_pitch: {<<: *hip, home: 0.48}
+  right_ankle_roll: *hip
   neck_yaw: &neck {actuator: go_m8010_6, thermal: neck, kp: 18, kd: 0.9, max_torque: 10, max_speed: 10}
   neck_pitch: *neck
   neck_roll: *neck
