@@ -28,6 +28,7 @@ class Proportions:
     lean: float = 0.0  # rad, forwards
     double_support: float = 0.1  # share of the cycle, twice in each
     bob: float = 0.007  # share of the height by which the pelvis rises over the standing foot
+    pressure_offset: float = 0.0  # m outwards of a sole's middle, where it bears the weight
 
     @classmethod
     def plain(cls, height: float, width: float, sole: Array) -> "Proportions":
@@ -84,6 +85,7 @@ def first_gait(body: Proportions, ranges: Array) -> dict[str, Any]:
                 zip(("left_off", "left_on", "right_off", "right_on"), times, strict=True)
             ),
             "stance_width": body.width,
+            **({"pressure_offset": body.pressure_offset} if body.pressure_offset else {}),
             "toe_off": round(float(toe * roll + body.toe), 3),
             "heel_strike": round(float(heel * roll), 3),
             "swing_height": lengths(*(body.lift * share for share in (0.06, 0.105, 0.055))),

@@ -11,11 +11,13 @@ from scipy.optimize import least_squares
 from olaf_core import Array
 from olaf_core.character import Character
 from olaf_core.errors import OlafError
+from olaf_core.rotations import from_euler
 from olaf_import.first_gait import Proportions, first_gait, velocity_ranges
 from olaf_import.notes import Notes
 from olaf_motion.demands import Demands, standing_demands, walking_demands
 from olaf_motion.feasibility import corners, velocity_grid
 from olaf_motion.footsteps import MIN_GAP
+from olaf_motion.generator import plan_cycles
 from olaf_motion.inverse_kinematics import MAX_MISS
 from olaf_motion.kinematics import Kinematics
 from olaf_motion.style import Style
@@ -29,9 +31,10 @@ _LEAST_SPEED = 0.05  # share of a velocity range that is kept even if the motors
 # A sidestep widens the stance, which costs the knees the most.
 _MODEST = np.array([[[0.6, 0.6], [0.3, 0.3], [0.4, 0.4]], [[0.1, 0.35], [0.05, 0.05], [0.3, 0.3]]])
 _EFFORT = 0.92  # share of a motor's speed and torque that an eased gait aims for
-_EASED_CYCLE = 0.45  # s at least, or a policy at 50 Hz has too few ticks to correct a step
+_EASED_CYCLE = 0.36  # s at least, or a policy at 50 Hz has too few ticks to correct a step
 _FULL = 0.999  # of a motor, which leaves room for rounding
 _LAGGING = 2.5  # times a motor that a gait may ask at its worst instant, where lag is allowed
+_ON_EDGE = 0.02  # rad of a sole's roll, by which most of its load is on one edge
 _PHASES = 30  # in the first search for a gait
 _SWEEPS = 5
 _TORSO = 0.15  # rad
@@ -50,6 +53,7 @@ class FittedWalk:
 
 def fit_proportions(character: Character, body: Proportions, lag: bool) -> Proportions:
     """The nearest gait that asks less of the joints, by a search along each parameter in turn."""
+    body = replace(body, pressure_offset=_loaded_edge(character, body))
     ranges = velocity_ranges(body)
     (back, forward), (_, left), (_, turn) = 0.8 * ranges
     velocity = np.array(
@@ -98,6 +102,24 @@ def fit_proportions(character: Character, body: Proportions, lag: bool) -> Propo
         if best is before:
             break
     return best if lag else _ease(character, best, body)
+
+
+def _loaded_edge(character: Character, body: Proportions) -> float:
+    """m outwards of its middle at which a standing sole bears the weight, stepping in place.
+
+    With no joint to roll it, the sole leans with its leg and stands on one edge. A gait that
+    planned for the middle would sway too little, and the other foot would never leave the floor.
+    """
+    kinematics = Kinematics(character)
+    if kinematics.lacking_axis != 0:
+        return 0.0
+    style = Style.model_validate(first_gait(body, velocity_ranges(body)))
+    phase = np.arange(_PHASES) / _PHASES
+    plan = plan_cycles(character, style, np.zeros((1, 3)), phase, limited=False)
+    soles = from_euler(plan.pose.attitude)[:, :, None] @ kinematics.soles(plan.pose.joints).rotation
+    outer_edge_down = soles[0, ..., 2, 1] * [-1, 1]  # the sine of its roll
+    share = np.average(np.tanh(outer_edge_down / _ON_EDGE), weights=plan.steps.load)
+    return round(float(share * body.sole[1]), 4)
 
 
 def _ease(character: Character, start: Proportions, plain: Proportions) -> Proportions:

@@ -20,6 +20,7 @@ class Blend:
     durations: Array  # [V, 4] s between the contact events
     stance_width: Array  # [V]
     splay: Array  # [V]
+    pressure_offset: Array  # [V]
     toe_off: Array  # [V]
     heel_strike: Array  # [V]
     swing_height: Array  # [V, P, 2]
@@ -67,6 +68,7 @@ def blend(style: Style, neck_joints: Sequence[str], velocity: Array, phase: Arra
         durations=mix(lambda s: s.events.durations),
         stance_width=mix(lambda s: s.stance_width),
         splay=mix(lambda s: s.splay),
+        pressure_offset=mix(lambda s: s.pressure_offset),
         toe_off=mix(lambda s: s.toe_off),
         heel_strike=mix(lambda s: s.heel_strike),
         swing_height=mix(lambda s: _swing(s, phase)),

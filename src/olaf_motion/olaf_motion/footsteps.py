@@ -69,6 +69,8 @@ def _plan(gait: Blend, width: Array, kinematics: Kinematics) -> Footsteps:
     along -= np.clip(heel_strike / _FULL_ROLL, -1, 1) * (1 - smoothstep(own, 0.0, 0.25))
     ahead = np.stack([np.cos(flat[..., 2]), np.sin(flat[..., 2])], -1)
     under_foot = flat[..., :2] + (_PRESSURE_TRAVEL * half_length * along)[..., None] * ahead
+    outwards = _SIDES[:, None] * ahead[..., ::-1] * [-1, 1]
+    under_foot += gait.pressure_offset[:, None, None, None] * outwards
     load = smoothstep(own, 0, DOUBLE_SUPPORT) - smoothstep(own, STANCE - DOUBLE_SUPPORT, STANCE)
     return Footsteps(Soles(position, rotation), load, under_foot)
 

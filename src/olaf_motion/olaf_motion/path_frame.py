@@ -5,7 +5,7 @@ import numpy as np
 from olaf_core import Array
 from olaf_core.rotations import turn, wrap
 
-MAX_DISTANCE = 0.1  # m from the torso (ours)
+MAX_DISTANCE = 0.1  # m from the torso, and less for a smaller robot (ours)
 MAX_ANGLE = 0.4  # rad from the torso's heading (ours)
 DRIFT_TIME = 0.3  # s, time constant of the drift to the feet (ours)
 
@@ -32,14 +32,14 @@ def drift(frame: Array, feet: Array, seconds: float) -> Array:
     return frame - np.expm1(-seconds / DRIFT_TIME) * _difference(feet, frame)
 
 
-def keep_near(frame: Array, torso: Array) -> Array:
-    """The frame, moved to within `MAX_DISTANCE` and `MAX_ANGLE` of the torso's planar pose.
+def keep_near(frame: Array, torso: Array, reach: float = MAX_DISTANCE) -> Array:
+    """The frame, moved to within `reach` metres and `MAX_ANGLE` of the torso's planar pose.
 
     Otherwise a robot that is held back would be left chasing a frame that runs away.
     """
     offset = _difference(frame, torso)
     distance = np.linalg.norm(offset[..., :2], axis=-1, keepdims=True)
-    offset[..., :2] *= MAX_DISTANCE / np.maximum(distance, MAX_DISTANCE)
+    offset[..., :2] *= reach / np.maximum(distance, reach)
     offset[..., 2] = np.clip(offset[..., 2], -MAX_ANGLE, MAX_ANGLE)
     return torso + offset
 

@@ -55,6 +55,8 @@ class GaitSample(Section):
     events: Events
     stance_width: PositiveFloat  # m
     splay: Roll = 0.0  # rad, toes outwards
+    # m outwards of a sole's middle, where it bears the weight. A foot that cannot roll is on edge.
+    pressure_offset: Annotated[float, Field(ge=-0.2, le=0.2)] = 0.0
     toe_off: Roll = 0.0  # rad of heel lift as the foot leaves; negative lifts the toe
     heel_strike: Roll = 0.0  # rad of toe lift as it lands; negative lands on the toe
     # m, of the sole's lowest edge: knots between lift-off and touch-down
@@ -82,7 +84,9 @@ class GaitSample(Section):
         """What decides the motion of legs, pelvis and neck."""
         phases = {name: at for name, at in self.phases.items() if not name.startswith(SHOW)}
         # Policies hold a hash of this, so a key that a gait does not use is left out.
-        return self.model_dump(exclude={"show", "phases"}) | ({"phases": phases} if phases else {})
+        optional = {"phases": phases, "pressure_offset": self.pressure_offset}
+        used = {key: value for key, value in optional.items() if value}
+        return self.model_dump(exclude={"show", *optional}) | used
 
     @field_validator("show", "phases")
     @classmethod

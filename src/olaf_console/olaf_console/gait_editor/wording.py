@@ -36,6 +36,7 @@ FIELDS = {
     "events": FieldDisplay("Timing", "s"),
     "stance_width": FieldDisplay("Stance width", *CENTIMETRES),
     "splay": FieldDisplay("Splay", *DEGREES),
+    "pressure_offset": FieldDisplay("Pressure offset", *CENTIMETRES),
     "heel_strike": FieldDisplay("Heel strike", *DEGREES),
     "toe_off": FieldDisplay("Toe off", *DEGREES),
     "swing_height": FieldDisplay("Swing height", *CENTIMETRES),
