@@ -1,4 +1,4 @@
-"""`olaf arm`, `rest`, `stop`, `estop` and `reset`: the supervisor's services, from a terminal."""
+"""`olaf arm`, `rise`, `rest`, `stop`, `estop` and `reset`: the supervisor's services."""
 
 import select
 import sys
@@ -28,14 +28,21 @@ class ArmOptions(AnyRobotOptions):
     """Do not ask: you have seen that he was powered up in the rest pose."""
 
 
-def arm(argv: list[str]) -> int:
-    options = tyro.cli(
-        ArmOptions, args=argv, prog="olaf arm", config=(tyro.conf.FlagCreatePairsOff,)
-    )
-    with connect(options, "arm") as client:
+@dataclass(frozen=True, kw_only=True)
+class RiseOptions(ArmOptions):
+    """Have him get up from the floor, and wait until he balances. Stand clear of him.
+
+    After a fall, run `olaf reset` first. Ctrl-C stops him.
+    """
+
+
+def _arm(service: str, kind: type[ArmOptions], argv: list[str]) -> int:
+    config = (tyro.conf.FlagCreatePairsOff,)
+    options = tyro.cli(kind, args=argv, prog=f"olaf {service}", config=config)
+    with connect(options, service) as client:
         statuses = _statuses(client)
         try:
-            answer = client.call(Trigger, "arm", Trigger.Request(), repeatable=False)
+            answer = client.call(Trigger, service, Trigger.Request(), repeatable=False)
             # Nobody is asked to confirm a pose while anything else speaks against arming.
             if not answer.success and client.until(
                 lambda: statuses[-1].awaits_confirmation, _STATUS_LAG
@@ -43,7 +50,7 @@ def arm(argv: list[str]) -> int:
                 if not options.confirm_pose:
                     _ask_about_pose(client)
                 _request(client, "confirm_pose")
-                answer = client.call(Trigger, "arm", Trigger.Request(), repeatable=False)
+                answer = client.call(Trigger, service, Trigger.Request(), repeatable=False)
             if not answer.success:
                 raise OlafError(answer.message)
             return _follow(client, statuses, "arming", lambda status: status.upright)
@@ -54,6 +61,10 @@ def arm(argv: list[str]) -> int:
             ):
                 print(_request(client, "rest"))
             raise
+
+
+arm: Callable[[list[str]], int] = partial(_arm, "arm", ArmOptions)
+rise: Callable[[list[str]], int] = partial(_arm, "rise", RiseOptions)
 
 
 def rest(argv: list[str]) -> int:
@@ -103,7 +114,9 @@ def _follow(
 ) -> int:
     """Print each status until he has been through a mode. Returns 0 if his goal is `reached`."""
     first = statuses[-1]
-    client.expect("status", lambda: statuses[-1].mode == passing or statuses[-1] is not first)
+    client.expect(
+        "status", lambda: first.mode == passing or reached(first) or statuses[-1] is not first
+    )
     while True:
         status = statuses[-1]
         print(f"{status.mode}: {status.reason}" if status.reason else status.mode, flush=True)

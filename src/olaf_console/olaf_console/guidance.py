@@ -24,6 +24,7 @@ class Circumstances:
     on_his_way: bool = False  # to a mark
     show: str = ""  # that is running
     waiting: str = ""  # the cue at which it waits for Go
+    can_rise: bool = False  # he could get up from the floor, once any fault is reset
 
 
 class Advice(NamedTuple):
@@ -45,6 +46,8 @@ def advise(now: Circumstances) -> Advice:
         return Advice(title, "busy", f"The show waits for Go: {now.waiting}", "go")
     if now.upright:
         return Advice(title, "good", "Steer with the Walk stick, or W A S D.")
+    if now.mode == "arming" and now.lying:
+        return Advice(title, "busy", "He is getting up. Stand clear. Stop powers him off.")
     if now.mode == "arming":
         return Advice(title, "busy", "He is standing up. Stop sits him down again.")
     if now.mode == "resting":
@@ -52,6 +55,10 @@ def advise(now: Circumstances) -> Advice:
 
     faulted = now.mode == "fault"
     tone: Tone = "danger" if faulted else "idle"
+    if now.lying and now.can_rise and faulted:
+        return Advice(title, tone, "He is lying down. Press Reset, and then Get up.", "reset")
+    if now.lying and now.can_rise:
+        return Advice(title, tone, "He is lying down. Stand clear, and press Get up.", "rise")
     if now.restarts and (faulted or now.lying or now.objections):
         return Advice(title, tone, "Press Back to start to stand him up.", "sim/reset")
     if now.lying and now.simulated:
@@ -89,9 +96,10 @@ def obstacles(now: Circumstances) -> dict[str, str]:
         "rest": "" if now.upright or now.mode == "arming" else state,
         "confirm_pose": "" if off else state,
         "arm": lying if now.lying else state if not off else unconfirmed,
+        "rise": state if not off else "" if now.can_rise else "He cannot get up by himself",
         # While he is off, it clears a driver's fault, which is among the objections.
         "reset": "" if faulted or (off and now.objections) else "There is no fault",
     }
-    if now.lying and now.restarts:
+    if now.lying and now.restarts and not now.can_rise:
         found["reset"] = lying
     return {control: reason for control, reason in found.items() if reason}

@@ -251,6 +251,7 @@ class ConsoleNode(OlafNode):
             goal.state == "walking",
             shows["playing"],
             shows["waiting"],
+            self._reports.can_rise,
         )
         blocked = obstacles(situation) | self._absent
         self._steer(now, "walk" not in blocked, "gaze" not in blocked)
@@ -265,6 +266,7 @@ class ConsoleNode(OlafNode):
             "offers": {
                 "push": situation.simulated,
                 "restart": situation.restarts,
+                "rise": situation.can_rise,
                 "visitors": "move_visitor" not in self._absent,
             },
             "gaits": self._gaits.names,

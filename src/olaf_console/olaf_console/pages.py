@@ -26,7 +26,7 @@ MAX_MESSAGE = 50_000  # bytes
 KEPT_SOUNDS = 4
 
 Share = Annotated[float, Field(ge=-1, le=1)]
-Service = Literal["estop", "stop", "confirm_pose", "arm", "rest", "reset", "sim/reset"]
+Service = Literal["estop", "stop", "confirm_pose", "arm", "rise", "rest", "reset", "sim/reset"]
 Verb = Literal["play", "cancel", "say", "sound", "hush", "push", "gait", "mood"]
 FloorVerb = Literal["walk_to", "cancel_walk", "save", "move_visitor"]
 ShowVerb = Literal["run_show", "go", "stop_show"]

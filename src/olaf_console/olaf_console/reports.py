@@ -16,6 +16,7 @@ class Reports:
     def __init__(self, actuators: Sequence[str]) -> None:
         self.heat = Temperatures(actuators)
         self.objections = ""  # to arming, while he is off
+        self.can_rise = False  # nothing but a fault's latch speaks against it
         self._supervised = math.inf  # when the supervisor last reported
         self._notices: dict[str, tuple[str, float]] = {}  # by subject, oldest first
 
@@ -28,6 +29,7 @@ class Reports:
         if name == "supervisor: node":
             arming, self._supervised = values.get("arming", "ready"), now
             self.objections = "" if arming == "ready" else arming
+            self.can_rise = values.get("rising") == "ready"
         if node == "thermal_monitor" and part != "node":
             self.heat.read(part, values, now)
         elif name == "policy: governor":

@@ -6,3 +6,4 @@ bool walk   # the policy may walk; otherwise it stands
 bool rest   # the policy is to sit him down and fade the gains
 bool arm    # the policy is to stand him up from the pose that it measures
 uint32 resets  # goes up by one with each reset; a driver then clears its fault
+bool rise   # with arm: he is to get up from the floor first

@@ -14,3 +14,7 @@ string gait     # that he walks in, or would
 float64 phase   # of the gait's cycle, from 0 to 1
 float64[3] velocity  # the command as it is being carried out: forward, left and turn
 string failure  # why the controller cannot go on, so that he must rest; empty if it can
+bool can_rise   # he could begin to get up from the floor, or is still trying to
+string cannot_rise  # why not
+string rise_unfit   # why a real robot must not play his motions for that; empty if it may
+bool risen      # he is powered, and past any getting up from the floor

@@ -7,11 +7,13 @@ import numpy as np
 
 from olaf_core import Array
 from olaf_core.character import Character
+from olaf_core.errors import OlafError
 from olaf_core.signals import Command, Measurement, Targets, TorsoState
 from olaf_motion.style import gait_names, style_path
 from olaf_policy.blockage import Blockage
 from olaf_policy.controllers import DEFAULT, Setup, law_named
 from olaf_policy.power.machine import Power
+from olaf_policy.power.rise_file import load_rise, unfitness
 from olaf_policy.reference import Motions
 from olaf_policy.skills import runnable_skills
 from olaf_policy.tracker import Tracker
@@ -51,6 +53,14 @@ class Controller:
         self.tracker = Tracker(motions, count, skills, others)
         self.power = Power(character, count)
         self.stand_up, self.rest = self.power.stand_up, self.power.rest
+        self.rise, self.rise_unfit = self.power.rise, ""  # why a real robot must not get up
+        try:
+            rise = load_rise(character, policies)
+        except OlafError as error:  # he can do all else without
+            self.rise.learn((), str(error))
+        else:
+            self.rise.learn(rise.motions)
+            self.rise_unfit = unfitness(character, rise)
         self.governor = Governor(character, count)
         self.blockage = Blockage(character, count)
         self.reset()
@@ -72,14 +82,16 @@ class Controller:
         *,
         drive: bool = True,
         arm: bool = False,
+        rise: bool = False,
     ) -> Targets:
         """One tick. `measured` and the result hold the body joints.
 
         With `rest` he ignores the command: he stops, straightens up and sits down. Without `drive`
-        he goes limp, and stays so until `arm`, which is to be held until he is `armed`.
+        he goes limp, and stays so until `arm`, which is to be held until he is `armed`. With `rise`
+        as well, he first gets up from the floor.
         """
         power, tracker = self.power, self.tracker
-        power.permit(drive, arm, rest)
+        power.permit(drive, arm, rest, rise)
         command = self._allowed(command, power.commanded)
         eased = self.governor.govern(measured, command)
         if self._governed:  # footwork cannot be eased, so hot legs do not begin it, or else end it

@@ -21,9 +21,10 @@ from olaf_core.character import Character
 from olaf_core.rotations import cross, heading, inverse, rotate, turn, unrotate, wrap
 from olaf_core.signals import Measurement, TorsoState
 from olaf_motion.kinematics import Kinematics
+from olaf_motion.size import small_scale
 from olaf_policy.contact import rolling, sticking
 
-CONTACT_HEIGHT = 0.004  # m; a corner this far above the lowest counts 1/e as much
+CONTACT_HEIGHT = 0.004  # m; a corner this far above the lowest counts 1/e as much. Less if small
 LOAD_FLOOR = 0.02  # of the weight; lets heights decide when no leg seems loaded
 FULL_TRUST_LOAD = 0.5  # of the weight; below it the feet may be in the air
 VELOCITY_GAIN = 0.15  # share of the disagreement with the legs that a tick removes
@@ -38,6 +39,7 @@ class Estimator:
     def __init__(self, character: Character, count: int = 1) -> None:
         self._kinematics = Kinematics(character)
         self._disagreement = rolling if character.file.skates else sticking
+        self._contact_height = CONTACT_HEIGHT * small_scale(character)
         self._legs = len(character.legs)
         self._weight = character.mass * GRAVITY
         self._fresh = np.ones(count, dtype=bool)
@@ -80,7 +82,7 @@ class Estimator:
         force = -(arms * torque).sum(-1) / (np.square(arms).sum(-1) + 1e-5)
         load = np.clip(force / self._weight, 0, 1)
         heights = corners[..., 2] - corners[..., 2].min(1, keepdims=True)
-        contact = np.exp(-heights / CONTACT_HEIGHT) * np.repeat(load + LOAD_FLOOR, 4, axis=1)
+        contact = np.exp(-heights / self._contact_height) * (load + LOAD_FLOOR).repeat(4, axis=1)
         contact /= contact.sum(1, keepdims=True)
 
         # Only corners that were down at both ends of the tick stood still through it.

@@ -31,7 +31,7 @@ GOVERNOR_REPORT_TICKS = 25
 def read_permit(message: Any, tick: Tick) -> signals.Permit | None:
     """A simulator's first tick is answered with "not yet" until every node is there: no permit."""
     if message and (message.drive or stamp_of(message.header) > tick.epoch_start):
-        return signals.Permit(message.drive, message.walk, message.rest, message.arm)
+        return signals.Permit(message.drive, message.walk, message.rest, message.arm, message.rise)
     return None
 
 
@@ -109,8 +109,8 @@ class PolicyNode(TickNode):
             targets = answer(policy, tick, imu, self._commands.previous(tick), self.complain)
         except BadMessage as error:
             if not policy.permit.drive:
-                unready = f"the pose is unknown: {error}"
-                self._state.publish(pack(PolicyState, tick.stamp, unready=unready))
+                why = f"the pose is unknown: {error}"
+                self._state.publish(pack(PolicyState, tick.stamp, unready=why, cannot_rise=why))
             elif self._targets:  # a driver starts by checking its motors
                 raise
             return False

@@ -11,6 +11,7 @@ from olaf_core.rotations import heading, turn
 from olaf_core.signals import Command, Pose
 from olaf_motion import path_frame
 from olaf_motion.gait import Gait
+from olaf_motion.size import small_scale
 from olaf_motion.standing import StandingPoses
 from olaf_motion.style import Style, load_style, style_path
 from olaf_policy.estimator import Estimator
@@ -96,6 +97,7 @@ class Reference:
         self.set_points = self.pose.joints  # what the targets are before the policy's residual
         self._offset = _flat(self.pose)  # from the skill's own pose, which fades
         self._fresh = np.ones(count, dtype=bool)
+        self._reach = path_frame.MAX_DISTANCE * small_scale(character)
 
     @property
     def walking(self) -> Array:
@@ -242,7 +244,7 @@ class Reference:
         if fresh.any():
             under_torso = planar - turn(self.pose.position * [1, 1, 0], planar[:, 2])
             path[fresh] = np.where(drifts, feet, under_torso)[fresh]
-        self.path = path_frame.keep_near(path, planar)
+        self.path = path_frame.keep_near(path, planar, self._reach)
 
 
 def _flat(pose: Pose) -> Array:

@@ -25,6 +25,10 @@ class Report:
     gait: str
     phase: float
     velocity: tuple[float, ...]
+    can_rise: bool = False
+    cannot_rise: str = ""
+    rise_unfit: str = ""
+    risen: bool = False
 
 
 class PolicyStep:
@@ -49,7 +53,9 @@ class PolicyStep:
         if not permit.walk:
             still = np.zeros_like(command.walk), np.zeros_like(command.velocity)
             command = Command(*still, command.neck, command.torso, command.gait)
-        return controller.step(measured, command, permit.rest, drive=permit.drive, arm=permit.arm)
+        return controller.step(
+            measured, command, permit.rest, drive=permit.drive, arm=permit.arm, rise=permit.rise
+        )
 
     def report(self, robot: int = 0) -> Report:
         controller = self.controller
@@ -69,4 +75,8 @@ class PolicyStep:
             gait=controller.gait(robot),
             phase=float(reference.phase[robot]),
             velocity=tuple(reference.command.velocity[robot].tolist()),
+            can_rise=not controller.rise.objection[robot],
+            cannot_rise=controller.rise.objection[robot],
+            rise_unfit=controller.rise_unfit,
+            risen=bool(controller.power.risen[robot]),
         )

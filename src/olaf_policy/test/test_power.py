@@ -8,13 +8,16 @@ from olaf_policy.power.machine import Event, Power, State
 
 # A dot is no change.
 TABLE = """
-             LIMP         STANDING_UP   BALANCING     LIFTED        SITTING_DOWN  SEATED
-RELEASED     .            LIMP          LIMP          LIMP          LIMP          LIMP
-ARMED        STANDING_UP  .             .             .             .             .
-HANDED_OVER  .            BALANCING     .             BALANCING     .             .
-FLOOR_LOST   .            .             LIFTED        .             .             .
-REST_DUE     .            SITTING_DOWN  SITTING_DOWN  SITTING_DOWN  .             .
-FADED        .            .             .             .             SEATED        .
+             LIMP         RISING       STANDING_UP   BALANCING     LIFTED        SITTING_DOWN SEATED
+RELEASED     .            LIMP         LIMP          LIMP          LIMP          LIMP         LIMP
+ARMED        STANDING_UP  .            .             .             .             .            .
+RISE_DUE     RISING       .            .             .             .             .            .
+RISEN        .            STANDING_UP  .             .             .             .            .
+GIVEN_UP     .            LIMP         .             .             .             .            .
+HANDED_OVER  .            .            BALANCING     .             BALANCING     .            .
+FLOOR_LOST   .            .            .             LIFTED        .             .            .
+REST_DUE     .            .            SITTING_DOWN  SITTING_DOWN  SITTING_DOWN  .            .
+FADED        .            .            .             .             .             SEATED       .
 """
 COLUMNS, *ROWS = (line.split() for line in TABLE.strip().splitlines())
 

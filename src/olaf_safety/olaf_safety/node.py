@@ -33,7 +33,7 @@ from olaf_safety.drivers import DriverReport
 from olaf_safety.step import Heard, SupervisorStep
 from olaf_safety.supervisor import Mode, Source
 
-SERVICES = ("confirm_pose", "arm", "stop", "rest", "operator_lost", "estop", "reset")
+SERVICES = ("confirm_pose", "arm", "rise", "stop", "rest", "operator_lost", "estop", "reset")
 _STATUS = [name for name in RobotStatus.get_fields_and_field_types() if name != "header"]
 
 
@@ -140,6 +140,8 @@ class SupervisorNode(TickNode):
         figures = {"mode": supervisor.mode.value, "reason": supervisor.reason}
         if supervisor.mode == Mode.OFF:
             figures["arming"] = "; ".join(supervisor.objections) or "ready"
+        if not supervisor.may_drive:
+            figures["rising"] = "; ".join(supervisor.objections_to_rising) or "ready"
         return figures
 
     def _on_driver(self, status: DriverStatus) -> None:

@@ -4,8 +4,16 @@ import math
 from dataclasses import dataclass
 from enum import StrEnum
 
+from olaf_core import GRAVITY
+from olaf_core.character import Character
+
 FALLEN_TILT = math.radians(50)  # of the torso from upright
 COLLAPSED_HEIGHT = 0.6  # share of the standing height
+
+
+def rising_limit(character: Character) -> float:
+    """s for which he may be powered while down. A body's motions take longer as √(size / g)."""
+    return 10 + 150 * math.sqrt(character.standing_height / GRAVITY)
 
 
 class Source(StrEnum):
@@ -48,6 +56,10 @@ class Signs:
     unfit: str = ""  # why the policies must not drive a real robot
     cautions: tuple[str, ...] = ()  # what forbids arming, but does not stop him once he is up
     imu_trouble: str = ""  # why the IMU's driver sends nothing, or cannot be trusted
+    can_rise: bool = False  # he could begin to get up from the floor, or is still trying to
+    cannot_rise: str = ""  # why not
+    rise_unfit: str = ""  # why a real robot must not play his motions for that
+    risen: bool = False  # the policy is past getting him up from the floor
 
 
 @dataclass(frozen=True)
@@ -60,20 +72,26 @@ class Drivers:
     dropped: tuple[str, ...] = ()  # show actuators
 
 
-def danger(signs: Signs, on_his_feet: bool) -> str:
-    """Why he must go to damping at once. A low torso is a fall only when he should be up."""
+def danger(signs: Signs, on_his_feet: bool, down: bool = False) -> str:
+    """Why he must go to damping at once.
+
+    A low torso is a fall only when he should be up, and no tilt is one while he is still `down`.
+    """
     if lost := signs.silent & VITAL:
         return f"lost control: {_silence(lost, signs)}"
     # Written so that NaN is a danger too.
-    if not signs.tilt < FALLEN_TILT:
+    if not signs.tilt < (math.inf if down else FALLEN_TILT):
         return f"fell: the torso tilted {math.degrees(signs.tilt):.0f}°"
     if on_his_feet and not signs.height > COLLAPSED_HEIGHT:
         return f"fell: the torso sank to {signs.height:.0%} of its standing height"
     return ""
 
 
-def objections(signs: Signs | None, drivers: Drivers) -> list[str]:
-    """Everything that speaks against arming. `signs` is None while no body state comes."""
+def objections(signs: Signs | None, drivers: Drivers, from_floor: bool = False) -> list[str]:
+    """Everything that speaks against arming. `signs` is None while no body state comes.
+
+    To get up `from_floor`, he may lie in any pose for which the policy has no objection.
+    """
     found = [f"{fault} (then call reset)" for fault in (drivers.lost, drivers.impaired) if fault]
     found += drivers.unready
     if signs is None:
@@ -82,12 +100,21 @@ def objections(signs: Signs | None, drivers: Drivers) -> list[str]:
         found.append(_silence(signs.silent, signs))
     if Source.IMU not in signs.silent:
         found.append(signs.imu_trouble)
-    if not signs.tilt < FALLEN_TILT:
-        found.append(f"he is lying down, with the torso tilted {math.degrees(signs.tilt):.0f}°")
-    if signs.armed:  # its targets are at full gain, and the drivers would follow them at once
+    if not signs.tilt < (math.inf if from_floor else FALLEN_TILT):
+        lying = f"he is lying down, with the torso tilted {math.degrees(signs.tilt):.0f}°"
+        found.append(lying + " (rise gets him up)" * signs.can_rise)
+    # Its targets are at full gain, and the drivers would follow them at once.
+    if signs.armed or (from_floor and signs.risen):
         found.append("the policy has not let go yet")
-    found += [signs.bad_pose, signs.failure, signs.overheated, signs.drained, *signs.cautions]
+    found.append(why_not_rise(signs) if from_floor else signs.bad_pose)
+    found += [signs.failure, signs.overheated, signs.drained, *signs.cautions]
     return [objection for objection in found if objection]
+
+
+def why_not_rise(signs: Signs) -> str:
+    if signs.can_rise or Source.POLICY in signs.silent:
+        return ""
+    return signs.cannot_rise or "what controls him has no way of getting up"
 
 
 def _silence(sources: frozenset[Source], signs: Signs) -> str:

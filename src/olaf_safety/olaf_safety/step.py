@@ -12,7 +12,7 @@ from olaf_motion.sitting import reaches_seat, sitting_path
 from olaf_safety.battery import BatteryWatch
 from olaf_safety.drivers import DriverWatch
 from olaf_safety.heat import HeatWatch
-from olaf_safety.signs import Signs, Source
+from olaf_safety.signs import Signs, Source, rising_limit
 from olaf_safety.supervisor import Mode, Supervisor
 from olaf_thermal.thermometer import States, Thermometer
 
@@ -40,6 +40,14 @@ class PolicyReport(Protocol):
     def unready(self) -> str: ...
     @property
     def failure(self) -> str: ...
+    @property
+    def can_rise(self) -> bool: ...
+    @property
+    def cannot_rise(self) -> str: ...
+    @property
+    def rise_unfit(self) -> str: ...
+    @property
+    def risen(self) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -70,7 +78,9 @@ class SupervisorStep:
         battery: BatteryWiring | None = None,
     ) -> None:
         can_sit = reaches_seat(sitting_path(character))
-        self.supervisor = Supervisor(starts_standing, pose_confirmed, can_sit)
+        self.supervisor = Supervisor(
+            starts_standing, pose_confirmed, can_sit, rising_limit(character)
+        )
         self.drivers = DriverWatch(drivers)
         self.battery = BatteryWatch(battery.low, battery.critical) if battery else None
         self.supervisor.hear_drivers(self.drivers.summary)
@@ -84,7 +94,7 @@ class SupervisorStep:
     def permit(self) -> Permit:
         supervisor = self.supervisor
         rest, arm = supervisor.mode == Mode.RESTING, supervisor.mode == Mode.ARMING
-        return Permit(supervisor.may_drive, supervisor.may_walk, rest, arm)
+        return Permit(supervisor.may_drive, supervisor.may_walk, rest, arm, supervisor.rising)
 
     def read_show(self, states: States, time: float) -> None:
         """A state of the show functions' actuators, which come at their own pace."""
@@ -119,6 +129,10 @@ class SupervisorStep:
             lifted=bool(policy and policy.lifted),
             bad_pose=policy.unready if policy else "",
             failure=policy.failure if policy else "",
+            can_rise=bool(policy and policy.can_rise),
+            cannot_rise=policy.cannot_rise if policy else "",
+            rise_unfit=policy.rise_unfit if policy else "",
+            risen=bool(policy and policy.risen),
             unfit=heard.unfit,
             overheated=heat.overheated,
             drained=battery.drained(time) if battery else "",

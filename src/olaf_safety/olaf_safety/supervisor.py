@@ -13,6 +13,7 @@ from olaf_safety.signs import (
     danger,
     listed,
     objections,
+    why_not_rise,
 )
 
 __all__ = ["COLLAPSED_HEIGHT", "FALLEN_TILT", "VITAL", "Mode", "Signs", "Source", "Supervisor"]
@@ -42,6 +43,8 @@ class Supervisor:
 
     A robot whose legs do not fold down to a seat is dropped by a rest. Without `can_sit`, he
     therefore raises the alarm instead, and stands until he is held or can wait no longer.
+
+    `rise` is a way of arming in which he may be down, at any tilt, for up to `rising_limit` s.
     """
 
     mode: Mode
@@ -51,11 +54,17 @@ class Supervisor:
     _time: float  # s, of the last tick
     _armed_at: float  # s
     _must_rest: str  # why, for a robot that has yet to begin
+    _from_floor: bool  # the last arming was by `rise`
+    _risen: bool  # the policy has said so since, which it cannot take back
 
     def __init__(
-        self, starts_standing: bool, pose_confirmed: bool = False, can_sit: bool = True
+        self,
+        starts_standing: bool,
+        pose_confirmed: bool = False,
+        can_sit: bool = True,
+        rising_limit: float = 0.0,
     ) -> None:
-        self._can_sit = can_sit
+        self._can_sit, self._rising_limit = can_sit, rising_limit
         self._imu_sound_at = -math.inf  # s
         self.resets = self.stops = 0  # how often each request was granted
         self.gait = ""  # as the policy last named it
@@ -76,15 +85,27 @@ class Supervisor:
     @property
     def objections(self) -> list[str]:
         """Why `arm` would be refused in mode off."""
-        found = objections(self._signs, self._drivers)
-        if self._signs and self._signs.unfit and not self._starts_standing:
-            found.append(self._signs.unfit)  # a simulator is the place to try such a policy
-        known = self._confirmed or self._starts_standing  # a simulator loses no turns
-        return found if known else [*found, _UNCONFIRMED]
+        return self._objections(from_floor=False)
+
+    @property
+    def objections_to_rising(self) -> list[str]:
+        """Why `rise` would be refused in mode off."""
+        return self._objections(from_floor=True)
 
     @property
     def awaits_confirmation(self) -> bool:
-        return self.mode == Mode.OFF and self.objections == [_UNCONFIRMED]
+        if self.mode != Mode.OFF:
+            return False
+        return [_UNCONFIRMED] in (self.objections, self.objections_to_rising)
+
+    @property
+    def rising(self) -> bool:
+        """From `rise` until he stands, or the attempt ends."""
+        return self.mode == Mode.ARMING and self._from_floor
+
+    @property
+    def _down(self) -> bool:
+        return self.rising and not self._risen
 
     @property
     def upright(self) -> bool:
@@ -118,8 +139,12 @@ class Supervisor:
         elif self._starting or self.may_drive:
             on_his_feet = self._starting or self.upright
             self._starting = False
-            if cause := danger(signs, on_his_feet) or self._drivers.lost:
+            if self._down and (signs.risen or signs.armed):
+                self._risen, self._armed_at = True, signs.time
+            if cause := danger(signs, on_his_feet, self._down) or self._drivers.lost:
                 self._fail(cause)
+            elif self._down:
+                self._keep_rising(signs)
             elif self.mode == Mode.RESTING:
                 if signs.rested:
                     self.switch_off(f"rested: {self.reason}")
@@ -167,10 +192,15 @@ class Supervisor:
             return self._refuse("arm")
         if found := self.objections:
             return False, f"cannot arm: {'; '.join(found)}"
-        self._begin()
-        self.mode, self.reason, self._starting = Mode.ARMING, "standing up", False
-        self._armed_at = self._time
-        return True, self.reason
+        return self._start_arming("standing up", from_floor=False)
+
+    def rise(self) -> tuple[bool, str]:
+        """Arm him where he lies. A fault must be reset first, as for `arm`."""
+        if self.mode != Mode.OFF:
+            return False, self._refuse("rise")[1] + "; call reset first" * (self.mode == Mode.FAULT)
+        if found := self.objections_to_rising:
+            return False, f"cannot rise: {'; '.join(found)}"
+        return self._start_arming("getting up from the floor", from_floor=True)
 
     def stop(self) -> tuple[bool, str]:
         """Stand still until the request to walk has been let go, so a held one cannot undo it."""
@@ -188,7 +218,7 @@ class Supervisor:
             return self._refuse("rest")
         if self.mode != Mode.RESTING:
             self._sit_down("asked to rest")
-        return True, f"sitting down ({self.reason})"
+        return True, f"sitting down ({self.reason})" if self.may_drive else self.reason
 
     def operator_lost(self) -> tuple[bool, str]:
         """A rest that nobody asked for, as when his terminal closes or his computer shuts down."""
@@ -224,6 +254,21 @@ class Supervisor:
         self.reason = "starting" if self._starts_standing else "not armed"
         self._starting = self._starts_standing
         self._stopped, self._must_rest = False, ""
+        self._from_floor = self._risen = False
+
+    def _objections(self, from_floor: bool) -> list[str]:
+        signs = self._signs
+        found = objections(signs, self._drivers, from_floor)
+        if signs and not self._starts_standing:  # a simulator is the place to try such a policy
+            found += filter(None, [signs.unfit, signs.rise_unfit * from_floor])
+        known = self._confirmed or self._starts_standing  # a simulator loses no turns
+        return found if known else [*found, _UNCONFIRMED]
+
+    def _start_arming(self, reason: str, from_floor: bool) -> tuple[bool, str]:
+        self._begin()
+        self.mode, self.reason, self._starting = Mode.ARMING, reason, False
+        self._armed_at, self._from_floor = self._time, from_floor
+        return True, reason
 
     def _fail(self, reason: str) -> None:
         self.mode, self.reason, self._starting = Mode.FAULT, reason, False
@@ -245,7 +290,18 @@ class Supervisor:
         return not (self._can_sit or signs.lifted or signs.exhausted)
 
     def _sit_down(self, reason: str) -> None:
-        self.mode, self.reason = Mode.RESTING, reason
+        if self._down:  # there is no seat to go to
+            self.switch_off(f"stopped getting up: {reason}")
+        else:
+            self.mode, self.reason = Mode.RESTING, reason
+
+    def _keep_rising(self, signs: Signs) -> None:
+        if signs.time - self._armed_at >= self._rising_limit:
+            self._fail(f"could not get up in {self._rising_limit:.0f} s")
+        elif self._rest_is_due(signs):
+            self._sit_down(self._must_rest)
+        elif why := why_not_rise(signs):
+            self.switch_off(f"could not get up: {why}")
 
     def _keep_arming(self, signs: Signs) -> None:
         if signs.bad_pose:

@@ -53,6 +53,7 @@ class ClosedLoop:
         self.command = Command.still(character, robot.count)
         self.show = np.tile(character.show.home, (robot.count, 1))  # rad, of the joints
         self.permit = Permit(drive=pose is None)
+        self.powered = np.ones(robot.count, dtype=bool)  # the others damp, whatever the permit
         self.fell = np.zeros(robot.count, dtype=bool)
         self.recoveries = np.zeros(robot.count, dtype=int)  # how often a skill interrupted
         self.ticks = 0
@@ -72,7 +73,7 @@ class ClosedLoop:
     def step(self, watch: Callable[[], None] | None = None) -> None:
         """One tick, after which reference, estimate and truth are of the same moment."""
         targets = self._targets.joined(self.show_controller.targets(self.show))
-        targets.kp *= self.permit.drive
+        targets.kp *= self.permit.drive & self.powered[:, None]
         self.robot.step(targets, watch)
         self.ticks += 1
         self.fell |= fallen(self.character, self.robot.torso(), self.robot.engine.ground_height)

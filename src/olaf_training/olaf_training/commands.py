@@ -9,18 +9,22 @@ import tyro
 
 from olaf_core.errors import OlafError
 from olaf_core.files import refuse_installed
-from olaf_training.options import Train, TrainAll, TrainClip
+from olaf_training.options import Train, TrainAll, TrainClip, TrainRise
 from olaf_training.tasks import installed_tasks
 
 
 def train(argv: list[str]) -> int:
     defaults = {"all": TrainAll()} | {skill: Train(skill) for skill in installed_tasks()}
     defaults["clip"] = TrainClip("clip")
-    options = parse_sub_command("olaf train", defaults, argv)
+    options = parse_sub_command("olaf train", {**defaults, "rise": TrainRise()}, argv)
     options.check()
+    command = shlex.join(["olaf", "train", *argv])
+    if isinstance(options, TrainRise):  # a search, which needs no PyTorch
+        from olaf_training.rise.command import train_rise
+
+        return train_rise(options, command)
     refuse_installed(options.folder, "give another --out")
     require_pytorch()
-    command = shlex.join(["olaf", "train", *argv])
     from olaf_training.ranks import Ranks
     from olaf_training.train import train as run
 

@@ -251,8 +251,7 @@ class Environment:
     ) -> Outcome:
         """Velocities are means over the tick, for the robot as for the reference.
 
-        All is brought to the size that the rewards were chosen for, but for the position: the
-        path frame keeps equally near to a robot of any size.
+        All is brought to the size that the rewards were chosen for.
         """
         robot, reference, body = self.robot, self.tracker.reference, self._character.body
         torso, joints, speeds = robot.torso(), robot.position, robot.physics.velocity
@@ -270,17 +269,18 @@ class Environment:
         scale = self._scale
         velocity -= reference.rate.position + path_velocity * [1, 1, 0]
         spin -= reference.rate.attitude + path_velocity * [0, 0, 1]
+        lag = (joints - joints_before) / TICK - reference.rate.joints
         return Outcome(
             legs=slice(0, self.legs),
             neck=slice(self.legs, None),
-            position_error=position_error,
+            position_error=position_error / scale.position,
             orientation_error=to_rotation_vector(inverse(wanted) @ from_euler(attitude)),
             velocity_error=velocity / scale.speed,
-            angular_velocity_error=spin * scale.length / scale.speed,
+            angular_velocity_error=spin * scale.time,
             joint_error=joints - reference.pose.joints,
-            joint_velocity_error=(joints - joints_before) / TICK - reference.rate.joints,
+            joint_velocity_error=lag * scale.time,
             joint_velocity=speeds,
-            joint_acceleration=(speeds - speeds_before) / TICK,
+            joint_acceleration=(speeds - speeds_before) / TICK * scale.time**2,
             above_lower_limit=joints - body.lower,
             below_upper_limit=body.upper - joints,
             contact_agrees=robot.physics.feet_down == reference.contact,

@@ -34,8 +34,15 @@ _ANNEAL_FROM = 0.7  # share of the run
 
 class Learner:
     def __init__(
-        self, environment: VecEnv, seed: int, soap: bool = False, device: str = "cpu"
+        self,
+        environment: VecEnv,
+        seed: int,
+        soap: bool = False,
+        device: str = "cpu",
+        noise_scale: float = 1.0,
     ) -> None:
+        """`noise_scale` multiplies the first exploration noise, and the settings' bounds on it."""
+        self._noise_scale = noise_scale
         self.tensor = partial(torch.as_tensor, device=device)
         ranks = Ranks()
         shared = {"global_rank": ranks.rank, "world_size": ranks.count} if ranks.count > 1 else None
@@ -44,7 +51,8 @@ class Learner:
         observation, actions = self._observation(environment.critic), environment.actions
         count = len(environment.critic)
         groups = {"actor": ["actor"], "critic": ["critic"]}
-        noise = {"class_name": "GaussianDistribution", "init_std": _FIRST_NOISE, "std_type": "log"}
+        first = _FIRST_NOISE * noise_scale
+        noise = {"class_name": "GaussianDistribution", "init_std": first, "std_type": "log"}
         shape = {"hidden_dims": _HIDDEN, "obs_normalization": True}
         self.actor = MLPModel(
             observation, groups, "actor", actions, distribution_cfg=noise, **shape
@@ -79,12 +87,12 @@ class Learner:
         ppo.desired_kl = settings.kl_scale * float(np.interp(progress, (_ANNEAL_FROM, 1), _KL))
         ppo.gamma = settings.discount
         ppo.lam, ppo.num_learning_epochs = settings.gae_lambda, round(settings.epochs)
-        noise = log_noise(self.actor)
-        noise.clamp_(max=np.log(settings.max_noise))
+        noise, scale = log_noise(self.actor), self._noise_scale
+        noise.clamp_(max=np.log(settings.max_noise * scale))
         if settings.min_leg_noise:
-            noise[: self._environment.legs].clamp_(min=np.log(settings.min_leg_noise))
+            noise[: self._environment.legs].clamp_(min=np.log(settings.min_leg_noise * scale))
         if settings.min_neck_noise:
-            noise[self._environment.legs :].clamp_(min=np.log(settings.min_neck_noise))
+            noise[self._environment.legs :].clamp_(min=np.log(settings.min_neck_noise * scale))
         with torch.no_grad():
             rollout = self.roll_out(_HORIZON)
             self._store(rollout)

@@ -131,6 +131,53 @@ class TrainAll(Shared):
         return super().folder
 
 
+@dataclass(frozen=True, kw_only=True)
+class TrainRise:
+    """Search for motions that get him up from the floor. Exits 1 unless they pass their test."""
+
+    minutes: float | None = None
+    """The longest that it may take, with the test; 10 by default."""
+    steps: float | None = None
+    """Search for at most this many control steps instead, which is the same on any computer."""
+    out: Annotated[Path | None, tyro.conf.arg(metavar="DIR")] = None
+    """Where rise.yaml goes: the policies folder of a character of your own, or else runs."""
+    character: CharacterFolder = OLAF
+    """The character folder."""
+    seed: int = 0
+    """From 0 to 999999."""
+    threads: int = 0
+    """How many cores to use; 0 is all."""
+    more_range: Annotated[float, tyro.conf.arg(metavar="RAD")] = 0.0
+    """Ask what if his joints went this much further each way. Nothing is then stored."""
+    torque_factor: float = 1.0
+    """Ask what if his joints were so many times as strong. Nothing is then stored."""
+    joints: Annotated[tuple[str, ...], tyro.conf.arg(metavar="NAME ...")] = ()
+    """The joints that those two apply to; by default all of the legs and the neck."""
+    json: bool = False
+    """Print the result as one JSON object."""
+
+    @property
+    def what_if(self) -> bool:
+        return self.more_range != 0 or self.torque_factor != 1
+
+    @property
+    def folder(self) -> Path:
+        own = self.character.resolve() != OLAF.resolve()
+        return self.out or (self.character / "policies" if own else Path("runs"))
+
+    def check(self) -> None:
+        check_range("--minutes", self.minutes, 0.01, 100_000)
+        check_range("--steps", self.steps, 1, 1e12)
+        check_range("--seed", self.seed, 0, 999_999)
+        check_range("--threads", self.threads, 0, 1024)
+        check_range("--more-range", self.more_range, 0, 1.5)
+        check_range("--torque-factor", self.torque_factor, 1, 4)
+        if self.minutes and self.steps:
+            raise OlafError("give --minutes or --steps, not both")
+        if self.joints and not self.what_if:
+            raise OlafError("--joints needs --more-range or --torque-factor")
+
+
 def check_range(flag: str, value: float | None, lowest: float, highest: float) -> None:
     if value is not None and not lowest <= value <= highest:
         raise OlafError(f"{flag} must be from {lowest:g} to {highest:g}, not {value:g}")

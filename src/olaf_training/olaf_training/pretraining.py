@@ -7,6 +7,7 @@ import torch
 from rsl_rl.models import MLPModel
 
 from olaf_core import TICK
+from olaf_motion.size import small_scale
 from olaf_policy.observation import PHASE
 from olaf_policy.reference import Motions
 from olaf_policy.skills import skill_named
@@ -32,7 +33,7 @@ def worthwhile(budget: Budget, robots: int) -> bool:
 
 def pretrain(learner: Learner, motions: Motions, kind: str, robots: int) -> int:
     """Returns the steps that it took."""
-    skill, cycle = skill_named(kind), motions.gait.at(np.zeros((1, 3))).durations.sum()
+    skill, cycle, character = skill_named(kind), motions.cycle, motions.character
     period, rollouts = round(cycle / TICK) if PHASE in skill.blocks else 1, []
     blank = deepcopy(learner.actor.mlp.state_dict())
     for _ in range(_ROUNDS):
@@ -42,7 +43,7 @@ def pretrain(learner: Learner, motions: Motions, kind: str, robots: int) -> int:
             # Some robots, such as those that rock on the edges of their soles, are far from linear.
             learner.actor.mlp.load_state_dict(blank)
             break
-        regulator = Regulator(skill.layout(motions.character), period, rollouts)
+        regulator = Regulator(skill.layout(character), period, rollouts, small_scale(character))
         if len(regulator.seen):  # or he falls at once, whatever is done
             _imitate(
                 learner.actor, *map(learner.tensor, (regulator.seen, regulator(regulator.seen)))

@@ -12,15 +12,15 @@ import numpy as np
 from olaf_core import Array
 from olaf_training.rollout import Rollout
 
-# Costs of squared errors (m, rad, rad/s), then of a squared action and of its change in a tick.
+# Costs of squared errors (m, rad, rad/s), each with the power of the robot's size that it goes by.
 _COSTS = {
-    "torso_position_error": 150.0,
-    "torso_attitude_error": 60.0,
-    "torso_angular_velocity": 0.3,
-    "joint_position_error": 40.0,
+    "torso_position_error": (150.0, -2),
+    "torso_attitude_error": (60.0, 0),
+    "torso_angular_velocity": (0.3, 1),
+    "joint_position_error": (40.0, 0),
 }
-_ACTION_COST = 1.0
-_CHANGE_COST = 0.3
+_ACTION_COST = 1.0  # of its square
+_CHANGE_COST = 0.3  # of the square of its change in a tick
 _DISCOUNT = 0.98
 _PASSES = 120  # ticks of the recursion, after which the discount has hidden its start
 _MAX_TILT = 0.12  # rad from the reference; beyond it he is falling, which is far from linear
@@ -28,9 +28,15 @@ _RIDGE = 1e-3  # of the samples' weight, on standardised inputs
 
 
 class Regulator:
-    """`layout` is the observation's, and `period` the ticks in a cycle of the gait, or 1."""
+    """`layout` is the observation's, and `period` the ticks in a cycle of the gait, or 1.
 
-    def __init__(self, layout: dict[str, int], period: int, rollouts: Sequence[Rollout]) -> None:
+    `size` is the robot's length over Olaf's.
+    """
+
+    def __init__(
+        self, layout: dict[str, int], period: int, rollouts: Sequence[Rollout], size: float = 1.0
+    ) -> None:
+        self._costs = {name: cost * size**power for name, (cost, power) in _COSTS.items()}
         ends = np.cumsum(list(layout.values()))
         self._blocks = {
             name: np.arange(end - size, end)
@@ -81,7 +87,7 @@ class Regulator:
     def _solve(self, models: list[Array], actions: int) -> Array:
         states = self._size + 1
         errors = np.zeros(states)
-        for name, cost in _COSTS.items():
+        for name, cost in self._costs.items():
             errors[self._blocks[name]] = cost
         identity = np.eye(states + actions)
         action = identity[states:]

@@ -22,6 +22,7 @@ from olaf_policy.dynamics import material_changes
 from olaf_policy.fitness import trained_on
 from olaf_policy.policy import Policy, find_policy, policy_path
 from olaf_policy.reference import Motions
+from olaf_policy.skills import skills_of
 from olaf_sim.variation import Variation
 from olaf_training.acceptance import AcceptanceTest
 from olaf_training.checkpoint import checkpoint_path, encode_checkpoint, load_checkpoint
@@ -33,6 +34,7 @@ from olaf_training.options import Shared, Train
 from olaf_training.plan import Run, plan
 from olaf_training.pretraining import pretrain, worthwhile
 from olaf_training.ranks import Ranks
+from olaf_training.scale import Scale
 from olaf_training.tasks import task_named
 from olaf_training.trials.trial import Series
 from olaf_training.warm_start import read_warm_start
@@ -101,7 +103,8 @@ def train(
         _stop_requests() as stop,
         Progress(*columns, console=console) as bar,
     ):
-        learner = Learner(robots, seed % 2**63, stage.optimiser == "soap", options.device)
+        soap, noise = stage.optimiser == "soap", Scale(character).noise
+        learner = Learner(robots, seed % 2**63, soap, options.device, noise)
         start_learner(learner)
         files = _Files(policy, learner, console)
         task = bar.add_task("", total=1)
@@ -233,7 +236,7 @@ def _partner_policies(
 ) -> dict[str, Path]:
     """Each from the first of `folders` that has it, or the character's. None if one is missing."""
     found = {}
-    for skill in task_named(kind).partners:
+    for skill in filter(skills_of(character).__contains__, task_named(kind).partners):
         path = policy_path(character, skill, folders[0])
         path = path if path.exists() else find_policy(character, skill, folders[1])
         if not path.exists():

@@ -26,6 +26,7 @@ from olaf_eval.suites import (
     thermal,
     tracking,
 )
+from olaf_eval.suites.rising import measure_rise
 from olaf_eval.suites.show import BARS as SHOW_BARS
 from olaf_eval.suites.show import measure_show
 from olaf_policy.controllers import DEFAULT, check_law, law_named
@@ -36,6 +37,7 @@ from olaf_sim.gazebo.installation import find_gazebo
 from olaf_training.commands import parse_sub_command
 from olaf_training.options import CharacterFolder, check_range
 from olaf_training.trials.bars import Bar, show
+from olaf_training.trials.rising import BARS as RISE_BARS
 from olaf_training.trials.tracking import BARS, bars_for
 
 Suite = tuple[Callable[..., dict[str, Any]], dict[str, Bar]]
@@ -45,6 +47,7 @@ _SUITES: dict[str, Suite] = {
     "soak": (thermal.measure_soak, thermal.SOAK_BARS),
     "show": (measure_show, SHOW_BARS),
     "marks": (marks.measure_marks, marks.BARS),
+    "rise": (measure_rise, RISE_BARS),
 }
 _FOR_ANY_LAW = ("tracking", "robustness", "limits", "marks")  # the others are about policies
 # These take a length, and their modules have a FULL and a SHORT one.

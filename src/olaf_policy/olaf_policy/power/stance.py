@@ -70,20 +70,32 @@ class PoseCheck:
         self, measured: Measurement, torso: TorsoState, robot: int, limp: bool, loaded: bool
     ) -> str:
         """What speaks against it for one robot, in words for the operator; empty if nothing."""
-        body, angles, rotation = self._body, measured.position[robot], torso.rotation[robot]
+        angles, rotation = measured.position[robot], torso.rotation[robot]
+        if beyond := self.out_of_range(measured, robot):
+            return beyond
+        if (lean := _angle(rotation[2, 2])) > MAX_ERROR:
+            return f"the IMU has the torso {math.degrees(lean):.0f}° from upright"
+        if limp and (unsteady := self.unsteady(measured, robot)):
+            return unsteady
+        # Driven legs in the air are wherever they are sent, and prove nothing.
+        return self._disagreement(angles, rotation, limp) if limp or loaded else ""
+
+    def out_of_range(self, measured: Measurement, robot: int) -> str:
+        body, angles = self._body, measured.position[robot]
         beyond = np.maximum(body.lower - angles, angles - body.upper)
         if beyond[joint := beyond.argmax()] > _BEYOND_RANGE:
             return (
                 f"{body.names[joint]} reads {angles[joint]:.2f} rad, outside its range of "
                 f"{body.lower[joint]:g} to {body.upper[joint]:g}"
             )
-        if (lean := _angle(rotation[2, 2])) > MAX_ERROR:
-            return f"the IMU has the torso {math.degrees(lean):.0f}° from upright"
+        return ""
+
+    def unsteady(self, measured: Measurement, robot: int) -> str:
+        """For a limp robot, whose IMU should read gravity alone."""
         force = rotate(measured.orientation[robot], measured.acceleration[robot])
-        if limp and np.linalg.norm(force - [0, 0, GRAVITY]) > _MAX_ACCELERATION:
+        if np.linalg.norm(force - [0, 0, GRAVITY]) > _MAX_ACCELERATION:
             return "the IMU does not read gravity where its orientation says: is he being moved?"
-        # Driven legs in the air are wherever they are sent, and prove nothing.
-        return self._disagreement(angles, rotation, limp) if limp or loaded else ""
+        return ""
 
     def _disagreement(self, angles: Array, torso: Array, limp: bool) -> str:
         """Soles lie flat on a floor. On a gantry friction holds them anyhow, but the legs hang."""

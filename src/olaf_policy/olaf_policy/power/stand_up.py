@@ -146,3 +146,7 @@ class StandUp:
         misses = np.square(position[robots, None, : self._legs] - path[:, : self._legs]).sum(-1)
         self._depth[robots] = misses.argmin(1) / max(len(path) - 1, 1)
         self._start[robots] = position[robots]
+
+    def begin_crouched(self, robots: Array) -> None:
+        """These robots are already held, at full gains, in the lowest pose of the path."""
+        self._time[robots], self._depth[robots] = _ON_PATH, 1

@@ -3,10 +3,22 @@ format: 1
 stages:
   - name: skate
     skill: skate
-    steps: 8e6
-    robots: 1024
+    steps: 5e6
+    robots: 512
     optimiser: soap
     schedule:
-      - {max_push: 0.35, unpushed_share: 0.3, probe_share: 0.05, epochs: 3, discount: 0.98}
-      - {at: 3e6, max_noise: 0.2}
-      - {at: 7e6, max_noise: 0.1}
+      - {max_push: 0.35, unpushed_share: 0.3, probe_share: 0.05, epochs: 3, discount: 0.98,
+         max_noise: 0.13}
+      - {at: 2.5e6}
+      - {at: 4.5e6, max_noise: 0.07}
+
+  - name: stand
+    skill: stand
+    steps: 1.5e6
+    robots: 512
+    optimiser: soap
+    weights: {temperature: 0, impact: 0, path: 4, survival: 35}
+    schedule:
+      - {max_push: 0.3, unpushed_share: 0.3, probe_share: 0.05, epochs: 3, discount: 0.98,
+         max_noise: 0.13}
+      - {at: 1.5e6, max_noise: 0.08}

@@ -11,7 +11,7 @@ from olaf_policy.reference import Motions
 from olaf_sim.closed_loop import ticks
 from olaf_training.rewards import TERMS, Outcome
 from olaf_training.sampling import training_commands
-from olaf_training.starts import Starts, standing
+from olaf_training.starts import Starts, standing, striding
 from olaf_training.trials.trial import Series
 
 Findings = Iterator[tuple[dict[str, float], int]]  # each trial's figures, and its falls
@@ -36,7 +36,8 @@ class Task:
     command_time: ClassVar[float] = 2.5  # s between new commands, on average
     max_push: ClassVar[float] = 0.35  # m/s, where no recipe says otherwise
     first_push: ClassVar[tuple[float, float]] = (0.5, 4.0)  # s into an episode
-    # Skills whose policies have the robot until this one takes over, if all have been trained.
+    # Skills whose policies have the robot until this one takes over, if all of them that suit the
+    # character have been trained.
     partners: ClassVar[tuple[str, ...]] = ()
     waits: ClassVar[float] = np.inf  # s into an episode, after which a partner in charge ends it
     pass_mark: ClassVar[tuple[str, ...]] = ("falls", "contact_match")  # of `acceptance.BARS`
@@ -65,6 +66,10 @@ class Task:
     def starts(self, count: int, random: np.random.Generator) -> Starts:
         """States for episodes to begin in."""
         return standing(self.motions, self.commands(np.zeros(count, dtype=bool), random), random)
+
+    def under_way(self, count: int, random: np.random.Generator) -> Starts:
+        """For a skill in which he travels: on its reference, at random commands and phases."""
+        return striding(self.motions, count, random)
 
     def trials(self, series: Series) -> Findings:
         """The acceptance test's trials, the cheapest first. It ends at the first missed bar."""

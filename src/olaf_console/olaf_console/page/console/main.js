@@ -126,6 +126,7 @@ function show() {
     write($("tabs").lastElementChild, state.notices.length ? `Robot (${state.notices.length})` : "Robot");
     $("simulation").hidden = !state.offers.push;
     $("restart").hidden = !state.offers.restart;
+    $("rise").hidden = !state.offers.rise;
     $("confirm").hidden = state.offers.restart;
   }
   showObstacles(state);

@@ -64,7 +64,8 @@ class Skate(Skill):
 
     def goal(self, now: Situation, staying: Array) -> tuple[Array, float]:
         asked = np.where(now.command.walk[:, None], now.command.velocity, 0.0)
-        return now.smooth.gently(asked, _ACCELERATION), 0.0
+        possible = self.swizzle.within_reach(asked, now.smooth.velocity[:, 0])
+        return now.smooth.gently(possible, _ACCELERATION), 0.0
 
     def next_phase(self, now: Situation) -> Array:
         return (now.phase + TICK / self._period) % 1

@@ -20,8 +20,10 @@ from olaf_motion.kinematics import Kinematics, Soles
 from olaf_motion.standing import StandingPoses
 
 _OUTWARD = np.array([1.0, -1.0])  # of the left and the right foot
-_STAGGER = 0.12  # m per rad/s of turn, by which the outer foot leads and the inner one trails
-_SLOW = 0.2  # m/s, below which a skate is no longer steered all the way along its curve
+_STAGGER = 0.4  # of the wheelbase, by which the outer foot leads in a turn and the inner one trails
+_BRISK_TURN = 0.25  # rad/s, at which the feet are mostly staggered
+_TIGHTEST = 4.0  # wheelbases, of a turn's radius
+_SLOW = 0.1  # m/s, below which a skate is no longer steered all the way along its curve
 _STEPS = 2  # of inverse kinematics, from the standing pose
 
 
@@ -32,6 +34,11 @@ class Swizzle:
         self._character, self._kinematics = character, Kinematics(character)
         self._rate = 2 * np.pi / self._skates.period
 
+    def within_reach(self, velocity: Array, forward: Array) -> Array:
+        """Wheels cannot pivot, so at the speed `forward` a turn has a least radius."""
+        most = np.abs(forward) / (_TIGHTEST * self._skates.wheelbase)
+        return np.column_stack([velocity[:, :2], np.clip(velocity[:, 2], -most, most)])
+
     def soles(self, velocity: Array, phase: Array) -> Soles:
         """In the path frame, for rows of forward, left and turn."""
         skates, angle = self._skates, 2 * np.pi * phase[:, None]
@@ -41,9 +48,11 @@ class Swizzle:
         # The faster he goes, the less the skates turn, so that the stroke stays within its limit.
         slope = 1 / np.hypot(1 / np.tan(skates.splay), forward / (self._rate * skates.stroke))
         sideways = middle + _OUTWARD * speed * slope / self._rate * np.sin(angle)
-        # In a turn one foot leads, and steers like the front wheel of a bicycle.
-        ahead = -_OUTWARD * _STAGGER * turning
-        steering = turning * ahead * forward / (forward**2 + _SLOW**2)
+        # In a turn one foot leads. The first and the last wheel steer as a bicycle's do, and
+        # have the leverage to make the two between them skid.
+        lead = -_OUTWARD * np.tanh(turning / _BRISK_TURN) * skates.wheelbase
+        ahead = _STAGGER * lead
+        steering = turning * (ahead + lead / 2) * forward / (forward**2 + _SLOW**2)
         yaw = np.arctan(_OUTWARD * slope * np.cos(angle) + steering)
         level = np.zeros_like(yaw)
         return Soles(

@@ -7,7 +7,7 @@ import numpy as np
 from olaf_core import Array
 from olaf_core.signals import Command
 from olaf_training.sampling import training_commands
-from olaf_training.starts import Starts, standing, striding
+from olaf_training.starts import Starts, standing
 from olaf_training.tasks.task import Findings, Task
 from olaf_training.tasks.walk import WalkTask
 from olaf_training.trials import tracking
@@ -42,7 +42,7 @@ class RecoverTask(Task):
     def starts(self, count: int, random: np.random.Generator) -> Starts:
         command = training_commands(self.character, False, round(count * _FROM_STANDING), random)
         still = standing(self.motions, command, random)
-        return still + striding(self.motions, count - len(still), random)
+        return still + self.under_way(count - len(still), random)
 
     def trials(self, series: Series) -> Findings:
         series.kinds, series.step_out = None, True

@@ -51,7 +51,7 @@ class SkateTask(Task):
         command.torso *= 0.2
         from_rest = standing(self.motions, command, random)
         from_rest.phase[:] = 0
-        return from_rest + self._gliding(count - len(from_rest), random)
+        return from_rest + self.under_way(count - len(from_rest), random)
 
     def trials(self, series: Series) -> Findings:
         series.kinds = ("skate",)
@@ -59,10 +59,10 @@ class SkateTask(Task):
         yield {"speed_error": held.error}, held.falls
         yield {}, trials.roam(series, *FOLLOWING, stops=False).falls
 
-    def _gliding(self, count: int, random: np.random.Generator) -> Starts:
-        """On the reference, at random commands and phases."""
+    def under_way(self, count: int, random: np.random.Generator) -> Starts:
         command, phase = self.commands(np.ones(count), random), random.random(count)
         swizzle, step = Skate(self.motions, count).swizzle, TICK / Skate.period(self.motions)
+        command.velocity = swizzle.within_reach(command.velocity, command.velocity[:, 0])
         pose, later = (
             swizzle.pose(command.velocity, at, command.neck) for at in (phase, phase + step)
         )

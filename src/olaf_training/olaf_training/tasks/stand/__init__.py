@@ -1,12 +1,14 @@
-"""Training to stand. Some episodes begin under the walking policy, which then hands over."""
+"""Training to stand. Some episodes begin walking or skating, and that policy hands over."""
 
 from typing import ClassVar
 
 import numpy as np
 
 from olaf_policy.policy import find_policy
+from olaf_policy.skills import travelling_skill
 from olaf_training.rewards import PAPER_WEIGHTS
-from olaf_training.starts import Starts, striding
+from olaf_training.starts import Starts
+from olaf_training.tasks import task_named
 from olaf_training.tasks.task import FOLLOWING, Findings, Task
 from olaf_training.trials import tracking
 from olaf_training.trials.following import follow_random_commands
@@ -17,7 +19,7 @@ _FROM_WALKING = 0.3  # share of the episodes
 
 class StandTask(Task):
     skill = "stand"
-    partners = ("walk",)
+    partners = ("walk", "skate")
     paper_weights: ClassVar = PAPER_WEIGHTS
     # docs/training.md gives the reason for each difference.
     weights: ClassVar = PAPER_WEIGHTS | {
@@ -31,13 +33,15 @@ class StandTask(Task):
         if not self.partnered:
             return super().starts(count, random)
         walking = round(count * _FROM_WALKING)
-        return super().starts(count - walking, random) + striding(self.motions, walking, random)
+        partner = task_named(travelling_skill(self.character).name)(self.motions)
+        return super().starts(count - walking, random) + partner.under_way(walking, random)
 
     def trials(self, series: Series) -> Findings:
         """The walk takes part only to hand over. No step may save a standing policy from a fall."""
         series.step_out = False
-        if find_policy(self.character, "walk", series.policies).exists():
-            series.kinds = ("stand", "walk")
+        partner = travelling_skill(self.character).name
+        if find_policy(self.character, partner, series.policies).exists():
+            series.kinds = ("stand", partner)
             yield {}, tracking.switch(series, times=1)
         series.kinds = ("stand",)
         run = follow_random_commands(series, False, *FOLLOWING)

@@ -8,7 +8,7 @@ from olaf_core import Array
 from olaf_core.signals import Command
 from olaf_training.rewards import PAPER_WEIGHTS
 from olaf_training.sampling import training_commands
-from olaf_training.starts import Starts, standing, striding
+from olaf_training.starts import Starts, standing
 from olaf_training.tasks.task import FOLLOWING, Findings, Task
 from olaf_training.trials import tracking
 from olaf_training.trials.following import follow_random_commands
@@ -58,7 +58,7 @@ class WalkTask(Task):
         command = training_commands(self.character, True, round(count * _FROM_STANDING), random)
         command.torso *= 0.2
         from_rest = standing(self.motions, command, random)
-        return from_rest + striding(self.motions, count - len(from_rest), random)
+        return from_rest + self.under_way(count - len(from_rest), random)
 
     def trials(self, series: Series) -> Findings:
         series.kinds = ("walk",)

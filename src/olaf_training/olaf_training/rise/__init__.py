@@ -1,0 +1,1 @@
+"""`olaf train rise`: a sampling search for the motions that get him up from the floor."""
