@@ -153,7 +153,8 @@ def _ease(character: Character, start: Proportions, plain: Proportions) -> Propo
         tried, legs = moved(np.array(by)) if by else start, len(character.legs)
         ranges = _MODEST[stage] * velocity_ranges(tried)
         (back, forward), (_, left), (_, turn) = ranges
-        velocity = np.array([[0, 0, 0], [forward, -left, turn], [back, left, turn]])
+        # The other four corners are mirror images of these.
+        velocity = np.array([[0, 0, 0], *product((forward, back), (left, -left), (turn,))])
         demands = walking_demands(
             character, Style.model_validate(first_gait(tried, ranges)), velocity
         )
@@ -164,7 +165,7 @@ def _ease(character: Character, start: Proportions, plain: Proportions) -> Propo
 
     def errors(by: Array, stage: int) -> Array:
         """Stepping in place counts double, since no narrowing of the commands can help it."""
-        return np.append(lacking(stage, *by).T * [2, 1, 1], 0.008 * by)
+        return np.append(lacking(stage, *by).T * [2, 1, 1, 1, 1], 0.008 * by)
 
     def slopes(by: Array, stage: int) -> Array:
         """Over half a step, since a gait file's values are rounded."""

@@ -8,7 +8,7 @@ stages:
     tested_on: sim  # the last stage tests all three policies together on wider variation
     until: [foot_lift_m, speed_error, walk_error_deg]
     # A young policy tends to shuffle, and to drag the path frame along at the wrong speed.
-    weights: {temperature: 0, landing: 0, impact: 0, contact: 3, path: 4}
+    weights: {temperature: 0, landing: 0, impact: 0, contact: 3, path: 4, swing_height: 5}
     schedule:
       - {max_push: 0.7}
 
