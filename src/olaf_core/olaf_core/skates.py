@@ -64,7 +64,7 @@ def fit_skates(spec: mujoco.MjSpec, soles: list[str], skates: Skates) -> None:
 
 
 def _make_wheel(body: mujoco.MjsBody, skates: Skates, half_width: float) -> None:
-    """It is drawn as a disc, and meets the floor as a ball, which both simulators have."""
+    """It is drawn as a disc, and meets the floor as a ball."""
     radius = skates.radius
     body.explicitinertial, body.mass, body.ipos = True, skates.mass, np.zeros(3)
     body.inertia = skates.mass * radius**2 * np.array([0.3, 0.5, 0.3])

@@ -9,6 +9,7 @@ import tyro
 
 from olaf_core.errors import OlafError
 from olaf_core.files import refuse_installed
+from olaf_description import OLAF
 from olaf_training.options import Train, TrainAll, TrainClip, TrainRise
 from olaf_training.tasks import installed_tasks
 
@@ -57,7 +58,9 @@ def _train_all(options: TrainAll, command: str) -> int:
         print(f"  {kind} {test.summary()}")
     if not result.passed:
         print("A real robot is not armed with a policy that misses. Add --resume to train on.")
-    flags = ["--character", str(options.character)] * options.own_character
+    flags = ["--character", str(options.character)] * (
+        options.character.resolve() != OLAF.resolve()
+    )
     if options.folder != options.character / "policies":
         flags += ["--policies", str(options.folder)]
     flags += ["--gait", options.gait] if options.gait else []

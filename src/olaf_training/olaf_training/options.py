@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import tyro
 
 from olaf_core.errors import OlafError
+from olaf_core.files import is_installed
 from olaf_description import OLAF
 from olaf_training.recipe import Stage
 
@@ -111,8 +112,9 @@ class TrainClip(Train):
 class TrainAll(Shared):
     """Train every policy, by a recipe. Exits 1 if one misses its acceptance test."""
 
-    recipe: Annotated[str, tyro.conf.arg(metavar="NAME|FILE")] = "quick"
-    """quick gives a robot to try in minutes; full adds heat, quiet and hard kicks."""
+    recipe: Annotated[str, tyro.conf.arg(metavar="NAME|FILE")] = ""
+    """quick, the default, gives a robot to try in minutes; full adds heat, quiet and hard kicks.
+    A character on skates gets skating."""
     only: Annotated[tuple[str, ...], tyro.conf.arg(metavar="STAGE ...")] = ()
     """Run only these stages of it."""
     all_time: bool = False
@@ -121,14 +123,8 @@ class TrainAll(Shared):
     """Print the result as one JSON object."""
 
     @property
-    def own_character(self) -> bool:
-        return self.character.resolve() != OLAF.resolve()
-
-    @property
     def folder(self) -> Path:
-        if self.own_character and not (self.out or self.gait):
-            return self.character / "policies"
-        return super().folder
+        return super().folder if self.out or self.gait else _home_of(self.character)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -162,8 +158,7 @@ class TrainRise:
 
     @property
     def folder(self) -> Path:
-        own = self.character.resolve() != OLAF.resolve()
-        return self.out or (self.character / "policies" if own else Path("runs"))
+        return self.out or _home_of(self.character)
 
     def check(self) -> None:
         check_range("--minutes", self.minutes, 0.01, 100_000)
@@ -176,6 +171,11 @@ class TrainRise:
             raise OlafError("give --minutes or --steps, not both")
         if self.joints and not self.what_if:
             raise OlafError("--joints needs --more-range or --torque-factor")
+
+
+def _home_of(character: Path) -> Path:
+    """Where a character's policies go. A shipped one is never changed."""
+    return Path("runs") if is_installed(character) else character / "policies"
 
 
 def check_range(flag: str, value: float | None, lowest: float, highest: float) -> None:

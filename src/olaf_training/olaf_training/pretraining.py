@@ -14,6 +14,7 @@ from olaf_policy.skills import skill_named
 from olaf_training.learner import Learner
 from olaf_training.plan import Budget
 from olaf_training.regulator import Regulator
+from olaf_training.rollout import Rollout
 
 _ROUNDS = 4  # each regulator keeps him nearer the reference, and so gives the next better data
 _STEPS = 30_720  # a round
@@ -39,7 +40,7 @@ def pretrain(learner: Learner, motions: Motions, kind: str, robots: int) -> int:
     for _ in range(_ROUNDS):
         rollouts.append(learner.roll_out(max(_STEPS // robots, _FEWEST_TICKS)))
         learner.calibrate(rollouts[-1])
-        if len(rollouts) == _ROUNDS and rollouts[-1].fell.sum() > _HELP * rollouts[0].fell.sum():
+        if len(rollouts) == _ROUNDS and _falls(rollouts[-1]) > _HELP * _falls(rollouts[0]):
             # Some robots, such as those that rock on the edges of their soles, are far from linear.
             learner.actor.mlp.load_state_dict(blank)
             break
@@ -49,6 +50,11 @@ def pretrain(learner: Learner, motions: Motions, kind: str, robots: int) -> int:
                 learner.actor, *map(learner.tensor, (regulator.seen, regulator(regulator.seen)))
             )
     return sum(rollout.reward.size for rollout in rollouts)
+
+
+def _falls(rollout: Rollout) -> int:
+    """In its second half. At the start of the first rollout, nobody has yet had time to fall."""
+    return int(rollout.fell[len(rollout.fell) // 2 :].sum())
 
 
 def _imitate(actor: MLPModel, seen: torch.Tensor, wanted: torch.Tensor) -> None:

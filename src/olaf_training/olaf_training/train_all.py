@@ -8,13 +8,16 @@ from typing import Any
 
 from olaf_core.errors import OlafError
 from olaf_core.files import write_atomic
+from olaf_policy.contract import contract_for
 from olaf_policy.policy import open_network, policy_path
+from olaf_policy.skills import travelling_skill
 from olaf_training.acceptance import AcceptanceTest
 from olaf_training.checkpoint import checkpoint_path, load_checkpoint
 from olaf_training.options import Shared, Train, TrainAll
 from olaf_training.plan import DEFAULT_MINUTES
 from olaf_training.ranks import Ranks
 from olaf_training.recipe import Stage, load_recipe
+from olaf_training.tasks import task_named
 from olaf_training.train import character_of, refuse_to_overwrite, train
 
 _LEAST = 0.01  # minutes, which gives any policy one update
@@ -52,9 +55,11 @@ class Pipeline:
     def __init__(
         self, options: TrainAll, command: str, clock: Callable[[], float] = time.monotonic
     ) -> None:
-        self._options, self._command, self._clock = options, command, clock
+        self._character = character = character_of(options)
+        recipe = options.recipe or task_named(travelling_skill(character).name).recipe
+        self._options, self._command, self._clock = replace(options, recipe=recipe), command, clock
         self._began, self._minutes = clock(), options.minutes or DEFAULT_MINUTES
-        self._character, self._recipe = character_of(options), load_recipe(options.recipe)
+        self._recipe = load_recipe(recipe)
         self.stages = [self._recipe.stage(name) for name in options.only] or self._recipe.stages
         self.result = Result()
         self._check()
@@ -104,6 +109,7 @@ class Pipeline:
         if (options.minutes or options.all_time) and all(stage.steps for stage in self.stages):
             raise OlafError(f"the recipe {options.recipe} counts steps, and takes no --minutes")
         for stage in self.stages:
+            contract_for(self._character, stage.skill)  # refuses a skill that does not suit him
             if stage.gait:
                 self._character.with_gait(stage.gait)
             source = stage.starts_from and self._recipe.stage(stage.starts_from)

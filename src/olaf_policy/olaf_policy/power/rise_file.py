@@ -62,11 +62,17 @@ class RiseFile(Document):
     contract: RiseContract
 
     @model_validator(mode="after")
-    def _every_joint_has_an_angle(self) -> Self:
-        joints = len(self.contract.joints)
+    def _every_joint_has_an_angle_in_its_range(self) -> Self:
+        joints, ranges = self.contract.joints, self.contract.joint_ranges
         for motion in self.motions:
-            if any(len(keyframe.angles) != joints for keyframe in motion.keyframes):
-                raise ValueError(f"each keyframe of '{motion.name}' must have {joints} angles")
+            for keyframe in motion.keyframes:
+                where = f"each keyframe of '{motion.name}'"
+                if len(keyframe.angles) != len(joints):
+                    raise ValueError(f"{where} must have {len(joints)} angles")
+                for joint, angle in zip(joints, keyframe.angles, strict=True):
+                    low, high = ranges.get(joint, (angle, angle))
+                    if not low <= angle <= high:
+                        raise ValueError(f"{where} must keep {joint} from {low:g} to {high:g} rad")
         return self
 
 

@@ -41,6 +41,7 @@ class Task:
     partners: ClassVar[tuple[str, ...]] = ()
     waits: ClassVar[float] = np.inf  # s into an episode, after which a partner in charge ends it
     pass_mark: ClassVar[tuple[str, ...]] = ("falls", "contact_match")  # of `acceptance.BARS`
+    recipe: ClassVar[str] = "quick"  # of `train all`, for a character who travels by this skill
 
     def __init__(self, motions: Motions, partnered: bool = False, focus: str = "") -> None:
         """`focus` names what to practise most, for a task that has such things."""

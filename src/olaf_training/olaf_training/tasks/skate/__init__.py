@@ -19,6 +19,7 @@ _FROM_STANDING = 0.3  # share of the episodes
 
 class SkateTask(Task):
     skill = "skate"
+    recipe = "skating"
     episode = 15.0
     command_time = 5.0  # he takes seconds to reach a speed
     pass_mark = ("falls", "speed_error")
