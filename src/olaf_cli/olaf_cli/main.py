@@ -13,7 +13,6 @@ COMMANDS = {
     "robot": ("olaf_cli.robot:main", "Run the real robot, or its drivers on emulators"),
     "arm": ("olaf_cli.operate:arm", "Stand him up"),
     "rise": ("olaf_cli.operate:rise", "Have him get up from the floor"),
-    "rise": ("olaf_cli.operate:rise", "Have him get up from the floor"),
     "stop": ("olaf_cli.operate:stop", "Have him stand still"),
     "rest": ("olaf_cli.operate:rest", "Sit him down and power off"),
     "estop": ("olaf_cli.operate:estop", "Damp every joint and latch a fault"),
