@@ -25,7 +25,6 @@ from olaf_policy.skills import installed_skills
 from olaf_policy.tracker import ACTION_SCALE, Tracker
 from olaf_sim.closed_loop import fallen
 from olaf_sim.robot import SimulatedRobot
-from olaf_sim.variation import training_variation
 from olaf_training.disturbances import Disturbances, hazards_for
 from olaf_training.footfalls import Footfalls, edge_heights
 from olaf_training.heat import Heat
@@ -86,7 +85,7 @@ class Environment:
             seed,
             count=count,
             timestep=TIMESTEP,
-            variation=training_variation(character),
+            variation=task.variation(),
             body_only=True,
             threads=threads,
         )

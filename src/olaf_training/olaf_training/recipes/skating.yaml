@@ -3,14 +3,14 @@ format: 1
 stages:
   - name: skate
     skill: skate
-    steps: 5e6
+    steps: 7e6
     robots: 512
     optimiser: soap
     schedule:
-      - {max_push: 0.35, unpushed_share: 0.3, probe_share: 0.05, epochs: 3, discount: 0.98,
+      - {max_push: 0.3, unpushed_share: 0.5, probe_share: 0.03, epochs: 3, discount: 0.98,
          max_noise: 0.13}
-      - {at: 2.5e6}
-      - {at: 4.5e6, max_noise: 0.07}
+      - {at: 4.5e6}
+      - {at: 6.5e6, max_noise: 0.07}
 
   - name: stand
     skill: stand

@@ -9,6 +9,7 @@ from olaf_core import Array
 from olaf_core.signals import Command
 from olaf_policy.reference import Motions
 from olaf_sim.closed_loop import ticks
+from olaf_sim.variation import Variation, training_variation
 from olaf_training.rewards import TERMS, Outcome
 from olaf_training.sampling import training_commands
 from olaf_training.starts import Starts, standing, striding
@@ -47,6 +48,10 @@ class Task:
         """`focus` names what to practise most, for a task that has such things."""
         self.motions, self.character, self.partnered = motions, motions.character, partnered
         self.focus = focus
+
+    def variation(self) -> Variation:
+        """What the robots and their floors are drawn from."""
+        return training_variation(self.character)
 
     def prepare(self, robots: int, random: np.random.Generator) -> None:
         """Called once before training, for so many robots side by side."""

@@ -1,5 +1,6 @@
 """Training to skate. The policy learns residuals on the swizzle, which cannot balance by itself."""
 
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from olaf_core import TICK, Array
 from olaf_core.signals import Command
 from olaf_policy.skills.skate import Skate
+from olaf_sim.variation import Variation
 from olaf_training.rewards import PAPER_WEIGHTS, TERMS
 from olaf_training.sampling import training_commands
 from olaf_training.starts import Starts, standing
@@ -15,6 +17,7 @@ from olaf_training.tasks.task import FOLLOWING, Findings, Task
 from olaf_training.trials.trial import Series
 
 _FROM_STANDING = 0.3  # share of the episodes
+_FRICTION = (0.25, 1.05)  # of the floors; wheels grip less than soles
 
 
 class SkateTask(Task):
@@ -24,14 +27,16 @@ class SkateTask(Task):
     command_time = 5.0  # he takes seconds to reach a speed
     pass_mark = ("falls", "speed_error")
     # The paper's terms for velocity are nearly flat near the command, and on wheels no planted
-    # foot holds him to it. These two keep their slope.
+    # foot holds him to it. These keep their slope, even while he drags the path frame along.
     terms: ClassVar = TERMS | {
         "speed": lambda o: -np.hypot(*o.velocity_error[:, :2].T),
+        "turning": lambda o: -np.abs(o.angular_velocity_error[:, 2]),
         "heading": lambda o: -np.abs(o.orientation_error[:, 2]),
     }
     weights: ClassVar = PAPER_WEIGHTS | {
         "survival": 35,
         "speed": 30,
+        "turning": 10,
         "heading": 20,
         "torso_position": 2,
         "torso_orientation": 4,
@@ -45,7 +50,14 @@ class SkateTask(Task):
     }
 
     def commands(self, walking: Array, random: np.random.Generator) -> Command:
-        return training_commands(self.character, True, len(walking), random)
+        """Half are a glide, since most others are too slow for a turn."""
+        command = training_commands(self.character, True, len(walking), random)
+        gliding, top = random.random(len(walking)) < 0.5, self.character.commands.velocity[0, 1]
+        command.velocity[gliding, 0] = random.uniform(top / 3, top, gliding.sum())
+        return command
+
+    def variation(self) -> Variation:
+        return replace(super().variation(), floor_friction=_FRICTION)
 
     def starts(self, count: int, random: np.random.Generator) -> Starts:
         command = training_commands(self.character, True, round(count * _FROM_STANDING), random)
