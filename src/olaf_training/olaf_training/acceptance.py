@@ -14,6 +14,8 @@ from olaf_training.trials.trial import Series
 BARS = tracking.BARS | plays.BARS
 BARS |= {"walk_error_deg": Bar("≤", 4.02), "stand_error_deg": Bar("≤", 3.87)}
 
+_LONGEST_WAIT = 1e6  # steps for the pushes to grow; a weak robot may pass without ever taking them
+
 
 class AcceptanceTest:
     """Each run of it has new robots and commands, and ends at the first bar that is missed.
@@ -43,7 +45,8 @@ class AcceptanceTest:
     def due(self, steps: int, push: float) -> bool:
         """Whether an early test is worth its time, with pushes of `push` m/s reached."""
         interval = max(self._stage.test_every, self.steps / 4)  # longer for a slow learner
-        return steps - self.steps >= interval and push >= self._stage.test_from_push
+        reached = push >= self._stage.test_from_push
+        return steps - self.steps >= (interval if reached else max(interval, _LONGEST_WAIT))
 
     def run(self, steps: int) -> Verdict:
         """Test the policy as last saved, which has had `steps` of training."""

@@ -138,6 +138,7 @@ def test_an_acceptance_test_ends_at_the_first_bar_that_a_real_policy_misses(moti
     test = acceptance.AcceptanceTest(QUICK.stage("walk"), Series(motions))
     assert test.due(200_000, push=0.3)
     assert not test.due(200_000, push=0.1)
+    assert test.due(1_000_000, push=0.1)
     assert test.run(200_000).status == "failed"
     assert test.figures == {"foot_lift_m": pytest.approx(0.03, abs=0.01), "falls": 0}
     assert not test.passed
