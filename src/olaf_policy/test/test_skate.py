@@ -58,6 +58,15 @@ def test_only_skates_at_an_angle_tell_the_forward_speed(splay, forward):
     assert estimate[0] == pytest.approx([forward, 0.1, 0.02], abs=1e-3)
 
 
+def test_a_wheel_that_skids_does_not_mislead_the_estimate():
+    """Both toes skid outwards, which their mean with the heels would read as 0.2 m/s more."""
+    axes = from_euler(np.outer([1, -1], [0, 0, 0.3]))[None]
+    changes = np.zeros((1, 2, 4, 3))
+    changes[:, :, :2] = (np.array([[-0.12], [0.12]]) * axes[..., 1])[:, :, None]
+    change = rolling(changes.reshape(1, 8, 3), np.full((1, 8), 1 / 8), axes[..., 0])
+    assert np.abs(change).max() < 0.005
+
+
 def test_wheels_and_plain_feet_each_have_their_own_skills(motions):
     skater, olaf = motions.character, load_character(OLAF)
     assert list(skills_of(skater)) == ["stand", "skate"]

@@ -3,14 +3,14 @@ format: 1
 stages:
   - name: skate
     skill: skate
-    steps: 7e6
+    steps: 9.5e6
     robots: 512
     optimiser: soap
     schedule:
       - {max_push: 0.3, unpushed_share: 0.5, probe_share: 0.03, epochs: 3, discount: 0.98,
          max_noise: 0.13}
-      - {at: 4.5e6}
-      - {at: 6.5e6, max_noise: 0.07}
+      - {at: 6.5e6}
+      - {at: 9e6, max_noise: 0.07}
 
   - name: stand
     skill: stand
