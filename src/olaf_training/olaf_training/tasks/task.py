@@ -13,6 +13,7 @@ from olaf_sim.variation import Variation, training_variation
 from olaf_training.rewards import TERMS, Outcome
 from olaf_training.sampling import training_commands
 from olaf_training.starts import Starts, standing, striding
+from olaf_training.trials.tracking import STOP_TIME
 from olaf_training.trials.trial import Series
 
 Findings = Iterator[tuple[dict[str, float], int]]  # each trial's figures, and its falls
@@ -42,7 +43,9 @@ class Task:
     partners: ClassVar[tuple[str, ...]] = ()
     waits: ClassVar[float] = np.inf  # s into an episode, after which a partner in charge ends it
     pass_mark: ClassVar[tuple[str, ...]] = ("falls", "contact_match")  # of `acceptance.BARS`
-    recipe: ClassVar[str] = "quick"  # of `train all`, for a character who travels by this skill
+    # For the skill in which he travels: the default of `train all`, and the s that a stop may take.
+    recipe: ClassVar[str] = "quick"
+    stop_time: ClassVar[float] = STOP_TIME
 
     def __init__(self, motions: Motions, partnered: bool = False, focus: str = "") -> None:
         """`focus` names what to practise most, for a task that has such things."""

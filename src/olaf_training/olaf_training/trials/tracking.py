@@ -37,6 +37,7 @@ SPEEDS = (
     (2, -0.7),
 )  # axis and value, for Olaf
 KICK = 0.5  # m/s, for Olaf
+STOP_TIME = 2.5  # s from the end of a command to walk until he must stand
 
 
 def bars_for(character: Character, bars: dict[str, Bar] = BARS) -> dict[str, Bar]:
@@ -57,8 +58,8 @@ def speed_error(character: Character, speeds: Array) -> float:
     return float(np.abs(speeds / [value for _, value in speeds_for(character)] - 1).max())
 
 
-def switch(series: Series, count: int = 20, times: int = 5) -> int:
-    """Stand, walk and stand, at random commands. A switch that never comes counts as a fall."""
+def switch(series: Series, count: int = 20, times: int = 5, stop_time: float = STOP_TIME) -> int:
+    """Stand, walk and stand, at random commands. A switch that comes late counts as a fall."""
     trial = series.trial(count)
     for _ in range(times):
         assign(
@@ -68,7 +69,7 @@ def switch(series: Series, count: int = 20, times: int = 5) -> int:
         )
         trial.run(1.0)
         stop, walked = trial.random.integers(50, 125, count), np.zeros(count, dtype=bool)
-        for tick in ticks(5.0):
+        for tick in ticks(2.5 + stop_time):
             trial.command.walk = tick < stop
             trial.step()
             walked |= trial.controller.walking

@@ -23,6 +23,7 @@ _FRICTION = (0.25, 1.05)  # of the floors; wheels grip less than soles
 class SkateTask(Task):
     skill = "skate"
     recipe = "skating"
+    stop_time = 6.5  # he brakes gently, and then finishes his swizzle
     episode = 15.0
     command_time = 5.0  # he takes seconds to reach a speed
     pass_mark = ("falls", "speed_error")

@@ -6,6 +6,7 @@ import numpy as np
 
 from olaf_policy.policy import find_policy
 from olaf_policy.skills import travelling_skill
+from olaf_sim.variation import Variation
 from olaf_training.rewards import PAPER_WEIGHTS
 from olaf_training.starts import Starts
 from olaf_training.tasks import task_named
@@ -29,20 +30,27 @@ class StandTask(Task):
         "temperature": 20,
     }
 
+    @property
+    def _travel(self) -> Task:
+        return task_named(travelling_skill(self.character).name)(self.motions)
+
+    def variation(self) -> Variation:
+        """He stands on the floors that he travels on."""
+        return self._travel.variation()
+
     def starts(self, count: int, random: np.random.Generator) -> Starts:
         if not self.partnered:
             return super().starts(count, random)
         walking = round(count * _FROM_WALKING)
-        partner = task_named(travelling_skill(self.character).name)(self.motions)
-        return super().starts(count - walking, random) + partner.under_way(walking, random)
+        return super().starts(count - walking, random) + self._travel.under_way(walking, random)
 
     def trials(self, series: Series) -> Findings:
         """The walk takes part only to hand over. No step may save a standing policy from a fall."""
         series.step_out = False
-        partner = travelling_skill(self.character).name
-        if find_policy(self.character, partner, series.policies).exists():
-            series.kinds = ("stand", partner)
-            yield {}, tracking.switch(series, times=1)
+        partner = self._travel
+        if find_policy(self.character, partner.skill, series.policies).exists():
+            series.kinds = ("stand", partner.skill)
+            yield {}, tracking.switch(series, times=1, stop_time=partner.stop_time)
         series.kinds = ("stand",)
         run = follow_random_commands(series, False, *FOLLOWING)
         error, contact = float(run.error.mean()), float(run.contact_agrees.mean())
