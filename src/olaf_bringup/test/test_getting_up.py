@@ -8,14 +8,24 @@ import numpy as np
 import pytest
 from geometry_msgs.msg import Vector3
 
+from olaf_core import TICK
 from olaf_core.character import load_character
 from olaf_core.documents import write_document
 from olaf_core.errors import OlafError
 from olaf_import.bipeds import Biped
 from olaf_policy.contract import Provenance, Verdict
-from olaf_policy.power.rise_file import RISE_FILE, RiseFile, load_rise, rise_contract, unfitness
+from olaf_policy.power.rise_file import (
+    RISE_FILE,
+    Motion,
+    RiseFile,
+    digest,
+    load_rise,
+    rise_contract,
+    unfitness,
+)
 from olaf_policy.reference import Motions
-from olaf_training.trials.rising import measure_rising, rising_trial
+from olaf_sim.closed_loop import ticks
+from olaf_training.trials.rising import knock_over, measure_rising, rising_trial
 from olaf_training.trials.trial import Series
 
 # Found by `olaf train rise`: seconds, and then the pitch of hips, knees, ankles and neck.
@@ -31,10 +41,11 @@ def store(character, status="passed"):
         {"seconds": seconds, "angles": [0, 0, *leg, 0, 0, *leg, neck]}
         for seconds, *leg, neck in KEYFRAMES
     ]
-    motion = {"name": "front", "up": (-1, 0, 0), "keyframes": keyframes, "return_seconds": 0.78}
+    motions = [Motion(name="front", up=(-1, 0, 0), keyframes=keyframes, return_seconds=0.78)]
     verdict = Verdict(status=status, bars=("got_up",), summary="gets up from 155 of 200 falls")
     made = Provenance(commands=(), seed=0, minutes=0, steps=0, verdict=verdict)
-    file = RiseFile(format=1, motions=[motion], provenance=made, contract=rise_contract(character))
+    contract, tested = rise_contract(character), digest(motions)
+    file = RiseFile(format=1, motions=motions, provenance=made, contract=contract, tested=tested)
     write_document(character.folder / "policies" / RISE_FILE, file, "For the tests.")
 
 
@@ -89,6 +100,24 @@ def test_a_real_robot_plays_only_motions_that_passed_on_his_present_body(tumbler
     assert "is stale" in unfitness(weaker, load_rise(weaker))
     store(weaker, "failed")
     assert "failed its acceptance test" in unfitness(weaker, load_rise(weaker))
+
+
+def test_an_edited_motion_loses_its_verdict(edited):
+    character = edited("policies/rise.yaml", "seconds: 0.505", "seconds: 0.2")
+    assert "was edited after its acceptance test" in unfitness(character, load_rise(character))
+
+
+def test_he_lets_go_of_a_joint_that_is_held(tumbler):
+    trial = rising_trial(Series(Motions(tumbler), kinds=()), 1)
+    knock_over(trial)
+    pinned, controller = trial.robot.measure(), trial.controller
+    pinned.position[:], pinned.velocity[:] = controller.rise.crouch, 0
+    pinned.position[:, -1] = 0.7
+    powered = [
+        controller.step(pinned, trial.command, arm=True, rise=True).kp.any() for _ in ticks(3)
+    ]
+    assert 0 < sum(powered) * TICK < 1.5 and not powered[-1]
+    assert controller.rise.objection == ["neck_pitch is blocked"]
 
 
 @pytest.mark.slow

@@ -115,6 +115,10 @@ class Character:
         file = self.file.model_copy(update={"gait": str(own.with_name(files[name]))})
         return Character(self.folder, file, self._spec)
 
+    def require_walker(self, what: str) -> None:
+        if self.file.skates:
+            raise OlafError(f"{what} is for characters who walk, and {self.name} is on skates")
+
     def spec(self) -> mujoco.MjSpec:
         """An editable copy of the model: the robot alone, with the torso as its one root."""
         return self._spec.copy()
@@ -128,6 +132,8 @@ def load_character(folder: Path | str) -> Character:
     file = read_document(folder / CHARACTER_FILE, CharacterFile)
     spec = read_model(folder / file.model)
     soles = [file.legs.left.sole, file.legs.right.sole]
+    if file.skates and soles[0] == soles[1]:
+        raise OlafError(f"{folder / CHARACTER_FILE}: legs: both have the sole '{soles[0]}'")
     if file.skates and all(map(spec.geom, soles)):  # a sole that is missing is named below
         fit_skates(spec, soles, file.skates)
     return Character(folder, file, spec)
@@ -205,6 +211,14 @@ def _check_springs(file: CharacterFile, model: mujoco.MjModel) -> None:
 
 
 def _check_ranges(file: CharacterFile, joints: JointGroup) -> None:
+    if file.skates and any(file.commands.velocity.left):
+        raise ValueError(
+            "commands.velocity.left: must be [0, 0], since wheels do not roll sideways"
+        )
+    if file.skates and 2 * file.skates.stroke >= file.stance.width:
+        raise ValueError(
+            "skates.stroke: must be under half of stance.width, or the feet would meet"
+        )
     for name, lower, upper in zip(joints.names, joints.lower, joints.upper, strict=True):
         joint = file.joints[name]
         beyond = f"is beyond the joint's range [{lower:g}, {upper:g}]"

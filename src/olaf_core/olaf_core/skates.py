@@ -19,9 +19,9 @@ class Skates(Section):
     """Free wheels in one line under each sole."""
 
     wheels: Annotated[int, Field(ge=2, le=5)] = 2  # under each foot
-    radius: PositiveFloat  # m
+    radius: Annotated[float, Field(ge=0.002, le=0.2)]  # m
     wheelbase: PositiveFloat  # m, from the first axle to the last
-    mass: PositiveFloat  # kg, of a wheel with its share of the frame
+    mass: Annotated[float, Field(ge=1e-4, le=5)]  # kg, of a wheel with its share of the frame
     bearing_drag: NonNegativeFloat  # N·m, at each wheel
     # rad by which each toe turns out when he stands. Skates that are not parallel cannot roll away.
     splay: Annotated[float, Field(ge=0.1, le=0.6)] = 0.3

@@ -101,6 +101,7 @@ def check_command(argv: list[str]) -> int:
     argv = [word for word in argv if word != "--character"]  # as other commands spell it
     options = tyro.cli(Check, args=argv, prog="olaf check", config=_CONFIG)
     character = load_character(options.character)
+    character.require_walker("olaf check")
     character, policies = choose_gait(character, options.gait or "")
     report = check(character, load_style(character))
     warn(character, policies)

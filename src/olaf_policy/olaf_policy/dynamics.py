@@ -47,6 +47,7 @@ TOLERANCES = {
     "spring damping": Tolerance(" N·m·s/rad", 0.4),  # as friction
     "spring housing": Tolerance(" kg·m²", 0.2),  # as the armature
     **{f"force loop {key}": Tolerance("", 0.1) for key in ForceLoop.model_fields},
+    "free joint's friction": Tolerance(" N·m", 0.4, 1e-4),  # as a driven joint's
     "mass": Tolerance(" kg", 0.1, 0.01),  # least: of the robot's mass
     # Least: of the standing height, which for Olaf gives the torso's drawn 12 mm.
     **{f"centre of mass in {axis}": Tolerance(" m", least=0.04) for axis in "xyz"},
@@ -80,6 +81,8 @@ def dynamics_of(character: Character) -> Dynamics:
         values = actuator.model_dump(exclude={"elastic"}) | {"backlash": actuator.backlash[1]}
         for quantity, value in (values | limits | _spring_of(actuator)).items():
             found[quantity][joint] = value
+    for joint in character.passive:
+        found["free joint's friction"][joint] = model.joint(joint).frictionloss[0]
 
     links = {model.joint(joint).bodyid[0]: f"{joint}'s link" for joint in body.names}
     links[TORSO], parts = _TORSO, defaultdict(list)

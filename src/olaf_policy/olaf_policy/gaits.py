@@ -59,6 +59,12 @@ def check_policies(character: Character, policies: Path | None = None) -> None:
     except UnusablePolicy as error:
         if error.field != "gait_hash":
             raise
+        if character.file.skates:
+            train = shlex.join(["olaf", "train", "all", "--character", str(character.folder)])
+            raise OlafError(
+                f"the policy for skating does not fit {character.name}, whose `skates` have "
+                f"changed since. Train him anew with: {train} --out DIR"
+            ) from None
         path = find_policy(character, "walk", policies)
         gait = style_path(character).stem
         learnt = [name for name in gait_names(character) if fits(path, character, name)]

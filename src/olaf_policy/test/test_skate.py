@@ -1,15 +1,22 @@
+import shutil
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from olaf_core import TICK
 from olaf_core.character import load_character
 from olaf_core.errors import OlafError
 from olaf_core.rotations import from_euler, heading, rotate
+from olaf_core.signals import Command
 from olaf_description import OLAF
 from olaf_motion.kinematics import Kinematics
 from olaf_policy.contact import rolling
 from olaf_policy.contract import contract_for
 from olaf_policy.controller import Controller
-from olaf_policy.reference import Motions
+from olaf_policy.dynamics import dynamics_of, material_changes
+from olaf_policy.estimator import Estimator
+from olaf_policy.reference import Motions, Reference
 from olaf_policy.skills import skills_of, travelling_skill
 from olaf_policy.skills.skate import Skate
 
@@ -76,3 +83,38 @@ def test_wheels_and_plain_feet_each_have_their_own_skills(motions):
             contract_for(character, skill)
     with pytest.raises(OlafError, match="skater cannot walk"):
         Controller(skater, motions=motions, law="dcm")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("sole: r_sole", "sole: l_sole", "both have the sole 'l_sole'"),
+        ("radius: 0.025", "radius: 1.0e-9", "skates.radius"),
+        ("left: [0, 0]", "left: [-0.2, 0.2]", "wheels do not roll sideways"),
+        ("stroke: 0.055", "stroke: 55", "the feet would meet"),
+    ],
+)
+def test_impossible_skates_are_refused_by_key(motions, tmp_path, old, new, cause):
+    with pytest.raises(OlafError, match=cause):
+        edited(motions, tmp_path, old, new)
+
+
+def test_stiffer_bearings_make_the_policies_stale(motions, tmp_path):
+    stiffer = edited(motions, tmp_path, "bearing_drag: 0.01", "bearing_drag: 0.05")
+    (change,) = material_changes(dynamics_of(motions.character), stiffer)
+    assert change.startswith("free joint's friction of left_wheel_1 went from 0.01 to 0.05")
+
+
+def edited(motions, tmp_path, old, new):
+    path = shutil.copytree(motions.character.folder, tmp_path / "copy") / "character.yaml"
+    path.write_text(path.read_text().replace(old, new))
+    return load_character(path.parent)
+
+
+def test_told_to_stop_on_a_slope_that_keeps_him_rolling_he_stands_in_the_end(motions):
+    character, reference = motions.character, Reference(motions, 1, ("stand", "skate"))
+    command, estimator = Command.still(character, 1), Estimator(character)
+    estimator.state.velocity[:, 0] = 0.3
+    reference.reset(np.arange(1), replace(command, walk=np.ones(1, dtype=bool)))
+    skating = [reference.update(command, estimator) or reference.walking[0] for _ in range(450)]
+    assert 6 < sum(skating) * TICK < 8

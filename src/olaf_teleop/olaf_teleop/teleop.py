@@ -34,7 +34,8 @@ class Teleop:
     ) -> None:
         ranges = character.commands.velocity
         self.pad, self._topics = Gamepad(load_gamepad_map(character.folder), ranges), Topics(ranges)
-        self.goal, self._autonomy = Goal(ranges, length_scale(character)), Autonomy(ranges)
+        self.goal = Goal(ranges, length_scale(character), pivots=not character.file.skates)
+        self._autonomy = Autonomy(ranges)
         self._arbiter = Arbiter(self.pad, self._topics, self.goal, fallback=self._autonomy)
         self.gaits = GaitChoice(character)
         self._complain = complain

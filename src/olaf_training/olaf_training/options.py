@@ -143,6 +143,8 @@ class TrainRise:
     """From 0 to 999999."""
     threads: int = 0
     """How many cores to use; 0 is all."""
+    retest: bool = False
+    """Only test the stored motions again, as after an edit, and store the verdict."""
     more_range: Annotated[float, tyro.conf.arg(metavar="RAD")] = 0.0
     """Ask what if his joints went this much further each way. Nothing is then stored."""
     torque_factor: float = 1.0
@@ -169,6 +171,8 @@ class TrainRise:
         check_range("--torque-factor", self.torque_factor, 1, 4)
         if self.minutes and self.steps:
             raise OlafError("give --minutes or --steps, not both")
+        if self.retest and self.what_if:
+            raise OlafError("--retest takes no --more-range or --torque-factor")
         if self.joints and not self.what_if:
             raise OlafError("--joints needs --more-range or --torque-factor")
 

@@ -63,4 +63,4 @@ def test_the_search_finds_how_a_stubby_biped_gets_up_from_his_front(tmp_path, ca
     result = json.loads(capsys.readouterr().out)
     assert result["test"]["got_up_from"]["front"] > 0.9
     stored = load_rise(load_character(folder)).provenance.verdict.status
-    assert (status == 0) == (stored == "passed") == (result["test"]["got_up"] >= 0.9)
+    assert status == 1 and stored != "passed", "he has no policy to take over"

@@ -2,8 +2,8 @@
 # ../olaf/character.yaml, which says where each value comes from. The skates are ours.
 format: 1
 name: skater
-model: ../olaf/model.xml
-gait: ../olaf/gaits/heel_toe.yaml  # only for how he holds his arms
+model: model.xml
+gait: gaits/heel_toe.yaml  # only for how he holds his arms
 imu: imu_link
 gaze: gaze
 

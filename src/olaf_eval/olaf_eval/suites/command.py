@@ -50,6 +50,7 @@ _SUITES: dict[str, Suite] = {
     "rise": (measure_rise, RISE_BARS),
 }
 _FOR_ANY_LAW = ("tracking", "robustness", "limits", "marks")  # the others are about policies
+_FOR_SKATERS = ("skating", "rise")
 # These take a length, and their modules have a FULL and a SHORT one.
 _SIZED: dict[str, tuple[ModuleType, Suite]] = {
     "robustness": (robustness, (robustness.measure_robustness, robustness.BARS)),
@@ -171,6 +172,8 @@ def main(argv: list[str]) -> int:
     character, policies = choose_gait(
         load_character(options.character), options.gait or "", options.policies
     )
+    if options.suite not in _FOR_SKATERS:
+        character.require_walker(f"olaf eval {options.suite}")
     if trained := law_named(options.controller).trained:
         warn(character, policies)
     else:

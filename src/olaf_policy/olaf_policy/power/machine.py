@@ -154,7 +154,9 @@ class Power:
         ready = rise.check(measured, self.among(State.LIMP))
         rise.begin(self._happen(Event.RISE_DUE, ready & self._from_floor), measured.position)
         if (rising := self.among(State.RISING)).any():
-            self.stand_up.begin_crouched(self._happen(Event.RISEN, rise.advance(rising, torso)))
+            rise.watch(rising, measured)
+            risen = rise.advance(rising & ~rise.given_up, torso)
+            self.stand_up.begin_crouched(self._happen(Event.RISEN, risen))
             self._happen(Event.GIVEN_UP, rise.given_up | (not self._from_floor))
 
     def _happen(self, event: Event, robots: Array) -> Array:

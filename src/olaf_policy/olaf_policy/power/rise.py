@@ -27,6 +27,8 @@ NEAR = math.radians(45)  # from the way of lying that a motion is for, within wh
 
 _STIFFEN = 0.5  # s in which the gains rise
 _CALM_FOR, _LONGEST_WAIT = 0.3, 2.0  # s
+# A joint is blocked once it has been this far from its target, and this slow, for so long.
+_LAG, _STILL, _BLOCKED_FOR = 0.4, 0.5, 0.5  # rad, rad/s and s
 
 
 class Moves(NamedTuple):
@@ -59,6 +61,7 @@ class Rise:
         self.given_up = np.zeros(count, dtype=bool)
         self._time = np.zeros(count)  # s into the motion
         self._calm = np.zeros(count)  # s
+        self._joints, self._stalled = character.body.names, np.zeros(self._kd.shape)  # s
         self.learn(())
 
     def learn(self, motions: Sequence[Motion], lack: str = "he has no motions for it") -> None:
@@ -88,7 +91,7 @@ class Rise:
         poses, ends = self._moves
         poses[robots], ends[robots] = self.crouch, GATHER
         poses[robots, 0] = position[robots]
-        self.played[robots] = self._time[robots] = self._calm[robots] = 0
+        self.played[robots] = self._time[robots] = self._calm[robots] = self._stalled[robots] = 0
 
     def advance(self, robots: Array, torso: TorsoState) -> Array:
         """One tick for these robots. Returns those that now crouch upright, and are still."""
@@ -101,6 +104,14 @@ class Rise:
         for robot in np.flatnonzero(settled & ~upright).tolist():
             self._choose(robot, torso.rotation[robot, 2])
         return settled & upright
+
+    def watch(self, robots: Array, measured: Measurement) -> None:
+        """Gives up for those of these robots that have a blocked joint, as by a hand or a cable."""
+        lagging = np.abs(self._moves.at(self._time) - measured.position) > _LAG
+        stalled = robots[:, None] & lagging & (np.abs(measured.velocity) < _STILL)
+        self._stalled = (self._stalled + TICK) * stalled
+        for robot, joint in np.argwhere(self._stalled > _BLOCKED_FOR).tolist():
+            self._give_up(robot, f"{self._joints[joint]} is blocked")
 
     def targets(self) -> Targets:
         stiffness = np.where(self.played, 1, smoothstep(self._time, 0, _STIFFEN))

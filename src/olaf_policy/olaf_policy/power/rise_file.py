@@ -2,6 +2,7 @@
 
 import hashlib
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -60,6 +61,7 @@ class RiseFile(Document):
     motions: Annotated[tuple[Motion, ...], Field(min_length=1, max_length=32)]
     provenance: Provenance
     contract: RiseContract
+    tested: str = ""  # the `digest` of the motions that the verdict is about
 
     @model_validator(mode="after")
     def _every_joint_has_an_angle_in_its_range(self) -> Self:
@@ -74,6 +76,11 @@ class RiseFile(Document):
                     if not low <= angle <= high:
                         raise ValueError(f"{where} must keep {joint} from {low:g} to {high:g} rad")
         return self
+
+
+def digest(motions: Sequence[Motion]) -> str:
+    played = "".join(motion.model_dump_json(exclude={"name"}) for motion in motions)
+    return hashlib.sha256(played.encode()).hexdigest()[:16]
 
 
 def rise_contract(character: Character) -> RiseContract:
@@ -137,12 +144,14 @@ def unfitness(character: Character, file: RiseFile) -> str:
     if changes:
         problem = f"is stale, since after its search {', '.join(changes)}"
     elif verdict is None or verdict.status == "untested":
-        problem = "has had no acceptance test"
+        problem = "has had no acceptance test under his policies"
+    elif file.tested != digest(file.motions):
+        problem = "was edited after its acceptance test"
     elif verdict.status == "failed":
         problem = f"failed its acceptance test: he {verdict.summary}"
     else:
         return ""
-    return f"{RISE_FILE} {problem}; {_search_with(character)}"
+    return f"{RISE_FILE} {problem}; {_search_with(character)}, or add --retest to keep these"
 
 
 def _search_with(character: Character) -> str:

@@ -28,8 +28,8 @@ class Goal:
     `ranges` are the character's, of the velocity, and `size` is its height over Olaf's.
     """
 
-    def __init__(self, ranges: Array, size: float) -> None:
-        self._ranges, self._size = ranges, size
+    def __init__(self, ranges: Array, size: float, pivots: bool = True) -> None:
+        self._ranges, self._size, self._pivots = ranges, size, pivots
         self.state: State = ""
         self.reason = ""  # why it ended
         self.route: Route | None = None  # in `odom`, once he has set off
@@ -57,6 +57,8 @@ class Goal:
         self._located = self._time
         if frame not in FRAMES:
             self.end(unknown_name("frame", frame, FRAMES))
+        if not self._pivots:
+            self.end("he cannot turn on the spot, which marks and paths need")
         return True
 
     def refuse(self, reason: str) -> None:

@@ -16,7 +16,14 @@ from olaf_core.files import kept_in, refuse_installed
 from olaf_policy.contract import Provenance, Verdict
 from olaf_policy.paths import policy_path
 from olaf_policy.policy import load_policies
-from olaf_policy.power.rise_file import RISE_FILE, Motion, RiseFile, rise_contract
+from olaf_policy.power.rise_file import (
+    RISE_FILE,
+    Motion,
+    RiseFile,
+    digest,
+    load_rise,
+    rise_contract,
+)
 from olaf_policy.reference import Motions
 from olaf_training.options import TrainRise
 from olaf_training.rise.rollouts import gather, lying_poses
@@ -30,6 +37,10 @@ FALLS = 128  # that the search starts from
 _DEFAULT_MINUTES = 10.0
 _TEST_STEPS = 500_000  # of the search, that take as long as the acceptance test
 _FALLS_STREAM, _TEST_STREAM = 901, 902  # each has robots of its own, as has `olaf eval rise`
+_REMEDIES = {
+    "failed": "Try more time, or another --seed.",
+    "untested": "Train his policies, and then run this again with --retest.",
+}
 _HEADING = "Motions for getting up from the floor, made by `olaf train rise`."
 
 
@@ -45,42 +56,58 @@ def train_rise(options: TrainRise, command: str) -> int:
     def tell(text: str) -> None:
         print(text, file=sys.stderr if options.json else sys.stdout, flush=True)
 
-    series = _series(character, options, tell)
-    falls = rising_trial(series(_FALLS_STREAM), FALLS)
-    knock_over(falls)
-    gather(character, falls.robot)
-    ups, threads = falls.robot.torso().rotation[:, 2], falls.robot.physics.batch.num_threads
-    search = Search(character, lying_poses(falls.robot), ups, options.seed, threads)
-    ways = ", ".join(f"{way.share:.0%} on his {way.name}" for way in search.ways)
-    tell(f"After {FALLS} falls he lies {ways or 'in no way that needs a motion'}.")
-    search.run(_budget(options, search, began), tell)
-
-    result: dict[str, Any] = {"steps": search.steps, "ways": search.summary(), "file": None}
-    if motions := search.motions():
+    series, result = _series(character, options, tell), dict[str, Any](file=None, passed=False)
+    if options.retest:
+        stored = load_rise(character, options.folder)
+        motions, made = list(stored.motions), stored.provenance
+    else:
+        search = _search(character, options, series(_FALLS_STREAM), began, tell)
+        result |= {"steps": search.steps, "ways": search.summary()}
+        motions, minutes = search.motions(), round((time.monotonic() - began) / 60, 1)
+        made = Provenance(
+            commands=(command,), seed=options.seed, minutes=minutes, steps=search.steps
+        )
+    if motions:
         test = rising_trial(series(_TEST_STREAM))
         test.controller.rise.learn(motions)
         result["test"] = measure_rising(test)
         verdict = _verdict(result["test"])
-        tell(f"He {verdict.summary}, so the acceptance test is {verdict.status}.")
+        result["passed"] = verdict.status == "passed"
+        tell(f"He {verdict.summary}, so the verdict is: {verdict.status}.")
         if not options.what_if:
-            minutes = round((time.monotonic() - began) / 60, 1)
-            made = {"seed": options.seed, "minutes": minutes, "steps": search.steps}
-            provenance = Provenance(commands=(command,), verdict=verdict, **made)
             result["file"] = str(path := options.folder / RISE_FILE)
-            tell(f"Wrote {path}{kept_in(_store(path, character, motions, provenance))}.")
-            if verdict.status != "passed":
-                tell("A real robot will not play these motions. Try more time, or another --seed.")
-    else:
+            made = made.model_copy(update={"verdict": verdict})
+            tell(f"Wrote {path}{kept_in(_store(path, character, motions, made))}.")
+            if not result["passed"]:
+                tell(f"A real robot will not play them. {_REMEDIES[verdict.status]}")
+    if options.json:
+        print(json.dumps(result))
+    return 0 if result["passed"] else 1
+
+
+def _search(
+    character: Character,
+    options: TrainRise,
+    series: Series,
+    began: float,
+    tell: Callable[[str], None],
+) -> Search:
+    falls = rising_trial(series, FALLS)
+    knock_over(falls)
+    gather(character, falls.robot)
+    ups = falls.robot.torso().rotation[:, 2]
+    search = Search(character, lying_poses(falls.robot), ups, options.seed, series.threads)
+    ways = ", ".join(f"{way.share:.0%} on his {way.name}" for way in search.ways)
+    tell(f"After {FALLS} falls he lies {ways or 'in no way that needs a motion'}.")
+    search.run(_budget(options, search, began), tell)
+    if not search.motions():
         least = min((way.least_tilt for way in search.ways), default=math.nan)
         tell(
             f"Found no motion that gets {character.name} up, so nothing is stored. The least tilt "
             f"of his torso was {math.degrees(least):.0f}°. Try more time, or see what he lacks "
             "with --more-range and --torque-factor."
         )
-    result["passed"] = bool(motions) and verdict.status == "passed"
-    if options.json:
-        print(json.dumps(result))
-    return 0 if result["passed"] else 1
+    return search
 
 
 def _series(
@@ -118,13 +145,20 @@ def _verdict(figures: dict[str, Any]) -> Verdict:
     passed = all(bar.met_by(figures[name]) for name, bar in BARS.items())
     count, bar = figures["landings"], BARS["got_up"].bound
     summary = f"gets up from {round(figures['got_up'] * count)} of {count} falls (bar {bar:.0%})"
-    summary += "" if figures["balanced_by_controller"] else ", with no policy to take over"
+    if passed and not figures["balanced_by_controller"]:
+        summary += ", but no policy took over"
+        return Verdict(status="untested", bars=tuple(BARS), summary=summary)
     return Verdict(status="passed" if passed else "failed", bars=tuple(BARS), summary=summary)
 
 
 def _store(
     path: Path, character: Character, motions: list[Motion], provenance: Provenance
 ) -> Path | None:
-    contract = rise_contract(character)
-    file = RiseFile(format=1, motions=tuple(motions), provenance=provenance, contract=contract)
+    file = RiseFile(
+        format=1,
+        motions=tuple(motions),
+        provenance=provenance,
+        contract=rise_contract(character),
+        tested=digest(motions),
+    )
     return write_document(path, file, _HEADING)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _ACCELERATION = np.array([0.35, 0.35, 1.0])  # m/s² and rad/s², that wheels give on a smooth floor
 _STOP_SPEED = 0.08  # m/s; any faster he swizzles on, which brakes him
+_BRAKING = 6.0  # s, after which he stands all the same, so that no slope puts off a rest for ever
 
 
 class Skate(Skill):
@@ -32,6 +33,7 @@ class Skate(Skill):
         super().__init__(motions, count)
         self.swizzle = Swizzle(motions.character, motions.standing)
         self._period = self.period(motions)
+        self._braking = np.zeros(count)  # s since the command to stop
 
     @classmethod
     def suits(cls, character: Character) -> bool:
@@ -54,12 +56,19 @@ class Skate(Skill):
     def asked(self, command: Command) -> Array:
         return command.walk
 
+    def reset(self, ids: Array) -> None:
+        self._braking[ids] = 0
+
+    def sense(self, now: Situation) -> None:
+        self._braking = (self._braking + TICK) * (now.stepping & ~now.command.walk)
+
     def enter(self, now: Situation, robots: Array) -> Array:
         return np.zeros(self.count)
 
     def may_leave(self, now: Situation) -> Array:
         """At the end of a swizzle, whose pose is the standing one, and once he has stopped."""
         slow = np.hypot(*now.estimator.state.velocity[:, :2].T) < _STOP_SPEED
+        slow |= self._braking > _BRAKING
         return np.asarray(now.smooth.stopped & slow & (now.phase < now.last_phase))
 
     def goal(self, now: Situation, staying: Array) -> tuple[Array, float]:

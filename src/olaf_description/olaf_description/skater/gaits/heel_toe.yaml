@@ -1,0 +1,1 @@
+../../olaf/gaits/heel_toe.yaml

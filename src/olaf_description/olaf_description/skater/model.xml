@@ -1,0 +1,1 @@
+../olaf/model.xml
