@@ -18,11 +18,11 @@ neck: [neck_yaw, neck_pitch, neck_roll]
 show: [left_arm_swing, left_arm_pitch, right_arm_swing, right_arm_pitch,
        left_eye_yaw, right_eye_yaw, eye_pitch, eyelid, eyebrow, jaw]
 
-skates: {radius: 0.025, wheelbase: 0.14, mass: 0.06, bearing_drag: 0.01, splay: 0.3, stroke: 0.055, period: 1.8}
+skates: {radius: 0.025, wheelbase: 0.175, mass: 0.06, bearing_drag: 0.01, splay: 0.3, stroke: 0.055, period: 1.8}
 stance: {height: 0.34, width: 0.22}
 
 commands:
-  velocity: {forward: [-0.4, 0.8], left: [0, 0], turn: [-0.4, 0.4]}
+  velocity: {forward: [-0.3, 0.8], left: [0, 0], turn: [-0.3, 0.3]}
   torso: {roll: [-0.15, 0.15], pitch: [-0.15, 0.15], yaw: [-0.15, 0.15], height: [-0.03, 0.0]}
   neck: {neck_yaw: [-0.8, 0.8], neck_pitch: [-0.6, 0.7], neck_roll: [-0.3, 0.3]}
 

@@ -35,7 +35,7 @@ class SkateTask(Task):
         "heading": lambda o: -np.abs(o.orientation_error[:, 2]),
     }
     weights: ClassVar = PAPER_WEIGHTS | {
-        "survival": 45,
+        "survival": 60,
         "speed": 40,
         "turning": 6,
         "heading": 20,
@@ -44,8 +44,9 @@ class SkateTask(Task):
         "velocity_xy": 4,
         "leg_position": 10,
         "contact": 1.5,
-        "leg_action_rate": 5,
-        "leg_action_acceleration": 1,
+        "acceleration": 1e-5,  # his legs are stiff, so a restless policy rattles the wheels
+        "leg_action_rate": 15,
+        "leg_action_acceleration": 12,
         "neck_action_acceleration": 5,
         "uncapped_temperature": 0,
         "impact": 0,
