@@ -40,6 +40,8 @@ class Options:
     """Simulated seconds of a second run, in lockstep, that watches memory; 3600 is an hour."""
     character: Path = OLAF
     """The character's folder."""
+    controller: str = ""
+    """What balances him, as for `olaf sim`; by default his policies."""
     autonomous: str = ""
     """Let him perform on his own in this mood, in place of the benchmark's walk."""
     visitors: int | None = None
@@ -54,7 +56,7 @@ def run(options: Options) -> int:
         if not least <= (value := getattr(options, name)) <= most:
             raise OlafError(f"{name} must be from {least} to {most}, found {value:g}")
     load_character(options.character)
-    more = _autonomy_options(options)
+    more = _sim_options(options)
     figures: Figures = {
         "cores": len(os.sched_getaffinity(0)),
         "load_before": round(os.getloadavg()[0], 2),
@@ -69,13 +71,13 @@ def run(options: Options) -> int:
     return 0
 
 
-def _autonomy_options(options: Options) -> list[str]:
+def _sim_options(options: Options) -> list[str]:
     """Those for `olaf sim`, checked before anything starts."""
-    given: dict[str, Any] = {"autonomous": options.autonomous, "visitors": options.visitors}
-    words = [f"--{name}={value}" for name, value in given.items() if value not in ("", None)]
-    if words:
+    values = {name: getattr(options, name) for name in ("controller", "autonomous", "visitors")}
+    given = {name: value for name, value in values.items() if value not in ("", None)}
+    if given:
         SimOptions(character=options.character, **given).check()
-    return words
+    return [f"--{name}={value}" for name, value in given.items()]
 
 
 def _pace(session: Session, seconds: float) -> Figures:
