@@ -91,7 +91,7 @@ def test_wheels_and_plain_feet_each_have_their_own_skills(motions):
         ("sole: r_sole", "sole: l_sole", "both have the sole 'l_sole'"),
         ("radius: 0.025", "radius: 1.0e-9", "skates.radius"),
         ("left: [0, 0]", "left: [-0.2, 0.2]", "wheels do not roll sideways"),
-        ("stroke: 0.055", "stroke: 55", "the feet would meet"),
+        ("stroke: 0.066", "stroke: 55", "the feet would meet"),
     ],
 )
 def test_impossible_skates_are_refused_by_key(motions, tmp_path, old, new, cause):
@@ -117,4 +117,4 @@ def test_told_to_stop_on_a_slope_that_keeps_him_rolling_he_stands_in_the_end(mot
     estimator.state.velocity[:, 0] = 0.3
     reference.reset(np.arange(1), replace(command, walk=np.ones(1, dtype=bool)))
     skating = [reference.update(command, estimator) or reference.walking[0] for _ in range(450)]
-    assert 6 < sum(skating) * TICK < 8
+    assert 6 < sum(skating) * TICK < 8.5

@@ -18,7 +18,7 @@ neck: [neck_yaw, neck_pitch, neck_roll]
 show: [left_arm_swing, left_arm_pitch, right_arm_swing, right_arm_pitch,
        left_eye_yaw, right_eye_yaw, eye_pitch, eyelid, eyebrow, jaw]
 
-skates: {radius: 0.025, wheelbase: 0.175, mass: 0.06, bearing_drag: 0.01, splay: 0.3, stroke: 0.055, period: 1.8}
+skates: {radius: 0.025, wheelbase: 0.175, mass: 0.06, bearing_drag: 0.01, splay: 0.3, stroke: 0.066, period: 2.2}
 stance: {height: 0.34, width: 0.22}
 
 commands:

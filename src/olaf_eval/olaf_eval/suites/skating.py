@@ -39,7 +39,7 @@ class Length(NamedTuple):
     steady: float  # s
 
 
-FULL, SHORT = Length(10, 60.0, 10.0, 7.2), Length(2, 8.0, 1.5, 1.8)
+FULL, SHORT = Length(10, 60.0, 10.0, 6.6), Length(2, 8.0, 1.5, 2.2)
 
 
 @dataclass

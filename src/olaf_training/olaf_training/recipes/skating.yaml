@@ -3,7 +3,7 @@ format: 1
 stages:
   - name: skate
     skill: skate
-    steps: 12e6
+    steps: 12.5e6
     robots: 512
     optimiser: soap
     schedule:

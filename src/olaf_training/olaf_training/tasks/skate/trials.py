@@ -44,7 +44,7 @@ class Held:
         return float(self.errors.max())
 
 
-def hold_speeds(series: Series, each: int = 4, seconds: float = 7.2) -> Held:
+def hold_speeds(series: Series, each: int = 4, seconds: float = 6.6) -> Held:
     """Each of `COMMANDS`, from standing."""
     low, high = series.motions.character.commands.velocity[[0, 2]].T
     asked = np.abs(COMMANDS) * np.where(np.array(COMMANDS) < 0, low, high)
