@@ -22,9 +22,9 @@ skates: {radius: 0.025, wheelbase: 0.175, mass: 0.06, bearing_drag: 0.01, splay:
 stance: {height: 0.34, width: 0.22}
 
 commands:
-  velocity: {forward: [-0.3, 0.8], left: [0, 0], turn: [-0.3, 0.3]}
+  velocity: {forward: [-0.2, 0.8], left: [0, 0], turn: [-0.3, 0.3]}
   torso: {roll: [-0.15, 0.15], pitch: [-0.15, 0.15], yaw: [-0.15, 0.15], height: [-0.03, 0.0]}
-  neck: {neck_yaw: [-0.8, 0.8], neck_pitch: [-0.6, 0.7], neck_roll: [-0.3, 0.3]}
+  neck: {neck_yaw: [-0.8, 0.8], neck_pitch: [-0.5, 0.5], neck_roll: [-0.3, 0.3]}
 
 costume:  # ours: a skirt of soft polyurethane foam, and stretch fabric over the neck
   foam:

@@ -3,7 +3,7 @@ format: 1
 stages:
   - name: skate
     skill: skate
-    steps: 12.5e6
+    steps: 14.2e6
     robots: 512
     optimiser: soap
     schedule:
@@ -11,10 +11,11 @@ stages:
          max_noise: 0.13}
       - {at: 6.5e6}
       - {at: 9e6, max_noise: 0.07, max_push: 0.35, unpushed_share: 0.35}
+      - {at: 12.5e6, max_push: 0.42, unpushed_share: 0.2}
 
   - name: stand
     skill: stand
-    steps: 1.2e6
+    steps: 1.3e6
     robots: 512
     optimiser: soap
     weights: {temperature: 0, impact: 0, path: 4, survival: 35}

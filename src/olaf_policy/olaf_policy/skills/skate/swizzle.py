@@ -21,7 +21,7 @@ from olaf_motion.standing import StandingPoses
 
 _OUTWARD = np.array([1.0, -1.0])  # of the left and the right foot
 _STAGGER = 0.3  # of the wheelbase, by which the outer foot leads in a turn and the inner one trails
-_BRISK_TURN = 0.25  # rad/s, at which the feet are mostly staggered
+_BRISK_TURN = 0.5  # rad/s, at which the feet are mostly staggered
 _TIGHTEST = 7.0  # wheelbases, of a turn's radius
 _SLOW = 0.1  # m/s, below which a skate is no longer steered all the way along its curve
 _STEPS = 2  # of inverse kinematics, from the standing pose
