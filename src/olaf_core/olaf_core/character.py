@@ -129,7 +129,11 @@ def load_character(folder: Path | str) -> Character:
     folder = find_character(folder)
     if not folder.is_dir():
         raise OlafError(f"{folder}: no such folder; a character is a folder with {CHARACTER_FILE}")
-    file = read_document(folder / CHARACTER_FILE, CharacterFile)
+    return build_character(folder, read_document(folder / CHARACTER_FILE, CharacterFile))
+
+
+def build_character(folder: Path, file: CharacterFile) -> Character:
+    """From a `character.yaml` that has been read already, and the model that it names."""
     spec = read_model(folder / file.model)
     soles = [file.legs.left.sole, file.legs.right.sole]
     if file.skates and soles[0] == soles[1]:

@@ -16,9 +16,8 @@ from typing import Any
 
 import numpy as np
 
-from olaf_core.character import Character
+from olaf_core.character import build_character
 from olaf_core.errors import OlafError
-from olaf_core.mjcf import read_model
 from olaf_core.schema import CharacterFile
 from olaf_policy.policy import Policy
 from olaf_policy.reference import Motions
@@ -48,9 +47,7 @@ class EnvironmentSpec:
     focus: str = ""
 
     def make(self, motions: Motions | None = None) -> Environment:
-        motions = motions or Motions(
-            Character(self.folder, self.file, read_model(self.folder / self.file.model))
-        )
+        motions = motions or Motions(build_character(self.folder, self.file))
         return Environment(
             motions,
             self.kind,

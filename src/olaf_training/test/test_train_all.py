@@ -199,3 +199,9 @@ def test_evaluation_scales_to_the_character(tmp_path):
         lowest, highest = small.commands.velocity[axis]
         assert 0.9 * lowest < value < 0.9 * highest
     assert tracking.bars_for(small)["foot_lift_m"].bound < 0.015
+
+
+def test_a_worker_s_skater_has_his_wheels():
+    skater = load_character("skater")
+    spec = replace(SPEC, folder=skater.folder, file=skater.file, kind="skate", count=8)
+    assert spec.make().robot.physics.model.joint("left_wheel_1").frictionloss[0] > 0
