@@ -3,7 +3,7 @@ format: 1
 stages:
   - name: skate
     skill: skate
-    steps: 14.2e6
+    steps: 15.8e6
     robots: 512
     optimiser: soap
     schedule:

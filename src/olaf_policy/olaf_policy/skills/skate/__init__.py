@@ -14,7 +14,7 @@ from olaf_policy.skills.skill import Situation, Skill
 if TYPE_CHECKING:
     from olaf_policy.reference import Motions
 
-_ACCELERATION = np.array([0.35, 0.35, 1.0])  # m/s² and rad/s², that wheels give on a smooth floor
+_ACCELERATION = np.array([0.3, 0.3, 1.0])  # m/s² and rad/s², that wheels give on a smooth floor
 _STOP_SPEED = 0.08  # m/s; any faster he swizzles on, which brakes him
 _BRAKING = 6.0  # s, after which he stands all the same, so that no slope puts off a rest for ever
 
