@@ -18,6 +18,7 @@
   <exec_depend>python3-mujoco-pip</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-onnxruntime-pip</exec_depend>
+  <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
 
   <export>

@@ -11,8 +11,11 @@
   <exec_depend>olaf_description</exec_depend>
   <exec_depend>olaf_motion</exec_depend>
   <exec_depend>olaf_policy</exec_depend>
+  <exec_depend>olaf_safety</exec_depend>
+  <exec_depend>olaf_show</exec_depend>
   <exec_depend>olaf_sim</exec_depend>
   <exec_depend>olaf_thermal</exec_depend>
+  <exec_depend>python3-mujoco-pip</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-rich</exec_depend>

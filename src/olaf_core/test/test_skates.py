@@ -1,5 +1,3 @@
-import shutil
-
 import mujoco
 import numpy as np
 import pytest
@@ -17,9 +15,8 @@ TAIL = """<body name="tail" pos="-0.2 0 0"><joint name="tail" axis="0 1 0" stiff
 
 
 def olaf_with(folder, keys, part=""):
-    shutil.copy(OLAF / "character.yaml", folder)
-    with (folder / "character.yaml").open("a") as file:
-        file.write(f"\n{keys}\n")
+    text = (OLAF / "character.yaml").read_text().replace("left: [-0.15, 0.15]", "left: [0, 0]")
+    (folder / "character.yaml").write_text(f"{text}\n{keys}\n")
     imu = '<site name="imu_link"'
     (folder / "model.xml").write_text((OLAF / "model.xml").read_text().replace(imu, part + imu))
     return load_character(folder)
@@ -72,6 +69,6 @@ def test_the_skater_is_olaf_but_for_what_his_skates_need():
     for file in (skater, olaf):
         for name in file["legs"]["left"]["joints"] + file["legs"]["right"]["joints"]:
             del file["joints"][name]["kp"], file["joints"][name]["kd"]
-        del file["commands"]["velocity"]
+        del file["commands"]["velocity"], file["commands"]["neck"]["neck_pitch"]
     differing = {key for key in olaf if olaf[key] != skater[key]}
-    assert differing == {"name", "model", "gait", "skates", "stance"}
+    assert differing == {"name", "skates", "stance"}

@@ -47,7 +47,8 @@ class Controller:
         self.character, self._count = character, count
         motions, self.gait_names = motions or Motions(character), gait_names(character)
         self.law = law_named(law)(Setup(character, motions, count, policies, kinds, gaits))
-        self.policies, skills = self.law.policies, runnable_skills(self.law.skills, step_out)
+        self.policies = self.law.policies
+        skills = runnable_skills(character, self.law.skills, step_out)
         self._gaits = {0: style_path(character).stem} | self.law.gaits  # by `Command.gait`
         others = {number: motions.of(name) for number, name in self._gaits.items() if number}
         self.tracker = Tracker(motions, count, skills, others)

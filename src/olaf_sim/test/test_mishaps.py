@@ -113,7 +113,7 @@ def test_a_recovery_policy_that_no_longer_fits_is_named_and_he_steps_out(tmp_pat
     character, policies = load_character(folder), folder / "policies" / "bouncy"
     check_policies(character, policies)
     assert "recover.onnx does not fit" in capsys.readouterr().err
-    skills = runnable_skills(load_policies(character, policies))
+    skills = runnable_skills(character, load_policies(character, policies))
     assert skills == ["stand", "clip", "walk", "step_out"]
 
 

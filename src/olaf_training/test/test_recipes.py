@@ -7,7 +7,9 @@ import sys
 import numpy as np
 import pytest
 
+from olaf_core.character import load_character
 from olaf_core.errors import OlafError
+from olaf_policy.skills import skills_of
 from olaf_training import commands
 from olaf_training.checkpoint import load_checkpoint
 from olaf_training.curriculum import Curriculum
@@ -39,7 +41,10 @@ def recipe(tmp_path):
 @pytest.mark.parametrize("name", [path.stem for path in SHIPPED.glob("*.yaml")])
 def test_each_shipped_recipe_trains_every_skill(name):
     """But for the tracker of whole-body clips, which the quick recipe has no time for."""
-    wanted = installed_tasks().keys() - ({"clip"} if name == "quick" else set())
+    character = load_character("skater" if name == "skating" else "olaf")
+    wanted = (installed_tasks().keys() & skills_of(character)) - (
+        {"clip"} if name == "quick" else set()
+    )
     assert {stage.skill for stage in load_recipe(name).stages} == wanted
 
 

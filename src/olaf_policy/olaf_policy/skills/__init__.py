@@ -40,11 +40,13 @@ def travelling_skill(character: Character) -> type[Skill]:
     return next(skill for skill in skills_of(character).values() if skill.required and skill.steps)
 
 
-def runnable_skills(trained: Collection[str], interrupts: bool = True) -> list[str]:
-    """The required skills, and the others for which there is a policy among `trained`."""
+def runnable_skills(
+    character: Character, trained: Collection[str], interrupts: bool = True
+) -> list[str]:
+    """His required skills, and the others for which there is a policy among `trained`."""
     return [
         name
-        for name, skill in installed_skills().items()
+        for name, skill in skills_of(character).items()
         if skill.required
         or (
             (skill.borrows or name) in trained
