@@ -1,10 +1,5 @@
-"""The start of a process that ends when its parent does.
+"""The start of a node's process, which ends when its manager does."""
 
-`run_forked` is for a graph's nodes. `python -m olaf_bringup.child PARENT MODULE ...` runs any
-module's `main` in a new interpreter.
-"""
-
-import ctypes
 import gc
 import multiprocessing
 import os
@@ -16,10 +11,7 @@ from threading import Thread
 
 from olaf_bringup.specs import NodeSpec
 
-CHILD = [sys.executable, "-m", "olaf_bringup.child"]
 STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT}
-
-_PR_SET_PDEATHSIG = 1
 
 
 def run_forked(node: NodeSpec, arguments: list[str]) -> None:
@@ -30,7 +22,7 @@ def run_forked(node: NodeSpec, arguments: list[str]) -> None:
     Path("/proc/self/comm").write_text(node.name)  # as `top` shows it
     if node.priority:  # its later threads and children, such as a bus, inherit this
         os.sched_setscheduler(0, os.SCHED_RR, os.sched_param(node.priority))
-    _run_main(node.module, arguments)
+    run_main(node.module, arguments)
 
 
 def _end_with_manager() -> None:
@@ -40,16 +32,10 @@ def _end_with_manager() -> None:
     os.kill(os.getpid(), signal.SIGTERM)
 
 
-def _run_main(module: str, arguments: list[str]) -> None:
+def run_main(module: str, arguments: list[str]) -> None:
     sys.argv = [module, *arguments]
     gc.disable()  # imports leave no garbage, and looking for it is a tenth of their time
     main = import_module(module).main
     gc.freeze()
     gc.enable()
     main()
-
-
-if __name__ == "__main__":
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
-    if os.getppid() == int(sys.argv[1]):  # else it died before the call
-        _run_main(sys.argv[2], sys.argv[3:])

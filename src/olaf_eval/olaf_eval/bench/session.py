@@ -15,10 +15,10 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import Joy
 
-from olaf_bringup.child import CHILD
 from olaf_core import TICK
 from olaf_core.errors import OlafError
 from olaf_eval.bench import relay
+from olaf_eval.bench.child import CHILD
 from olaf_eval.bench.flood import RATE, flood
 from olaf_eval.bench.timings import NEEDED, STATES, TARGETS, Timings
 from olaf_eval.bench.usage import Usage, family, usage

@@ -17,10 +17,10 @@ from typing import Annotated, Any
 
 import tyro
 
-from olaf_bringup.child import CHILD
 from olaf_core import TICK
 from olaf_core.errors import OlafError
 from olaf_description import OLAF
+from olaf_eval.bench.child import CHILD
 from olaf_eval.bench.session import Session, simulation
 from olaf_eval.bench.timings import TARGETS
 from olaf_eval.bench.usage import usage
