@@ -51,7 +51,7 @@ class AcceptanceTest:
     def run(self, steps: int) -> Verdict:
         """Test the policy as last saved, which has had `steps` of training."""
         self.steps, figures, falls = steps, dict[str, float](), 0
-        began = self._clock()
+        self._series.stream, began = steps, self._clock()  # also new after --resume
         for measured, fell in self._task.trials(self._series):
             falls += fell
             figures |= {name: measured[name] for name in measured if name in self._bars}

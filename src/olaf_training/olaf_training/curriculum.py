@@ -49,6 +49,15 @@ class Curriculum:
                 np.clip(self.weights[target.weight] * change, *target.between)
             )
 
+    def unmet_targets(self) -> list[str]:
+        """A sentence for each target whose figure is still too high."""
+        return [
+            f"{name} is {mean:.3g}, over its target of {target.at_most:g}, with {target.weight} at "
+            f"{self.weights[target.weight]:.0f} of at most {target.between[1]:g}."
+            for name, target in self._stage.targets.items()
+            if (mean := self._means.get(name, 0)) > target.at_most
+        ]
+
     def _scheduled(self) -> Settings:
         places = [point.at for point in self._schedule]
         values = {

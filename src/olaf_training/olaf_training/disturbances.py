@@ -8,7 +8,7 @@ from olaf_core.mjcf import TORSO
 from olaf_sim.hazards import Hazards
 from olaf_sim.robot import SimulatedRobot
 from olaf_training.scale import Scale
-from olaf_training.settings import Settings
+from olaf_training.settings import MAX_SLOPE, Settings
 
 RECOVERY_TIME = 0.9  # s after a push
 
@@ -24,6 +24,7 @@ def hazards_for(settings: Settings, share: float = 1) -> Hazards:
     rough, obstacles = share * settings.rough_share, share * settings.obstacle_share
     return Hazards(
         slope_share=0.5 * rough,
+        slope=(np.radians(settings.min_slope), np.radians(MAX_SLOPE)),
         load_share=0.3 * rough,
         slippery_share=0.1 * rough,
         rug_share=0.1 * rough,

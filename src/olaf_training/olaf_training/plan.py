@@ -105,11 +105,13 @@ def plan(options: Train, character: Character, command: str, source: Run | Metad
     commands = made.commands if made.commands[-1:] == (command,) else (*made.commands, command)
     verdict = made.verdict if same_skill else None
     training = _training(options, training_of(source) if source else None, made.steps)
+    if training.stage.focus:
+        task_named(options.kind).check_focus(character, training.stage.focus)
     return Run(
         format=Run.FORMAT,
         contract=contract,
         provenance=made.model_copy(update={"commands": commands, "seed": seed, "verdict": verdict}),
-        budget=_budget(options, made, source),
+        budget=_budget(options, made, source, training.stage_start),
         **dict(training),
     )
 
@@ -126,7 +128,7 @@ def _check_fit(options: Train, character: Character, found: Contract, needed: Co
 def _training(options: Train, before: Training | None, steps: int) -> Training:
     """Unless a stage or --rewards is given, the source's own stage goes on where it was."""
     own = before if before and before.stage.skill == options.kind else None
-    if own and (own.stage.name == options.stage.name if options.stage else not options.rewards):
+    if own and (own.stage.same_as(options.stage) if options.stage else not options.rewards):
         stage, earlier, start = options.stage or own.stage, own.stages[:-1], own.stage_start
     else:
         stage = options.stage or preset_stage(options.kind, options.rewards or "default")
@@ -142,11 +144,15 @@ def _training(options: Train, before: Training | None, steps: int) -> Training:
     )
 
 
-def _budget(options: Train, made: Provenance, source: Run | Metadata | None) -> Budget:
+def _budget(
+    options: Train, made: Provenance, source: Run | Metadata | None, stage_start: int
+) -> Budget:
     if options.steps:
         return Budget(unit="steps", start=made.steps, end=made.steps + options.steps)
+    if options.stage and options.stage.steps:
+        return Budget(unit="steps", start=stage_start, end=stage_start + options.stage.steps)
     if options.resume and isinstance(source, Run) and not options.minutes:
-        if source.progress >= 1 and not options.stage:
+        if source.progress >= 1:
             raise OlafError(f"the run in {options.folder} is finished; add --minutes to train on")
         return source.budget
     end = made.minutes + (options.minutes or DEFAULT_MINUTES)

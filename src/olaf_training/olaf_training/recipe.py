@@ -9,9 +9,10 @@ from olaf_core.documents import Document, Section, read_document
 from olaf_core.errors import OlafError, unknown_name
 from olaf_training.settings import Settings
 from olaf_training.tasks import installed_tasks, task_named
-from olaf_training.trials.tracking import BARS
 
 SHIPPED = Path(__file__).parent / "recipes"
+
+_OWN_FOLDERS = ("stages", "backups", "curves")  # of a training run
 
 Name = Annotated[str, Field(pattern=r"^\w[\w-]*$", max_length=60)]
 Weight = Annotated[float, Field(ge=0, le=1e6)]
@@ -65,19 +66,25 @@ class Stage(Section):
     def _check(self) -> Self:
         if self.skill not in installed_tasks():
             raise ValueError(unknown_name("skill", self.skill, installed_tasks()))
-        terms = task_named(self.skill).terms
+        task = task_named(self.skill)
         for name in (*self.weights, *(target.weight for target in self.targets.values())):
-            if name not in terms:
-                raise ValueError(unknown_name("reward", name, terms))
+            if name not in task.terms:
+                raise ValueError(unknown_name("reward", name, task.terms))
         for name in self.until:
-            if name not in BARS:
-                raise ValueError(unknown_name("bar", name, BARS))
+            if name not in (bars := (*task.pass_mark, *task.further_bars)):
+                raise ValueError(f"until: {unknown_name(f'bar of {self.skill}', name, bars)}")
+        if self.folder in _OWN_FOLDERS:
+            raise ValueError(f"folder: '{self.folder}' is taken by training's own files")
         for figure, target in self.targets.items():
             if target.between[0] > target.between[1]:
                 raise ValueError(f"targets.{figure}.between must rise, found {target.between}")
         if (places := [each.at for each in self.schedule]) != sorted(set(places)):
             raise ValueError(f"each `at` of the schedule must exceed the last, found {places}")
         return self
+
+    def same_as(self, other: "Stage") -> bool:
+        """Options may change a stage's values. The quick and full recipes share some names."""
+        return (self.name, bool(self.steps)) == (other.name, bool(other.steps))
 
     def first_weights(self, inherited: dict[str, float]) -> dict[str, float]:
         """Of every reward. One that adapts goes on from its `inherited` value, within bounds."""
@@ -86,7 +93,8 @@ class Stage(Section):
         weights = dict.fromkeys(task.terms, 0.0) | preset | self.weights
         for target in self.targets.values():
             low, high = target.between
-            weights[target.weight] = min(max(inherited.get(target.weight, low), low), high)
+            first = (self.weights | inherited).get(target.weight, low)
+            weights[target.weight] = min(max(first, low), high)
         return weights
 
     def with_weights(self, weights: dict[str, float]) -> "Stage":

@@ -142,7 +142,8 @@ def train(
                 # The test took time too, and one more update would only lead to one more test.
                 later = start.after((clock() - began) / 60, steps, curriculum.weights, push)
                 done |= ranks.all_agree(test.passed) or not ranks.all_agree(later.progress < 1)
-    console.print(f"Saved {policy}")
+                done |= (stopped := not ranks.all_agree(not stop.is_set()))
+    console.print(*curriculum.unmet_targets(), f"Saved {policy}", sep="\n")
     if stopped:
         console.print("Interrupted; add --resume to carry on.")
     return None if stopped else test

@@ -83,9 +83,8 @@ class Pipeline:
             run = replace(run, start_from=self._result_of(self._recipe.stage(stage.starts_from)))
         if stage.steps:
             # One that has run to its end and failed its test gets a quarter more.
-            more = stage.steps / 4 if self._copy(stage).exists() else None
-            steps = more if run.resume else stage.steps
-            run = replace(run, minutes=None, steps=steps, tested=self._is_last(stage))
+            more = stage.steps / 4 if run.resume and self._copy(stage).exists() else None
+            run = replace(run, minutes=None, steps=more, tested=not self._successors(stage))
         else:
             longest = max((test.longest for test in self.result.tests.values()), default=0.0)
             left = self._minutes - (self._clock() - self._began) / 60 - _TESTS_IN_HAND * longest
@@ -109,27 +108,39 @@ class Pipeline:
         if (options.minutes or options.all_time) and all(stage.steps for stage in self.stages):
             raise OlafError(f"the recipe {options.recipe} counts steps, and takes no --minutes")
         for stage in self.stages:
-            contract_for(self._character, stage.skill)  # refuses a skill that does not suit him
-            if stage.gait:
-                self._character.with_gait(stage.gait)
-            source = stage.starts_from and self._recipe.stage(stage.starts_from)
-            if source and source not in self.stages and not self._result_of(source).exists():
-                raise OlafError(f"stage {stage.name} starts from {source.name}; train that first")
+            self._check_stage(stage)
         policies = {self._policy(stage) for stage in self.stages}
         begun = {policy for policy in policies if checkpoint_path(policy).exists()}
         if options.resume and not any(options.folder.rglob("*.checkpoint.npz")):
             raise OlafError(f"{options.folder}: no checkpoint to resume there")
         for policy in sorted(policies - begun if options.resume else policies):
             refuse_to_overwrite(policy)
-        known = {(stage.name, bool(stage.steps)) for stage in self._recipe.stages}
         for policy in sorted(begun):
             run = load_checkpoint(checkpoint_path(policy))[0]
             last = run.stage
-            if (last.steps or run.quiet) and (last.name, bool(last.steps)) not in known:
+            if (last.steps or run.quiet) and not any(map(last.same_as, self._recipe.stages)):
                 raise OlafError(
                     f"{policy} is from a stage '{last.name}' that the recipe {options.recipe} does "
                     "not have, and would unlearn it; give the --recipe that it began with"
                 )
+
+    def _check_stage(self, stage: Stage) -> None:
+        character = self._character
+        observed = contract_for(character, stage.skill).observation  # if the skill suits him
+        if stage.gait:
+            character.with_gait(stage.gait)
+        if stage.focus:
+            task_named(stage.skill).check_focus(character, stage.focus)
+        if not stage.starts_from:
+            return
+        source = self._recipe.stage(stage.starts_from)
+        if not set(contract_for(character, source.skill).observation) <= set(observed):
+            raise OlafError(
+                f"starts_from of '{stage.name}': '{source.name}' is a {source.skill} policy, "
+                f"which observes what {stage.skill} does not"
+            )
+        if source not in self.stages and not self._result_of(source).exists():
+            raise OlafError(f"stage {stage.name} starts from {source.name}; train that first")
 
     def _policy(self, stage: Stage) -> Path:
         return policy_path(
@@ -143,20 +154,31 @@ class Pipeline:
         return self._copy(stage) if stage.steps else self._policy(stage)
 
     def _is_done(self, stage: Stage) -> bool:
-        if not (self._options.resume and stage.steps and self._copy(stage).exists()):
+        if not self._options.resume:
             return False
-        if not self._is_last(stage):
+        if not stage.steps:
+            current = self._current(stage)
+            return bool(current and any(map(current.same_as, self._successors(stage))))
+        if not self._copy(stage).exists():
+            return False
+        if self._successors(stage):
             return True
         verdict = open_network(self._policy(stage))[1].provenance.verdict
         return bool(verdict and verdict.status == "passed")
 
-    def _is_last(self, stage: Stage) -> bool:
-        """Whether no later stage replaces its policy."""
+    def _successors(self, stage: Stage) -> list[Stage]:
+        """The later stages that replace its policy."""
         same = [each for each in self._recipe.stages if self._policy(each) == self._policy(stage)]
-        return stage.name == same[-1].name
+        return same[[each.name for each in same].index(stage.name) + 1 :]
+
+    def _current(self, stage: Stage) -> Stage | None:
+        """The stage that last trained this one's policy."""
+        checkpoint = checkpoint_path(self._policy(stage))
+        return load_checkpoint(checkpoint)[0].stage if checkpoint.exists() else None
 
     def _has_begun(self, stage: Stage) -> bool:
-        checkpoint = checkpoint_path(self._policy(stage))
-        if not checkpoint.exists():
+        """A stage without `steps` also takes up a policy that was trained with no recipe."""
+        if not (current := self._current(stage)):
             return False
-        return not stage.steps or load_checkpoint(checkpoint)[0].stage.name == stage.name
+        is_foreign = not any(map(current.same_as, self._recipe.stages))
+        return current.same_as(stage) or (is_foreign and not stage.steps)

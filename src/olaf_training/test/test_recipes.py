@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -27,6 +28,7 @@ stages:
     targets: {landing_energy: {at_most: 1.0e-9, weight: touch_down, between: [10, 99]}}
   - {name: loud, like: soft, folder: loud, targets: {landing_energy: null}}
 """
+LOUD = TINY.splitlines()[-1].removeprefix("  - ")
 
 
 @pytest.fixture
@@ -63,6 +65,12 @@ def test_each_shipped_recipe_trains_every_skill(name):
         ("folder: loud", "gait: moonwalk", "gait 'moonwalk'"),
         ("folder: loud", "schedule: [{at: 5}, {at: 2}]", "must exceed the last"),
         ("folder: loud", "schedule: [{rough_share: 7}]", r"rough_share.*7"),
+        ("folder: loud", "schedule: [{min_push: 0.7}]", "min_push 0.7 exceeds max_push 0.35"),
+        ("folder: loud", "folder: stages", "folder: 'stages' is taken"),
+        ("folder: loud", "until: [heel_first]", "until: unknown bar of walk 'heel_first'"),
+        ("folder: loud", "focus: twirl", "focus 'twirl': the skill walk has nothing"),
+        (LOUD, "{name: x, skill: clip, focus: nosuch}", "nosuch"),
+        (LOUD, "{name: x, skill: stand, starts_from: base}", "starts_from of 'x': 'base' is a"),
     ],
 )
 def test_a_bad_recipe_is_refused_by_key_and_value_before_any_work(
@@ -74,7 +82,7 @@ def test_a_bad_recipe_is_refused_by_key_and_value_before_any_work(
     assert not (tmp_path / "out").exists()
 
 
-def test_stages_branch_resume_and_are_stored_in_their_policy(recipe, tmp_path, monkeypatch):
+def test_stages_branch_resume_and_are_stored_in_their_policy(recipe, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(installed_tasks()["walk"], "trials", lambda *_: [({}, 0)])
     flags = ["all", "--recipe", recipe(), "--out", str(tmp_path), "--threads", "1"]
     with pytest.raises(OlafError, match="train that first"):
@@ -91,6 +99,7 @@ def test_stages_branch_resume_and_are_stored_in_their_policy(recipe, tmp_path, m
     assert soft.provenance.steps == loud.provenance.steps == 512
     assert (soft.weights["contact"], soft.weights["path"]) == (9, 4)
     assert soft.weights["touch_down"] > 10 and not loud.weights["touch_down"]
+    assert "over its target of 1e-09, with touch_down at 10 of" in capsys.readouterr().err
 
 
 def test_a_weight_adapts_until_its_figure_meets_the_target_and_stays_in_bounds():
@@ -107,6 +116,10 @@ def test_a_weight_adapts_until_its_figure_meets_the_target_and_stays_in_bounds()
 
     assert settles_at(lambda weight: 40 / weight) == pytest.approx(2000, rel=0.01)
     assert (settles_at(lambda _: 1), settles_at(lambda _: 0)) == (9000, 100)
+    assert (
+        stage.model_copy(update={"weights": {"touch_down": 700}}).first_weights({})["touch_down"]
+        == 700
+    )
 
 
 def test_pushes_grow_while_he_stays_up_and_a_schedule_carries_its_values_over():
@@ -164,3 +177,57 @@ def test_a_failed_last_stage_trains_on_and_another_recipe_is_refused(recipe, tmp
     assert load_checkpoint(tmp_path / "walk.checkpoint.npz")[0].provenance.steps == 3 * 128
     with pytest.raises(OlafError, match="give the --recipe that it began with"):
         commands.train(["all", "--resume", *out])
+
+
+@pytest.fixture
+def train_all(recipe, tmp_path, monkeypatch):
+    """Runs these stages, whose tests all pass. Returns the status and the walk's checkpoint."""
+    monkeypatch.setattr(installed_tasks()["walk"], "trials", lambda *_: [({}, 0)])
+
+    def run(stages, *flags):
+        path = recipe(f"format: 1\nstages: [{', '.join(stages)}]")
+        status = commands.train(
+            ["all", "--recipe", path, "--out", str(tmp_path), "--threads", "1", *flags]
+        )
+        return status, load_checkpoint(tmp_path / "walk.checkpoint.npz")[0]
+
+    return run
+
+
+TIMED = "{name: walk, skill: walk, robots: 8}"
+COUNTED = "{name: walk, skill: walk, robots: 8, steps: 384}"
+SOFT = "{name: soft, like: walk, starts_from: walk, steps: 128, weights: {contact: 9}}"
+
+
+def test_a_counted_stage_gets_all_its_steps_after_a_timed_one_of_its_name(train_all, tmp_path):
+    """As when the full recipe follows the quick one."""
+    train_all([TIMED], "--minutes", "0.01")
+    quick = (tmp_path / "walk.onnx").read_bytes()
+    status, run = train_all([COUNTED], "--resume")
+    assert (status, run.provenance.steps, len(run.stages)) == (0, 384, 1)
+    assert (tmp_path / "backups/walk.1.onnx").read_bytes() == quick
+
+
+def test_a_resume_does_not_go_back_to_a_timed_stage(train_all):
+    _, finished = train_all([TIMED, SOFT], "--minutes", "0.01")
+    assert finished.stage.name == "soft"
+    assert train_all([TIMED, SOFT], "--resume", "--minutes", "0.01") == (0, finished)
+
+
+def test_ctrl_c_in_a_test_stops_the_recipe_and_the_next_test_has_new_robots(
+    train_all, tmp_path, monkeypatch
+):
+    frictions = []
+
+    def trials(_, series):
+        frictions.append(series.trial(1).robot.engine.friction[0])
+        if len(frictions) == 1:
+            os.kill(os.getpid(), signal.SIGINT)
+        yield {}, 0
+
+    monkeypatch.setattr(installed_tasks()["walk"], "trials", trials)
+    stages = [COUNTED, "{name: other, like: walk, folder: other, steps: 1}"]
+    assert train_all(stages)[0] == 130
+    assert not (tmp_path / "other").exists()
+    assert train_all(stages, "--resume")[0] == 0
+    assert len(set(frictions)) == 3

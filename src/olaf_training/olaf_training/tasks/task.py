@@ -6,6 +6,8 @@ from typing import ClassVar
 import numpy as np
 
 from olaf_core import Array
+from olaf_core.character import Character
+from olaf_core.errors import OlafError
 from olaf_core.signals import Command
 from olaf_policy.reference import Motions
 from olaf_sim.closed_loop import ticks
@@ -43,6 +45,7 @@ class Task:
     partners: ClassVar[tuple[str, ...]] = ()
     waits: ClassVar[float] = np.inf  # s into an episode, after which a partner in charge ends it
     pass_mark: ClassVar[tuple[str, ...]] = ("falls", "contact_match")  # of `acceptance.BARS`
+    further_bars: ClassVar[tuple[str, ...]] = ()  # that `trials` measures, for a stage's `until`
     # For the skill in which he travels: the default of `train all`, and the s that a stop may take.
     recipe: ClassVar[str] = "quick"
     stop_time: ClassVar[float] = STOP_TIME
@@ -51,6 +54,10 @@ class Task:
         """`focus` names what to practise most, for a task that has such things."""
         self.motions, self.character, self.partnered = motions, motions.character, partnered
         self.focus = focus
+
+    @classmethod
+    def check_focus(cls, character: Character, focus: str) -> None:
+        raise OlafError(f"focus '{focus}': the skill {cls.skill} has nothing to focus on")
 
     def variation(self) -> Variation:
         """What the robots and their floors are drawn from."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from olaf_animation.library import Library
 from olaf_core import TICK, Array
+from olaf_core.character import Character
 from olaf_core.errors import OlafError, unknown_name
 from olaf_core.signals import Command, Pose
 from olaf_motion.footwork.routine import Routine
@@ -34,6 +35,13 @@ class ClipTask(Task):
         "swing_height": 3,
         "landing": 0,
     }
+
+    @classmethod
+    def check_focus(cls, character: Character, focus: str) -> None:
+        library = Library(character)
+        library.track(focus)  # says what is wrong with it
+        if focus.lower() not in library.routines:
+            raise OlafError(unknown_name("whole-body clip", focus, library.routines))
 
     def prepare(self, robots: int, random: np.random.Generator) -> None:
         own = self._own_clips()
@@ -72,19 +80,13 @@ class ClipTask(Task):
             plays = play(series, own * _PLAYS)
             worst = plays.completed.reshape(_PLAYS, -1).mean(0).min()
             yield {"completed": float(worst)}, 0
-        random = np.random.default_rng([series.seed, series.trials])
+        random = np.random.default_rng([series.seed, series.stream, series.trials])
         plays = play(series, [improvise(self.character, random) for _ in range(_UNSEEN)])
         contact = float(plays.contact_match.mean())
         yield {"unseen_completed": float(plays.completed.mean()), "contact_match": contact}, 0
 
     def _own_clips(self) -> dict[str, Routine]:
-        library = Library(self.character)
-        if self.focus:
-            library.track(self.focus)  # says what is wrong with it
-        own = library.routines
-        if self.focus and self.focus.lower() not in own:
-            raise OlafError(unknown_name("whole-body clip", self.focus, own))
-        return own
+        return Library(self.character).routines
 
 
 TASK = ClipTask

@@ -20,6 +20,7 @@ _FROM_WALKING = 0.3  # share of the episodes
 
 class StandTask(Task):
     skill = "stand"
+    further_bars = ("stand_error_deg",)
     partners = ("walk", "skate")
     paper_weights: ClassVar = PAPER_WEIGHTS
     # docs/training.md gives the reason for each difference.

@@ -32,6 +32,7 @@ _PAPER = PAPER_WEIGHTS | {
 
 class WalkTask(Task):
     skill = "walk"
+    further_bars = ("foot_lift_m", "speed_error", "walk_error_deg")
     episode = 15.0
     max_push = 0.7
     paper_weights: ClassVar = _PAPER
