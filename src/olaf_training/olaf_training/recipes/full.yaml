@@ -75,9 +75,11 @@ stages:
     steps: 1.5e6
     robots: 1024
     optimiser: soap
-    weights: {temperature: 0, impact: 0, path: 2}
+    # With a light torso_position, he lets a slope tip him towards the edge of his feet.
+    weights: {temperature: 0, impact: 0, path: 2, torso_position: 10}
     schedule:
-      - {max_push: 0.3, unpushed_share: 0.3, probe_share: 0.06, rough_share: 0.3, epochs: 3}
+      - {max_push: 0.3, unpushed_share: 0.3, probe_share: 0.06, rough_share: 0.6, min_slope: 5,
+         epochs: 3}
       - {at: 1.5e6, max_noise: 0.14}
 
   - name: stand-cool
@@ -89,8 +91,8 @@ stages:
       falls_per_minute: {at_most: 1, weight: survival, between: [30, 200]}
       excess_heating: {at_most: 0.04, weight: temperature, between: [25, 45]}
     schedule:
-      - {max_push: 0.3, unpushed_share: 0.5, probe_share: 0.06, rough_share: 0.4, epochs: 3,
-         max_noise: 0.14, strain_share: 0.5, min_neck_noise: 0.4}
+      - {max_push: 0.3, unpushed_share: 0.5, probe_share: 0.06, rough_share: 0.6, min_slope: 5,
+         epochs: 3, max_noise: 0.14, strain_share: 0.5, min_neck_noise: 0.4}
       - {at: 0.8e6, min_neck_noise: 0.4}
       - {at: 1.6e6, min_neck_noise: 0, max_noise: 0.1}
 
@@ -101,11 +103,11 @@ stages:
     optimiser: soap
     schedule:
       - {min_push: 0.7, max_push: 1.75, push_falls: 15, push_rate: 1.3, unpushed_share: 0,
-         rough_share: 0.25, obstacle_share: 0.2, epochs: 3, discount: 0.98, max_noise: 0.45,
-         min_leg_noise: 0.35}
-      # Once he takes the hardest pushes, most episodes meet a sill.
+         rough_share: 0.35, min_slope: 6, obstacle_share: 0.2, epochs: 3, discount: 0.98,
+         max_noise: 0.45, min_leg_noise: 0.35}
+      # Once he takes the hardest pushes, most episodes have a sill or a slope.
       - {at: 8e6}
-      - {at: 9e6, rough_share: 0.15, obstacle_share: 0.7, min_leg_noise: 0.3}
+      - {at: 9e6, rough_share: 0.4, obstacle_share: 0.45, min_leg_noise: 0.3}
 
   - name: clip
     skill: clip
