@@ -12,6 +12,7 @@ from olaf_eval.suites.jobs import run_jobs
 from olaf_eval.suites.limits import Ladder, climb
 from olaf_eval.suites.robustness import by_side
 from olaf_policy.reference import Motions
+from olaf_sim.surroundings import box_at
 from olaf_training.trials import mishaps
 from olaf_training.trials.trial import Series
 
@@ -52,6 +53,13 @@ def test_each_robot_gets_one_kick_from_its_own_side(series, monkeypatch):
 def test_only_a_sill_that_is_crossed_counts(series, monkeypatch):
     monkeypatch.setattr(mishaps, "SILL_TIME", 6.0)
     assert mishaps.over_sill(series, 2, np.array([0.002, 0.2])).tolist() == [True, False]
+
+
+def test_an_outing_tells_a_walk_from_a_robot_that_is_only_up(series):
+    wall = box_at(np.array([0.15, 50]), 1.2, 1.0)
+    outing = mishaps.walk_and_stop(mishaps.start(series, 2, box=wall))
+    assert outing.up.all() and outing.standing[1]
+    assert outing.progress[0] < 0.3 and outing.progress[1] == pytest.approx(0.95, abs=0.15)
 
 
 def test_shares_go_to_the_nearest_side():

@@ -37,6 +37,9 @@ def warn(character: Character, folder: Path | None = None) -> None:
     policies: dict[str, Policy] = {}
     with suppress(OlafError):  # whatever needs a policy says why it does not load
         policies = load_policies(character, folder, left_out=print_left_out)
+    own = [kind for kind, policy in policies.items() if folder and policy.path.parent != folder]
+    if own and folder and not folder.is_relative_to(character.folder):
+        print(f"{folder} lacks {', '.join(own)}, so he uses his own.", file=sys.stderr)
     print_warnings(objections(character, policies))
 
 

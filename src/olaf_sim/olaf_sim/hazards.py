@@ -21,21 +21,21 @@ class Hazards:
     mass, so that they suit any character; the comments give Olaf's.
     """
 
-    slope_share: float = 0.15
+    slope_share: float = 0.0
     slope: tuple[float, float] = (0.03, 0.21)  # rad, to 12°, in any direction
-    slippery_share: float = 0.05
+    slippery_share: float = 0.0
     slippery_friction: tuple[float, float] = (0.25, 0.5)
-    rug_share: float = 0.05
+    rug_share: float = 0.0
     rug_friction: tuple[float, float] = (0.9, 1.3)
     rug_softness: tuple[float, float] = (0.02, 0.04)  # s
-    load_share: float = 0.1
+    load_share: float = 0.0
     load: tuple[float, float] = (0.03, 0.17)  # to 2.5 kg
     load_reach: tuple[float, float] = (0.2, 0.6)  # to 18 cm, on any side
     load_height: tuple[float, float] = (0.0, 0.6)  # above the torso's origin
-    sill_share: float = 0.2
+    sill_share: float = 0.0
     sill_height: tuple[float, float] = (0.02, 0.085)  # 6 to 25 mm
     sill_depth: tuple[float, float] = (0.15, 1.0)
-    wall_share: float = 0.05
+    wall_share: float = 0.0
     distance: tuple[float, float] = (0.9, 2.0)  # from the torso to a sill or wall: 27 to 59 cm
 
     def __post_init__(self) -> None:

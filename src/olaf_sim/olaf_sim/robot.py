@@ -17,6 +17,7 @@ from olaf_sim.delay import DelayLine, DriveDelay
 from olaf_sim.drivetrain import drivetrain
 from olaf_sim.engine import PhysicsEngine
 from olaf_sim.gazebo.physics import GazeboPhysics
+from olaf_sim.hazards import Hazards
 from olaf_sim.imu import Imu
 from olaf_sim.physics import Physics
 from olaf_sim.scenes.schema import Scene
@@ -73,7 +74,7 @@ class SimulatedRobot:
             self.surround(gravity=gravity, friction=floor.friction, softness=floor.softness)
             self.surround(load=load.mass, load_offset=load.at)
         self._character, self._usual = character, self.surroundings[:]
-        self.hazards = variation.hazards  # may be changed between resets
+        self.hazards: Hazards | None = None  # may be changed between resets
         self.drivetrain = drivetrain(character, joints, self.engine)
         self.gate = Gate(self.drivetrain.actuators, count)
         self.actuators = build_actuators(joints.actuators, count, timestep, variation, random)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 from olaf_core.character import Character
-from olaf_sim.hazards import Hazards
 
 SMALL_DRIVE = 2.0  # N·m of peak torque
 
@@ -45,7 +44,6 @@ class Variation:
     floor_slope: float = 0.0  # rad about each axis
     costume: float = 0.0  # share, of each piece's stiffness and damping
     costume_fit: float = 0.0  # share, of each piece's clearance or slack
-    hazards: Hazards | None = None  # drawn at every reset, on top of the floor above
 
 
 # What training and evaluation draw from. It is wider than the robot of `olaf sim`.
@@ -68,7 +66,7 @@ VARIATION = Variation(
 )
 
 
-def training_variation(character: Character, hazards: Hazards | None = None) -> Variation:
+def training_variation(character: Character) -> Variation:
     """`VARIATION`, brought to the character's size."""
     shift = VARIATION.centre_of_mass * character.standing_height / _OLAF_HEIGHT
-    return replace(VARIATION, centre_of_mass=shift, hazards=hazards)
+    return replace(VARIATION, centre_of_mass=shift)

@@ -102,9 +102,11 @@ def test_a_wall_stops_the_torso_and_is_no_floor_for_a_toe():
 
 
 def test_hazards_are_drawn_in_their_shares_at_each_reset_and_leave_other_robots_alone():
-    hazards = Hazards()
-    variation = training_variation(CHARACTER, hazards)
+    floors = {"slope_share": 0.15, "slippery_share": 0.05, "rug_share": 0.05}
+    hazards = Hazards(**floors, load_share=0.1, sill_share=0.2, wall_share=0.05)
+    variation = training_variation(CHARACTER)
     robot = SimulatedRobot(CHARACTER, count=600, body_only=True, variation=variation)
+    robot.hazards = hazards
     for _ in range(2):
         robot.reset(POSE)
     around = robot.surroundings[:]

@@ -26,11 +26,11 @@ def delayed(series: Series, count: int, milliseconds: float) -> Array:
     """The bus delays every target by exactly this, in place of the drawn 0 to 10 ms."""
     delay = (milliseconds / 1000,) * 2
     variation = replace(training_variation(series.motions.character), target_delay=delay)
-    return mishaps.walk_and_stop(mishaps.start(replace(series, variation=variation), count))
+    return mishaps.walk_and_stop(mishaps.start(replace(series, variation=variation), count)).up
 
 
 def with_friction(series: Series, count: int, friction: float) -> Array:
-    return mishaps.walk_and_stop(mishaps.start(series, count, friction=friction))
+    return mishaps.walk_and_stop(mishaps.start(series, count, friction=friction)).up
 
 
 def zero_off(series: Series, count: int, degrees: float) -> Array:
@@ -40,14 +40,22 @@ def zero_off(series: Series, count: int, degrees: float) -> Array:
     offset = trial.robot.actuators.offset.copy()
     offset[robots, joints] = np.radians(degrees) * (-1) ** turns
     trial.robot.actuators.offset = offset
-    return mishaps.walk_and_stop(trial)
+    return mishaps.walk_and_stop(trial).up
 
 
 def weakened(series: Series, count: int, percent: float) -> Array:
     """Every motor gives this much of the torque that it would have given."""
     trial = mishaps.start(series, count)
     trial.robot.actuators.gain *= percent / 100
-    return mishaps.walk_and_stop(trial)
+    return mishaps.walk_and_stop(trial).up
+
+
+def _slope(series: Series, count: int, degrees: float) -> Array:
+    return mishaps.on_slope(series, count, degrees).up
+
+
+def _load(series: Series, count: int, mass: float) -> Array:
+    return mishaps.loaded(series, count, mass).up
 
 
 def _sill(series: Series, count: int, millimetres: float) -> Array:
@@ -65,11 +73,11 @@ LADDERS = {
     "delay_ms": Ladder("Motor delay, ms", delayed, (10, 20, 30, 40, 50, 60, 80)),
     "least_friction": Ladder("Least friction", with_friction, (0.5, 0.3, 0.25, 0.2, 0.15, 0.1)),
     "most_friction": Ladder("Most friction", with_friction, (1.1, 1.5, 2)),
-    "slope_deg": Ladder("Slope, degrees", mishaps.on_slope, (3, 5, 7, 10, 12, 15, 18)),
+    "slope_deg": Ladder("Slope, degrees", _slope, (3, 5, 7, 10, 12, 15, 18)),
     "sill_mm": Ladder("Sill, mm", _sill, (5, 10, 15, 20, 25, 30, 40)),
     "joint_zero_deg": Ladder("One joint's zero, degrees", zero_off, (2, 5, 7, 10, 15, 20)),
     "gain_percent": Ladder("Motor gain, %", weakened, (90, 80, 70, 60, 50, 40)),
-    "load_kg": Ladder("Load 15 cm out, kg", mishaps.loaded, (0.5, 1, 2, 3, 4, 5)),
+    "load_kg": Ladder("Load 15 cm out, kg", _load, (0.5, 1, 2, 3, 4, 5)),
 }
 
 

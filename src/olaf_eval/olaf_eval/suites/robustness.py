@@ -27,6 +27,7 @@ BARS = {
     "kick_125": Bar("≥", 0.9),
     "kick_150": Bar("≥", 0.7),
     "false_recoveries": Bar("≤", 0),
+    "calm_falls": Bar("≤", 0),
     "slope": Bar("≥", 0.95),
     "sill": Bar("≥", 0.95),
     "wall": Bar("≥", 0.95),
@@ -79,20 +80,23 @@ def measure_robustness(
             jobs[key, name] = partial(mishaps.kicked, count=count, kick=kick, pace=pace)
     up = run_jobs(Series(Motions(character), policies, seed, law=law), jobs)
     calm = {name: up[name] for name in ("random commands", "gamepad and clips")}
+    outings = {name: up[name] for name in ("slope", "load")}
+    up |= {name: outing.up for name, outing in outings.items()}
     quarters = np.linspace(*mishaps.SILL_SPEEDS, 5)
     return {
         **{key: min(float(up[key, name].mean()) for name in PACES) for key in KICKS},
         "false_recoveries": sum(counts["recoveries"] for counts in calm.values()),
+        "calm_falls": sum(counts["falls"] for counts in calm.values()),
         **{key: float(up[key].mean()) for key in ("slope", "sill", "wall", "load")},
         "details": {
             **{key: {name: by_side(up[key, name], "towards") for name in PACES} for key in KICKS},
             "false_recoveries": calm,
-            "slope": by_side(up["slope"], "rising to"),
+            "slope": by_side(up["slope"], "rising to") | _manner(outings["slope"]),
             "sill": {
                 f"{quarters[i]:g} to {quarters[i + 1]:g} m/s": float(share.mean())
                 for i, share in enumerate(np.split(up["sill"], 4))
             },
-            "load": by_side(up["load"], "at"),
+            "load": by_side(up["load"], "at") | _manner(outings["load"]),
         },
         "length": asdict(length),
         "policies": {
@@ -107,6 +111,14 @@ def by_side(up: Array, word: str) -> dict[str, float]:
     sides = enumerate(("front", "left", "back", "right"))
     shares = {f"{word} the {side}": float(up[nearest == i].mean()) for i, side in sides}
     return {"all": float(up.mean())} | shares
+
+
+def _manner(outing: mishaps.Outing) -> dict[str, float]:
+    """Shares of the robots that did more than stay up."""
+    return {
+        "made half the distance": float(np.mean(outing.up & (outing.progress >= 0.5))),
+        "ended standing": float(outing.standing.mean()),
+    }
 
 
 def commanded(series: Series, count: int, seconds: float = _CALM_TIME) -> dict[str, float]:

@@ -1,7 +1,9 @@
-"""Trials of staying up, with the governor on. Each returns which of its robots came through.
+"""Trials of staying up, with the governor on. Each tells which of its robots came through.
 
 Sizes are for Olaf. Speeds, lengths and loads are scaled to the character.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,8 +24,18 @@ SILL_DEPTH = 0.08  # m
 SILL_TIME = 8.0  # s in which to cross it; he reaches it within about 4
 WALL_HEIGHT = 1.2  # m
 
+_WALK_TIME = 5.0  # s, and then as long to stop
 _STRIDE = 0.6  # s, the longest cycle of the walk
 _RUN_UP = 0.3  # m, besides what he covers in his first second
+
+
+@dataclass(frozen=True)
+class Outing:
+    """How a walk and a stop went, for each robot."""
+
+    up: Array  # whether he never fell
+    progress: Array  # the distance that he made, as a share of the commanded one
+    standing: Array  # whether he ended with no need to step
 
 
 def all_round(count: int) -> Array:
@@ -36,14 +48,16 @@ def start(series: Series, count: int, **surroundings: ArrayLike) -> TrialRun:
     return series.trial(count, TIMESTEP, governed=True, surroundings=surroundings)
 
 
-def walk_and_stop(trial: TrialRun, standing: float = 0.0) -> Array:
-    """Stand for so many seconds, walk for 5 s at each robot's own speed, then stand for 5 s."""
+def walk_and_stop(trial: TrialRun, standing: float = 0.0) -> Outing:
+    """Stand for so many seconds, walk at each robot's own speed, and stop."""
     trial.run(standing)
-    trial.command.walk[:], trial.command.velocity[:, 0] = True, _speeds(trial, SPEEDS)
-    trial.run(5.0)
+    speeds, began = _speeds(trial, SPEEDS), trial.robot.torso().position[:, 0].copy()
+    trial.command.walk[:], trial.command.velocity[:, 0] = True, speeds
+    trial.run(_WALK_TIME)
+    progress = (trial.robot.torso().position[:, 0] - began) / (speeds * _WALK_TIME)
     trial.command.walk[:], trial.command.velocity[:] = False, 0
-    trial.run(5.0)
-    return ~trial.fell
+    trial.run(_WALK_TIME)
+    return Outing(~trial.fell, progress, ~(trial.fell | trial.controller.walking))
 
 
 def kicked(series: Series, count: int, kick: float, pace: float) -> Array:
@@ -62,13 +76,13 @@ def kicked(series: Series, count: int, kick: float, pace: float) -> Array:
     return ~trial.fell
 
 
-def on_slope(series: Series, count: int, degrees: float) -> Array:
+def on_slope(series: Series, count: int, degrees: float) -> Outing:
     """He starts square to the floor, so leaning downhill by the whole slope."""
     gravity = gravity_on(np.radians(degrees), all_round(count))
     return walk_and_stop(start(series, count, gravity=gravity))
 
 
-def loaded(series: Series, count: int, mass: float, reach: float = 0.15) -> Array:
+def loaded(series: Series, count: int, mass: float, reach: float = 0.15) -> Outing:
     """`mass` kg, `reach` m out from the torso's origin at the height of its centre of mass."""
     character = series.motions.character
     scale, height = Scale(character), character.model.body_ipos[TORSO, 2]

@@ -37,7 +37,7 @@ class Series:
     step_out: bool = True
     gaits: bool = False  # whether he can change his gait
     threads: int = 1  # of the physics
-    variation: Variation | None = None  # by default all of training's, but for its hazards
+    variation: Variation | None = None  # by default all of training's
     stream: int = 0  # series that differ in this draw other robots and commands
     law: str = DEFAULT  # see `Controller`
 
