@@ -116,10 +116,8 @@ def test_a_weight_adapts_until_its_figure_meets_the_target_and_stays_in_bounds()
 
     assert settles_at(lambda weight: 40 / weight) == pytest.approx(2000, rel=0.01)
     assert (settles_at(lambda _: 1), settles_at(lambda _: 0)) == (9000, 100)
-    assert (
-        stage.model_copy(update={"weights": {"touch_down": 700}}).first_weights({})["touch_down"]
-        == 700
-    )
+    given = stage.model_copy(update={"weights": {"touch_down": 700}})
+    assert given.first_weights({})["touch_down"] == 700
 
 
 def test_pushes_grow_while_he_stays_up_and_a_schedule_carries_its_values_over():

@@ -27,7 +27,11 @@ stages:
     starts_from: no-thermal-walk
     folder: no_thermal
     targets: {excess_heating: null}
-  - {name: no-thermal-stand, like: stand-cool, folder: no_thermal, targets: {excess_heating: null}}
+  - name: no-thermal-stand
+    like: stand-cool
+    steps: 4e6
+    folder: no_thermal
+    targets: {excess_heating: null}
 
   - {name: flat-feet, like: walk-fine, folder: flat_feet, gait: flat_feet}
 

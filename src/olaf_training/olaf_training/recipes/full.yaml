@@ -96,6 +96,20 @@ stages:
       - {at: 0.8e6, min_neck_noise: 0.4}
       - {at: 1.6e6, min_neck_noise: 0, max_noise: 0.1}
 
+  # Only now that he stands firmly is the heat's penalty no reason to fall.
+  - name: stand-fine
+    like: stand-cool
+    starts_from: stand-cool
+    steps: 1.5e6
+    targets:
+      falls_per_minute: {at_most: 1, weight: survival, between: [120, 200]}
+      excess_heating: {at_most: 0.02, weight: temperature, between: [80, 110]}
+    schedule:
+      - {max_push: 0.3, unpushed_share: 0.5, probe_share: 0.06, rough_share: 0.6, min_slope: 5,
+         epochs: 3, max_noise: 0.1, strain_share: 0.5, min_neck_noise: 0.25}
+      - {at: 0.6e6}
+      - {at: 1e6, min_neck_noise: 0}
+
   - name: recover
     skill: recover
     starts_from: walk

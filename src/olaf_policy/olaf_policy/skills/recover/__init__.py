@@ -23,14 +23,15 @@ if TYPE_CHECKING:
     from olaf_policy.reference import Motions
 
 # Speeds are in m/s for a robot of Olaf's size, and are of the torso less the reference's.
-# Any of the first four takes him from a skill that steps.
+# Being shoved, held back, caught or leaning takes him from a skill that steps.
 SHOVED = 0.45
 HELD_BACK = 0.115  # the mean against the way that he is sent, as at a sill
+HELD_BACK_SHARE = 0.38  # of his speed, if that is more: a fast walk lags further by itself
 CAUGHT = 0.07  # m by which a swinging foot is behind its place
 LEANING = 0.27  # rad of tilt from the reference
 STEADY = 0.75  # share of those, within which he must stay before it hands back
 HOLD = 1.0  # s, for so long
-EDGE = 0.95  # of the capture point, where it takes him from standing; the walk must be sooner
+EDGE = 1.0  # of the capture point, where it takes him from standing; the walk must be sooner
 HURRIED = (0.15, 0.5)  # between these the phase speeds up
 HIGHEST_RATE = 1.6  # of the phase, over the gait's own
 _SLOW = 0.14  # m/s; any slower, the way that he is sent counts for less
@@ -81,9 +82,9 @@ class Recover(Walk):
             self._offset = now.estimator.capture_offset()
         lean = to_euler(now.estimator.state.rotation)[:, :2] - now.pose.attitude[:, :2]
         signs = np.hypot(*self.error.T) / SHOVED, np.hypot(*lean.T) / LEANING
-        stumbling = np.max([*signs, self._held_back / HELD_BACK], 0) > np.where(
-            in_charge, STEADY, 1
-        )
+        speed = np.hypot(*now.smooth.velocity[:, :2].T) / self._scale
+        held_back = self._held_back / np.maximum(HELD_BACK, HELD_BACK_SHARE * speed)
+        stumbling = np.max([*signs, held_back], 0) > np.where(in_charge, STEADY, 1)
         stumbling |= (self._swing_lag(now) > CAUGHT * self._scale**2) & ~in_charge
         unsteady = np.where(now.stepping, stumbling, toppling(self._offset, EDGE)) | now.troubled
         self._steady = (self._steady + TICK) * (in_charge & ~unsteady)
