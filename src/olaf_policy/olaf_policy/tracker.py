@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from olaf_core import Array
+from olaf_core import TICK, Array
 from olaf_core.signals import Command, Measurement, Targets
 from olaf_policy.estimator import Estimator
 from olaf_policy.observation import Observed
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 ACTION_SCALE = 0.25  # rad of target offset from the reference, for an action of one
 MAX_ACTION = 5.0
+
+_FADE = 0.14  # s
 
 
 class Tracker:
@@ -35,6 +37,9 @@ class Tracker:
         self.reference = Reference(motions, count, skills, gaits)
         self._skills = {skill.name: skill for skill in self.reference.skills}
         self.actions = np.zeros((count, 2, len(character.body)))  # newest first
+        # rad: the last targets, and what is left of their difference from an earlier policy's
+        self._last, self._carried = np.zeros((2, count, len(character.body)))
+        self._handed_back = np.zeros(count, dtype=bool)
         body = character.body
         self._gains = [np.broadcast_to(gain, (count, len(body))) for gain in (body.kp, body.kd)]
 
@@ -52,8 +57,11 @@ class Tracker:
         self, measured: Measurement, command: Command, interruptible: Array | bool = True
     ) -> None:
         self.estimator.update(measured)
-        self.reference.update(command, self.estimator, interruptible)
-        self.actions[self.reference.began] = 0  # one policy's actions mean nothing to another
+        reference, interrupted = self.reference, self.reference.interrupted
+        reference.update(command, self.estimator, interruptible)
+        self.actions[reference.began] = 0  # one policy's actions mean nothing to another
+        self._handed_back = interrupted & ~(reference.interrupted | reference.began)
+        self._carried[reference.interrupted | reference.began] = 0
         self._measured = measured
 
     def observation(self, skill: str, names: Iterable[str] | None = None) -> Array:
@@ -76,7 +84,16 @@ class Tracker:
         return action
 
     def targets(self, action: Array) -> Targets:
-        """Actions are residuals on the reference's set points."""
-        action = action.clip(-MAX_ACTION, MAX_ACTION)
+        """Actions are residuals on the reference's set points.
+
+        A policy that is handed a robot in mid-stride starts from the last one's targets.
+        """
+        reference, action = self.reference, action.clip(-MAX_ACTION, MAX_ACTION)
         self.actions = np.concatenate([action[:, None], self.actions[:, :1]], 1)
-        return Targets(self.reference.set_points + ACTION_SCALE * action, *self._gains)
+        own = reference.set_points + ACTION_SCALE * action
+        self._carried *= 1 - TICK / _FADE
+        if self._handed_back.any():
+            expected = self._last + reference.rate.joints * TICK
+            self._carried[self._handed_back] = (expected - own)[self._handed_back]
+        self._last = own + self._carried
+        return Targets(self._last, *self._gains)
