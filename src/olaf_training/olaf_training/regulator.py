@@ -25,6 +25,7 @@ _DISCOUNT = 0.98
 _PASSES = 120  # ticks of the recursion, after which the discount has hidden its start
 _MAX_TILT = 0.12  # rad from the reference; beyond it he is falling, which is far from linear
 _RIDGE = 1e-3  # of the samples' weight, on standardised inputs
+_CHUNK = 8192  # samples that are summed at a time; all at once can take a gigabyte
 
 
 class Regulator:
@@ -72,15 +73,20 @@ class Regulator:
 
     def _identify(self, seen: Array, action: Array, after: Array) -> list[Array]:
         """For each tick, the matrix from (observation, 1, action) to (next observation, 1)."""
-        inputs = np.hstack([seen, np.ones_like(seen[:, :1]), action])
-        ridge, models = np.diag(_RIDGE * inputs.var(0) + 1e-9), []
+        variances, models = np.r_[seen.var(0), 0, action.var(0)], []
         for tick in range(self._period):
-            rows, weight = self._near(seen, tick, 2)
-            near = inputs[rows].astype(float)
-            weighted = (near * weight).T / max(weight.sum(), 1)
-            change = np.linalg.solve(weighted @ near + ridge, weighted @ (after[rows] - seen[rows]))
-            model = np.eye(self._size + 1, inputs.shape[1])
-            model[:-1] += change.T
+            near, weight = self._near(seen, tick, 2)
+            weight = weight / max(weight.sum(), 1)
+            gram = np.diag(_RIDGE * variances.astype(float) + 1e-9)
+            moments = np.zeros((len(gram), self._size))
+            for start in range(0, len(near), _CHUNK):
+                rows = near[start : start + _CHUNK]
+                inputs = np.hstack([seen[rows], np.ones((len(rows), 1)), action[rows]])
+                weighted = (inputs * weight[start : start + _CHUNK]).T
+                gram += weighted @ inputs
+                moments += weighted @ (after[rows] - seen[rows])
+            model = np.eye(self._size + 1, len(gram))
+            model[:-1] += np.linalg.solve(gram, moments).T
             models.append(model)
         return models
 
