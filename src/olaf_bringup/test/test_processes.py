@@ -22,6 +22,8 @@ def test_a_node_that_dies_during_start_up_is_named_and_ends_the_run(simulate, pr
 
 
 def test_a_run_stays_on_loopback_and_ends_in_order_when_its_terminal_closes(simulate, probe):
+    if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+        pytest.skip("under nohup, a run is meant to outlive its terminal")
     with simulate("--part", "operator") as simulation:
         for name in ("teleop", "thermal_monitor"):
             probe.call(GetState, f"{name}/get_state")
