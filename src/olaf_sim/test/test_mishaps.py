@@ -127,6 +127,18 @@ def test_the_wildest_poses_cause_no_step(motions):
     assert not loop.recoveries.any()
 
 
+def test_setting_off_against_the_gaits_sway_is_no_shove_but_a_real_one_then_is(motions):
+    loop, sideways = loop_of(motions, 4), np.array([0.2, -0.2, 0.8, -0.8])
+    loop.run(0.5)
+    loop.command.walk[:] = True
+    loop.step()
+    loop.robot.push(np.outer(sideways, [0, 1, 0]))
+    loop.run(0.14)
+    assert loop.recoveries.tolist() == [0, 0, 1, 1]
+    loop.run(1.5)
+    assert loop.recoveries.tolist() == [0, 0, 1, 1] and not loop.fell.any()
+
+
 @pytest.mark.parametrize("governed", [True, False])
 def test_a_stuck_sensor_is_replaced_by_the_model(motions, governed):
     """Eased by the governor or, without one, rested before the drive's cut-off."""

@@ -25,7 +25,7 @@ _SPEED = 0.1  # m/s, at Olaf's size
 _TILT = 0.1  # rad from the reference
 _JOINT = 0.2  # rad from the reference, of any leg joint, as on a slope or with the feet astray
 # Beyond either of these he needs help. Unlike a walk, a clip cannot move a step to catch him.
-_SHOVED = 0.36  # m/s at Olaf's size, of the torso less the reference's
+_SHOVED = 0.42  # m/s at Olaf's size, of the torso less the reference's
 _LEANING = 0.22  # rad from the reference
 _NUDGE = 0.1  # rad of the neck, to find how the legs make up for the head's weight
 

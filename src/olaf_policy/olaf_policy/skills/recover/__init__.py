@@ -16,7 +16,7 @@ from olaf_motion.size import speed_scale
 from olaf_policy.observation import Block
 from olaf_policy.skills.recover.footholds import Footholds
 from olaf_policy.skills.skill import Situation
-from olaf_policy.skills.step_out import first_phase, toppling
+from olaf_policy.skills.step_out import first_phase
 from olaf_policy.skills.walk import Walk, with_own_gait
 
 if TYPE_CHECKING:
@@ -36,6 +36,9 @@ HURRIED = (0.15, 0.5)  # between these the phase speeds up
 HIGHEST_RATE = 1.6  # of the phase, over the gait's own
 _SLOW = 0.14  # m/s; any slower, the way that he is sent counts for less
 _MEMORY = 0.5  # s, of that mean
+_SETTING_OFF = 0.2  # s after standing, in which he has yet to take up the gait's sway
+_LIFTING = 0.1  # of the phase, for which a lifted foot may lag because the stride has changed
+_PAST_EDGE = 0.2  # the excess over `EDGE`, summed over ticks; rocking on a sole gives less
 
 
 class Recover(Walk):
@@ -56,7 +59,9 @@ class Recover(Walk):
         self.footholds = Footholds(motions.character, count)
         self.error = np.zeros((count, 2))  # of the velocity, forward and left
         self._held_back, self._steady = np.zeros((2, count))  # m/s, and s
+        self._shove, self._stepped = np.zeros((2, count))  # m/s, and s
         self._offset = np.zeros((count, 2))  # of the capture point
+        self._past_edge = np.zeros(count)
         self._way = np.zeros((count, 2))  # that he is sent, as a unit vector
 
     @classmethod
@@ -65,6 +70,7 @@ class Recover(Walk):
 
     def reset(self, ids: Array) -> None:
         self._held_back[ids] = self._steady[ids] = self.footholds.shift[ids] = 0
+        self._stepped[ids] = self._past_edge[ids] = 0
 
     def asked(self, command: Command) -> Array:
         return np.zeros_like(command.walk)
@@ -73,20 +79,25 @@ class Recover(Walk):
         torso, sent = now.estimator.state, now.smooth.velocity[:, :2]
         velocity = turn(torso.velocity, -heading(torso.rotation))[:, :2]
         self.error = (velocity - (now.path_velocity + now.rate.position)[:, :2]) / self._scale
-        self.rate = np.interp(np.hypot(*self.error.T), HURRIED, (1, HIGHEST_RATE))
+        error, speed = np.hypot(*self.error.T), np.hypot(*velocity.T) / self._scale
+        self.rate = np.interp(error, HURRIED, (1, HIGHEST_RATE))
+        self._stepped = (self._stepped + TICK) * now.stepping
+        self._shove = np.where(self._stepped < _SETTING_OFF, np.minimum(error, speed), error)
         self._way = way = sent / np.maximum(np.hypot(*sent.T), _SLOW * self._scale)[:, None]
         self._held_back -= ((self.error * way).sum(1) + self._held_back) * TICK / _MEMORY
 
     def needed(self, now: Situation, in_charge: Array) -> Array:
         if not now.stepping.all():
             self._offset = now.estimator.capture_offset()
+        excess = np.abs(self._offset).max(1) - EDGE
+        self._past_edge = np.clip(self._past_edge + excess, 0, 2 * _PAST_EDGE) * ~now.stepping
         lean = to_euler(now.estimator.state.rotation)[:, :2] - now.pose.attitude[:, :2]
-        signs = np.hypot(*self.error.T) / SHOVED, np.hypot(*lean.T) / LEANING
+        signs = self._shove / SHOVED, np.hypot(*lean.T) / LEANING
         speed = np.hypot(*now.smooth.velocity[:, :2].T) / self._scale
         held_back = self._held_back / np.maximum(HELD_BACK, HELD_BACK_SHARE * speed)
         stumbling = np.max([*signs, held_back], 0) > np.where(in_charge, STEADY, 1)
         stumbling |= (self._swing_lag(now) > CAUGHT * self._scale**2) & ~in_charge
-        unsteady = np.where(now.stepping, stumbling, toppling(self._offset, EDGE)) | now.troubled
+        unsteady = np.where(now.stepping, stumbling, self._past_edge > _PAST_EDGE) | now.troubled
         self._steady = (self._steady + TICK) * (in_charge & ~unsteady)
         return unsteady | (in_charge & (self._steady < HOLD))
 
@@ -113,7 +124,8 @@ class Recover(Walk):
         ahead = np.einsum(
             "nlj,nljk,nk->nl", errors.reshape(jacobian.shape[:3]), jacobian[..., :2], self._way
         )
-        return ((ahead[:, ::-1] - ahead) * ~self.contact(now.phase)).max(1)
+        swinging = ~(self.contact(now.phase) | self.contact(now.phase - _LIFTING))
+        return ((ahead[:, ::-1] - ahead) * swinging).max(1)
 
 
 SKILL = Recover

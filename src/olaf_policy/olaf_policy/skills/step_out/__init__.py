@@ -18,9 +18,9 @@ LIMIT = 0.8
 HOLD = 1.0  # s for which he steps at least
 
 
-def toppling(capture_offset: Array, limit: float = LIMIT) -> Array:
+def toppling(capture_offset: Array) -> Array:
     """Whether standing cannot hold him, after a shove, on a slope or under a load."""
-    return np.asarray(np.abs(capture_offset).max(1) > limit)
+    return np.asarray(np.abs(capture_offset).max(1) > LIMIT)
 
 
 def first_phase(capture_offset: Array) -> Array:
