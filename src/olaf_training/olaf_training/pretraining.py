@@ -4,7 +4,6 @@ from copy import deepcopy
 
 import numpy as np
 import torch
-from rsl_rl.models import MLPModel
 
 from olaf_core import TICK
 from olaf_motion.size import small_scale
@@ -44,11 +43,8 @@ def pretrain(learner: Learner, motions: Motions, kind: str, robots: int) -> int:
             # Some robots, such as those that rock on the edges of their soles, are far from linear.
             learner.actor.mlp.load_state_dict(blank)
             break
-        regulator = Regulator(skill.layout(character), period, rollouts, small_scale(character))
-        if len(regulator.seen):  # or he falls at once, whatever is done
-            _imitate(
-                learner.actor, *map(learner.tensor, (regulator.seen, regulator(regulator.seen)))
-            )
+        layout, size = skill.layout(character), small_scale(character)
+        _imitate(learner, Regulator(layout, period, rollouts, size))
     return sum(rollout.reward.size for rollout in rollouts)
 
 
@@ -57,12 +53,16 @@ def _falls(rollout: Rollout) -> int:
     return int(rollout.fell[len(rollout.fell) // 2 :].sum())
 
 
-def _imitate(actor: MLPModel, seen: torch.Tensor, wanted: torch.Tensor) -> None:
-    inputs = actor.obs_normalizer(seen)
+def _imitate(learner: Learner, regulator: Regulator) -> None:
+    if not len(regulator.seen):  # he falls at once, whatever is done
+        return
+    actor = learner.actor
+    seen, wanted = map(learner.tensor, (regulator.seen, regulator(regulator.seen)))
     optimiser = torch.optim.Adam(actor.mlp.parameters(), fused=True)
     for rate in np.linspace(_RATE, 0, _UPDATES, endpoint=False):
         optimiser.param_groups[0]["lr"] = float(rate)
         rows = torch.randint(len(seen), (_BATCH,))
         optimiser.zero_grad()
-        torch.nn.functional.smooth_l1_loss(actor.mlp(inputs[rows]), wanted[rows]).backward()
+        action = actor.mlp(actor.obs_normalizer(seen[rows]))
+        torch.nn.functional.smooth_l1_loss(action, wanted[rows]).backward()
         optimiser.step()

@@ -44,9 +44,12 @@ class Regulator:
             for (name, size), end in zip(layout.items(), ends, strict=True)
         }
         self._size, self._period = int(ends[-1]), period
-        seen, action, after = map(np.vstack, zip(*map(self._samples, rollouts), strict=True))
-        self.seen = seen
-        self._gains = self._solve(self._identify(seen, action, after), action.shape[1])
+        kept = [(rollout, self._linear(rollout)) for rollout in rollouts]
+        # One after the other, since each can take a quarter of a gigabyte, and its parts as much.
+        self.seen = np.vstack([each.critic[:-1, :, : self._size][rows] for each, rows in kept])
+        after = np.vstack([each.critic[1:, :, : self._size][rows] for each, rows in kept])
+        action = np.vstack([each.action[rows] for each, rows in kept])
+        self._gains = self._solve(self._identify(self.seen, action, after), action.shape[1])
 
     def __call__(self, seen: Array) -> Array:
         action = np.zeros((len(seen), self._gains.shape[1]), dtype=np.float32)
@@ -55,11 +58,10 @@ class Regulator:
             action[rows] += weight * (seen[rows] @ gain[:, :-1].T + gain[:, -1])
         return action
 
-    def _samples(self, rollout: Rollout) -> tuple[Array, Array, Array]:
-        seen = rollout.critic[..., : self._size]
-        tilt = np.abs(seen[:-1, :, self._blocks["torso_attitude_error"]]).max(-1)
-        kept = ~(rollout.fell | rollout.timed_out) & (tilt < _MAX_TILT)
-        return seen[:-1][kept], rollout.action[kept], seen[1:][kept]
+    def _linear(self, rollout: Rollout) -> Array:
+        """[ticks, n], which steps were near the reference, and ended no episode."""
+        tilt = np.abs(rollout.critic[:-1, :, self._blocks["torso_attitude_error"]]).max(-1)
+        return np.asarray(~(rollout.fell | rollout.timed_out) & (tilt < _MAX_TILT))
 
     def _near(self, seen: Array, tick: int, reach: float) -> tuple[Array, Array]:
         """The rows within `reach` ticks of a place in the cycle, and weights that fall to there."""
