@@ -6,6 +6,7 @@ import pytest
 from olaf_core.character import load_character
 from olaf_description import OLAF
 from olaf_eval.suites.quiet import audible_power, landing_energy
+from olaf_eval.suites.tracking import bars_for_gait
 from olaf_policy.gaits import choose_gait
 from olaf_policy.reference import Motions
 from olaf_training.trials.bars import Bar, show
@@ -32,6 +33,12 @@ def test_the_shipped_policies_track_their_references_and_step_heel_first():
 def test_each_style_s_own_policy_starts_walks_and_stops(gait):
     character, policies = choose_gait(load_character(OLAF), gait)
     assert switch(Series(Motions(character), policies), count=3, times=1) == 0
+
+
+@pytest.mark.parametrize(("gait", "owed"), [("bouncy", True), ("sneaky", False)])
+def test_only_a_gait_with_a_heel_strike_must_land_heel_first(gait, owed):
+    bars = bars_for_gait(load_character(OLAF).with_gait(gait), BARS)
+    assert set(BARS) - set(bars) == (set() if owed else {"heel_first"})
 
 
 def test_a_missed_or_undefined_figure_fails(capsys):

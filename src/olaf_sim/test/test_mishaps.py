@@ -128,7 +128,7 @@ def test_the_wildest_poses_cause_no_step(motions):
 
 
 def test_setting_off_against_the_gaits_sway_is_no_shove_but_a_real_one_then_is(motions):
-    loop, sideways = loop_of(motions, 4), np.array([0.2, -0.2, 0.8, -0.8])
+    loop, sideways = loop_of(motions, 4), np.array([0.3, -0.3, 0.8, -0.8])
     loop.run(0.5)
     loop.command.walk[:] = True
     loop.step()

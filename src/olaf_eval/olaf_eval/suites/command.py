@@ -38,7 +38,7 @@ from olaf_training.commands import parse_sub_command
 from olaf_training.options import CharacterFolder, check_range
 from olaf_training.trials.bars import Bar, show
 from olaf_training.trials.rising import BARS as RISE_BARS
-from olaf_training.trials.tracking import BARS, bars_for
+from olaf_training.trials.tracking import BARS
 
 Suite = tuple[Callable[..., dict[str, Any]], dict[str, Bar]]
 
@@ -186,7 +186,7 @@ def main(argv: list[str]) -> int:
         return 0
     if isinstance(options, Tracking):
         measure, bars = _tracking(options)
-        bars = bars_for(character, bars)
+        bars = tracking.bars_for_gait(character, bars)
     elif isinstance(options, Sized):
         module, (measure, bars) = _SIZED[options.suite]
         measure = partial(measure, length=module.FULL if options.length == "full" else module.SHORT)

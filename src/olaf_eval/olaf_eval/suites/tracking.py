@@ -9,6 +9,7 @@ import numpy as np
 
 from olaf_core.character import Character
 from olaf_eval.suites.jobs import Job, run_jobs
+from olaf_motion.style import load_style
 from olaf_policy.controllers import DEFAULT, policies_under
 from olaf_policy.reference import Motions
 from olaf_sim import Simulator
@@ -16,6 +17,7 @@ from olaf_training.trials.bars import Bar
 from olaf_training.trials.following import follow_random_commands
 from olaf_training.trials.tracking import (
     AXES,
+    bars_for,
     hold_speeds,
     speed_error,
     speeds_for,
@@ -54,6 +56,14 @@ FULL = Length(
 SHORT = Length(
     followers=2, following=30, switching=2, holding=1, striding=2, directions=8, pushes=1
 )
+
+
+def bars_for_gait(character: Character, bars: dict[str, Bar]) -> dict[str, Bar]:
+    """At the character's size. A gait that is to land flat, or on the toe, owes no heel strike."""
+    scaled = bars_for(character, bars)
+    if all(sample.heel_strike <= 0 for sample in load_style(character).samples.values()):
+        scaled.pop("heel_first", None)
+    return scaled
 
 
 def measure_tracking(
