@@ -37,10 +37,9 @@ class Footfalls:
         nearness += _ROLL_SHARE * (nearness.max(-1, keepdims=True) - nearness)
         falling = np.clip(speeds, -_MAX_SPEED_CHANGE, 0)
         self._landing += np.einsum("nfc,nfc->n", falling**2, nearness) / 2  # two corners an edge
-        before, now = edge_heights(self._heights), edge_heights(heights)
-        covered = np.maximum(_arrived(now) - _arrived(before), 0)
-        descent = np.clip((before - now) / self._timestep, 0, _MAX_TOUCH_DOWN)
-        self._touch_down += np.einsum("nfe,nfe->n", descent**2, covered)
+        covered = np.maximum(_arrived(heights) - _arrived(self._heights), 0)
+        descent = np.clip(-speeds, 0, _MAX_TOUCH_DOWN)
+        self._touch_down += np.einsum("nfc,nfc->n", descent**2, covered) / 2
         self._heights, self._speeds = heights, speeds
 
     def collect(self) -> tuple[Array, Array]:
@@ -57,7 +56,8 @@ class Footfalls:
         """m²/s² over the tick: the squared speed of heel and toe, once for each time they land.
 
         Landing is a sum over time, in which half the speed counts for twice as long. This is a
-        sum over distance, so half the speed costs a quarter.
+        sum over distance, so half the speed costs a quarter. Each of an edge's two corners counts
+        a half, or he would land softly on one and let the other slap down.
         """
         sums, self._touch_down = self._touch_down, np.zeros_like(self._touch_down)
         return sums

@@ -29,6 +29,11 @@ def test_each_edge_costs_its_squared_speed_once(speed):
     assert touch_down(heel_only) == pytest.approx(speed**2, rel=1e-3)
 
 
+def test_a_corner_that_slaps_down_after_its_neighbour_costs_too():
+    slap = np.arange(0.02, -0.004, -0.4 * TIMESTEP)[:, None] * [1, 0, 0, 0]
+    assert touch_down(slap) == pytest.approx(0.4**2 / 2, rel=1e-3)
+
+
 def test_lifting_a_foot_and_braking_in_time_cost_nothing():
     assert touch_down(np.linspace(0, 0.03, 20)) == 0
     assert touch_down(np.linspace(0.04, 0.015, 10)) < 1e-4
