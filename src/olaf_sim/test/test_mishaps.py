@@ -139,6 +139,19 @@ def test_setting_off_against_the_gaits_sway_is_no_shove_but_a_real_one_then_is(m
     assert loop.recoveries.tolist() == [0, 0, 1, 1] and not loop.fell.any()
 
 
+def test_sent_off_while_he_sways_he_first_lifts_the_foot_that_his_weight_is_leaving(motions):
+    loop = loop_of(motions, 4)
+    loop.run(0.5)
+    loop.robot.push(np.outer([0.25, -0.25, 0, 0], [0, 1, 0]))
+    loop.step()
+    loop.command.walk[:], loop.command.velocity[:, 2] = True, [0.5, -0.5, 0.5, -0.5]
+    loop.run(0.16)
+    lifted = [("left", "right")[foot] for foot in loop.reference.contact.argmin(1)]
+    assert lifted == ["right", "left", "left", "right"]
+    loop.run(1.0)
+    assert not loop.recoveries.any()
+
+
 @pytest.mark.parametrize("governed", [True, False])
 def test_a_stuck_sensor_is_replaced_by_the_model(motions, governed):
     """Eased by the governor or, without one, rested before the drive's cut-off."""

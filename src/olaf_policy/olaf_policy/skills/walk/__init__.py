@@ -10,9 +10,11 @@ import numpy as np
 from olaf_core import TICK, Array
 from olaf_core.character import CHARACTER_FILE, Character
 from olaf_core.documents import read_document
+from olaf_core.rotations import heading, turn
 from olaf_core.schema import CharacterFile
 from olaf_core.signals import Command, Pose
 from olaf_motion import phase as phases
+from olaf_motion.size import speed_scale
 from olaf_motion.style import load_style
 from olaf_policy.observation import COMMON_BLOCKS, PHASE, SOLE_NEARNESS, SOLE_SPEED, Block
 from olaf_policy.skills.skill import LEAD, Situation, Skill
@@ -24,6 +26,7 @@ LEFT_FIRST, RIGHT_FIRST = 0.0, 0.5  # the phases of the double supports before e
 
 _STOP_SPEED = 0.35  # m/s; any faster he is catching himself, and had better keep stepping
 _OVER_SWAY = 1.25  # the same, over the reference's own speed, which a lively gait may exceed
+_SWAYING = 0.12  # m/s sideways, at Olaf's size
 
 
 def with_own_gait(character: Character) -> Character:
@@ -90,10 +93,15 @@ class Walk(Skill):
         return np.asarray(_since(settled, now.phase) < _since(settled, now.last_phase))
 
     def enter(self, now: Situation, robots: Array) -> Array:
-        """The foot on the side of the turn, or else of the sidestep, goes first."""
-        _, left, turning = now.command.velocity.T
-        first = np.where(np.where(turning != 0, turning, left) < 0, RIGHT_FIRST, LEFT_FIRST)
-        return np.where(now.stepping, now.phase, first)
+        """The foot on the side of the turn, or else of the sidestep, goes first.
+
+        If he still sways from a stop, it is the foot that his weight is leaving, or he stumbles.
+        """
+        torso, (_, left, turning) = now.estimator.state, now.command.velocity.T
+        sway = turn(torso.velocity, -heading(torso.rotation))[:, 1]
+        swaying = np.abs(sway) > _SWAYING * speed_scale(self.motions.character)
+        side = np.where(swaying, -sway, np.where(turning != 0, turning, left))
+        return np.where(now.stepping, now.phase, np.where(side < 0, RIGHT_FIRST, LEFT_FIRST))
 
     def goal(self, now: Situation, staying: Array) -> tuple[Array, float]:
         return np.where(now.command.walk[:, None], now.command.velocity, 0.0), 0.0
