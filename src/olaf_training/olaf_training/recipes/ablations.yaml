@@ -54,4 +54,14 @@ stages:
          strain_share: 0.5, min_neck_noise: 0.3, max_noise: 0.2, kl_scale: 1.5}
       - {at: 2.4e6, min_neck_noise: 0, max_noise: 0.1}
       - {at: 5.5e6, discount: 0.98, rough_share: 0.1, unpushed_share: 0.3}
+  - name: sneaky-fine
+    like: sneaky
+    starts_from: sneaky
+    steps: 2.5e6
+    weights: {torso_position: 60, path: 16, contact: 12}
+    targets:
+      leg_error_deg: {at_most: 2.2, weight: leg_position, between: [500, 1000]}
+    schedule:
+      - {max_push: 0.4, unpushed_share: 0.4, probe_share: 0.06, rough_share: 0.1, epochs: 3,
+         strain_share: 0.5, max_noise: 0.1, discount: 0.98}
   - {name: bouncy, like: sneaky, folder: bouncy, gait: bouncy}
