@@ -201,6 +201,8 @@ def _explain(problem: Mapping[str, Any]) -> str:
         message = "is missing"
     elif found is None and problem["type"] != "value_error":
         message = f"is empty ({message[0].lower()}{message[1:]})"
+    elif problem["type"] in ("tuple_type", "list_type"):
+        message = f"must be a list, found {repr(found)[:60]}"
     elif problem["type"] == "too_long":
         message = f"has {len(found)} entries, and the limit is {problem['ctx']['max_length']}"
     elif problem["type"] != "value_error" and not isinstance(found, dict):

@@ -1,11 +1,13 @@
 """Training recipes: typed YAML files of named stages. docs/training.md describes the format."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from olaf_core.documents import Document, Section, read_document
+from olaf_core.documents import Document, Section, read_document, validate
 from olaf_core.errors import OlafError, unknown_name
 from olaf_training.settings import Settings
 from olaf_training.tasks import installed_tasks, task_named
@@ -113,15 +115,13 @@ class Recipe(Document):
         """`like: STAGE` copies an earlier stage. Weights and targets merge, and null drops one."""
         if not (isinstance(data, dict) and isinstance(data.get("stages"), list)):
             return data
-        first = _shipped(data["extends"]).stages if data.get("extends") else ()
+        with _as_value_error("extends: "):
+            first = _shipped(data["extends"]).stages if data.get("extends") else ()
         known, stages = {s.name: s.model_dump(mode="json") for s in first}, []
-        for stage in data["stages"]:
-            if isinstance(stage, dict) and "like" in stage:
-                if str(stage["like"]) not in known:
-                    raise ValueError(unknown_name("earlier stage", str(stage["like"]), known))
-                stage = _merged(known[stage["like"]], stage)
-            if isinstance(stage, dict):
-                known[str(stage.get("name"))] = stage
+        for number, given in enumerate(data["stages"], start=1):
+            with _as_value_error(""):
+                stage = _read_stage(given, number, known)
+            known[stage.name] = stage.model_dump(mode="json")
             stages.append(stage)
         return data | {"stages": [*first, *stages]}
 
@@ -157,9 +157,35 @@ def _shipped(name: object) -> Recipe:
     return read_document(files[str(name)], Recipe)
 
 
-def _merged(base: dict[str, Any], stage: dict[str, Any]) -> dict[str, Any]:
+@contextmanager
+def _as_value_error(place: str) -> Iterator[None]:
+    """So that the reader puts the file's name before the message."""
+    try:
+        yield
+    except OlafError as error:
+        raise ValueError(f"{place}{error}") from None
+
+
+def _read_stage(given: Any, number: int, known: dict[str, dict[str, Any]]) -> Stage:
+    keys = given if isinstance(given, dict) else {}
+    place = f"stage '{keys['name']}'" if "name" in keys else f"stage {number}"
+    if "like" in keys:
+        if (like := str(keys["like"])) not in known:
+            raise OlafError(f"{place}: like: {unknown_name('earlier stage', like, known)}")
+        given = _merged(known[like], keys, place)
+    return validate(given, Stage, place)
+
+
+def _merged(base: dict[str, Any], stage: dict[str, Any], place: str) -> dict[str, Any]:
+    """A weight that the stage sets is no longer adapted by a target that it only copies."""
     merged = base | {key: value for key, value in stage.items() if key != "like"}
-    for key in ("weights", "targets"):
-        if isinstance(base.get(key), dict) and isinstance(stage.get(key), dict):
-            merged[key] = {k: v for k, v in (base[key] | stage[key]).items() if v is not None}
+    fixed = stage["weights"] if isinstance(stage.get("weights"), dict) else {}
+    copied = {name: each for name, each in base["targets"].items() if each["weight"] not in fixed}
+    for key, kept in (("weights", base["weights"]), ("targets", copied)):
+        if isinstance(own := stage.get(key, {}), dict):
+            for name in own:
+                if own[name] is None and name not in base[key]:
+                    problem = unknown_name("entry to drop", name, base[key])
+                    raise OlafError(f"{place}: {key}: {problem}")
+            merged[key] = {name: each for name, each in (kept | own).items() if each is not None}
     return merged

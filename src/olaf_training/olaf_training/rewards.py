@@ -54,7 +54,7 @@ class Outcome:
     # In m²/s², summed over a tick's physics steps, for a height z and a downward speed v.
     impact: Array  # Σ min(Δv², 1), of each sole
     landing: Array  # Σ v² exp(−z / 4 mm), of heel and toe
-    touch_down: Array | float = 0.0  # Σ v² max(Δ exp(−z / 1.5 mm), 0), of heel and toe
+    touch_down: Array | float = 0.0  # ½ Σ v² max(Δ exp(−z / 1.5 mm), 0), of the soles' corners
     sole_tilt: Array | float = 0.0  # [n, 2] m, toe above heel
     sole_heading_error: Array | float = 0.0  # [n, 2] rad, relative to the torso
     foot_phase: Array | float = 0.0  # [n, 2], since each foot's planned touch-down

@@ -3,11 +3,13 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
 from olaf_core.errors import OlafError
 from olaf_core.files import write_atomic
+from olaf_motion.style import style_path
 from olaf_policy.contract import contract_for
 from olaf_policy.policy import open_network, policy_path
 from olaf_policy.skills import travelling_skill
@@ -109,6 +111,7 @@ class Pipeline:
             raise OlafError(f"the recipe {options.recipe} counts steps, and takes no --minutes")
         for stage in self.stages:
             self._check_stage(stage)
+        self._check_gaits()
         policies = {self._policy(stage) for stage in self.stages}
         begun = {policy for policy in policies if checkpoint_path(policy).exists()}
         if options.resume and not any(options.folder.rglob("*.checkpoint.npz")):
@@ -122,6 +125,17 @@ class Pipeline:
                 raise OlafError(
                     f"{policy} is from a stage '{last.name}' that the recipe {options.recipe} does "
                     "not have, and would unlearn it; give the --recipe that it began with"
+                )
+
+    def _check_gaits(self) -> None:
+        """The policies that end up in one folder are used together, so they share a gait."""
+        last = [stage for stage in self._recipe.stages if not self._successors(stage)]
+        for one, other in permutations(last, 2):
+            gaits = {stage.gait or style_path(self._character).stem for stage in (one, other)}
+            if one.gait and one.folder == other.folder and len(gaits) > 1:
+                raise OlafError(
+                    f"stage '{one.name}': its gait '{one.gait}' is not that of '{other.name}', "
+                    "whose folder it shares; give it a `folder` of its own"
                 )
 
     def _check_stage(self, stage: Stage) -> None:

@@ -69,6 +69,10 @@ def test_each_shipped_recipe_trains_every_skill(name):
         ("folder: loud", "folder: stages", "folder: 'stages' is taken"),
         ("folder: loud", "until: [heel_first]", "until: unknown bar of walk 'heel_first'"),
         ("folder: loud", "focus: twirl", "focus 'twirl': the skill walk has nothing"),
+        ("landing_energy: null", "landing_enrgy: null", "'loud': targets.*'landing_energy'"),
+        ("folder: loud", "schedule: {max_push: 1}", "'loud': schedule: must be a list"),
+        ("format: 1", "format: 1\nextends: ful", "recipe.yaml: extends: .*did you mean 'full'"),
+        (LOUD, "{name: x, skill: stand, gait: sneaky}", "gait 'sneaky' is not that of 'soft'"),
         (LOUD, "{name: x, skill: clip, focus: nosuch}", "nosuch"),
         (LOUD, "{name: x, skill: stand, starts_from: base}", "starts_from of 'x': 'base' is a"),
     ],
@@ -80,6 +84,15 @@ def test_a_bad_recipe_is_refused_by_key_and_value_before_any_work(
     with pytest.raises(OlafError, match=message):
         commands.train(["all", *flags])
     assert not (tmp_path / "out").exists()
+
+
+def test_a_weight_that_a_stage_sets_is_freed_from_the_target_that_it_copies(recipe):
+    text = (
+        "format: 1\nextends: full\nstages: [{name: a, like: walk-fine, weights: {touch_down: 0}}]"
+    )
+    stage = load_recipe(recipe(text)).stage("a")
+    weights = stage.first_weights({"touch_down": 24000, "survival": 700})
+    assert (weights["touch_down"], weights["survival"]) == (0, 700)
 
 
 def test_stages_branch_resume_and_are_stored_in_their_policy(recipe, tmp_path, monkeypatch, capsys):
