@@ -12,6 +12,7 @@ from olaf_core.mjcf import TORSO
 from olaf_core.signals import Permit
 from olaf_description import OLAF
 from olaf_policy.controller import Controller
+from olaf_policy.estimator import Estimator
 from olaf_policy.gaits import check_policies, choose_gait
 from olaf_policy.policy import load_policies
 from olaf_policy.reference import Motions
@@ -137,6 +138,41 @@ def test_setting_off_against_the_gaits_sway_is_no_shove_but_a_real_one_then_is(m
     assert loop.recoveries.tolist() == [0, 0, 1, 1]
     loop.run(1.5)
     assert loop.recoveries.tolist() == [0, 0, 1, 1] and not loop.fell.any()
+
+
+def test_once_under_way_a_shove_that_stops_him_dead_is_one(motions):
+    loop = loop_of(motions)
+    loop.command.walk[:], loop.command.velocity[:, 0] = True, 0.4
+    loop.run(2.0)
+    loop.robot.push(np.array([[-0.62, 0, 0]]))
+    loop.run(0.08)
+    assert loop.recoveries.all()
+
+
+def test_a_capture_point_must_be_far_past_the_soles_or_stay_past_them(motions, monkeypatch):
+    loop = loop_of(motions, 3)
+    loop.run(0.5)
+    rows = np.zeros((6, 3, 2))  # ticks, robots, and forward and left
+    rows[:2, 0, 0], rows[:, 1, 0], rows[0, 2, 1] = 1.07, 1.07, -1.3
+    for row in rows:
+        monkeypatch.setattr(Estimator, "capture_offset", lambda _, row=row: row)
+        loop.step()
+    assert loop.recoveries.tolist() == [0, 1, 1]
+
+
+def test_a_hot_robot_recovers_in_the_governors_care(motions):
+    loop = loop_of(motions, 4, policies=OLAF / "policies" / "no_thermal")
+    loop.robot.temperature[:, PITCH], loop.command.neck[:, 1], peak = 77, 0.7, 0
+    loop.run(3.0)
+    loop.robot.push(np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0]]))
+    for _ in ticks(4.0):
+        loop.step()
+        peak = max(peak, loop.robot.temperature[:, PITCH].max())
+        eased = loop.reference.command.neck[loop.reference.interrupted, 1]
+        assert (eased < 0.6).all()
+    assert loop.recoveries.all() and not loop.fell.any()
+    # Staying up comes first, so the catch itself may take him a little past the limit.
+    assert peak < 82 and loop.robot.temperature[:, PITCH].max() < 80
 
 
 def test_sent_off_while_he_sways_he_first_lifts_the_foot_that_his_weight_is_leaving(motions):

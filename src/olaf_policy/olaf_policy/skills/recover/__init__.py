@@ -70,7 +70,7 @@ class Recover(Walk):
 
     def reset(self, ids: Array) -> None:
         self._held_back[ids] = self._steady[ids] = self.footholds.shift[ids] = 0
-        self._stepped[ids] = self._past_edge[ids] = 0
+        self._stepped[ids], self._past_edge[ids] = _SETTING_OFF, 0  # he may be in mid-stride
 
     def asked(self, command: Command) -> Array:
         return np.zeros_like(command.walk)
