@@ -44,12 +44,11 @@ def loop_of(motions, count=1, misread=None, **options):
 
 
 @pytest.mark.parametrize(
-    ("kinds", "skill", "kick"), [(None, "recover", 1.0), (("stand", "walk"), "step_out", 0.5)]
+    ("kinds", "skill", "kick"), [(None, "recover", 1.0), (("stand", "walk"), "step_out", 0.35)]
 )
 def test_a_shove_makes_him_step_and_say_so_and_stand_again(motions, kinds, skill, kick):
-    # Stepping out needs a walk that was trained on such pushes, which the quiet one was not.
-    policies = OLAF / "policies/no_impact" if skill == "step_out" else None
-    loop, angles = loop_of(motions, 8, kinds=kinds, policies=policies), np.arange(8) * np.pi / 4
+    """Stepping out is only as strong as the walk, which is trained on pushes of 0.4 m/s."""
+    loop, angles = loop_of(motions, 8, kinds=kinds), np.arange(8) * np.pi / 4
     supervisor = loop.supervisor.supervisor
     loop.run(0.5)
     loop.robot.push(kick * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]))
