@@ -5,7 +5,7 @@ coefficients that depend on the phase. A few rollouts show them, and Riccati's r
 the feedback, where to put a foot included. It needs no knowledge of the robot.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -44,12 +44,12 @@ class Regulator:
             for (name, size), end in zip(layout.items(), ends, strict=True)
         }
         self._size, self._period = int(ends[-1]), period
-        kept = [(rollout, self._linear(rollout)) for rollout in rollouts]
-        # One after the other, since each can take a quarter of a gigabyte, and its parts as much.
-        self.seen = np.vstack([each.critic[:-1, :, : self._size][rows] for each, rows in kept])
-        after = np.vstack([each.critic[1:, :, : self._size][rows] for each, rows in kept])
-        action = np.vstack([each.action[rows] for each, rows in kept])
-        self._gains = self._solve(self._identify(self.seen, action, after), action.shape[1])
+        self._gains = self._solve(self._identify(rollouts), rollouts[0].action.shape[-1])
+        # Filled in place, since it can take a quarter of a gigabyte, and its parts as much again.
+        counts = [self._linear(rollout).sum() for rollout in rollouts]
+        self.seen = np.empty((sum(counts), self._size), dtype=np.float32)
+        for rollout, part in zip(rollouts, np.split(self.seen, np.cumsum(counts)), strict=False):
+            part[:] = rollout.critic[:-1, :, : self._size][self._linear(rollout)]
 
     def __call__(self, seen: Array) -> Array:
         action = np.zeros((len(seen), self._gains.shape[1]), dtype=np.float32)
@@ -73,22 +73,34 @@ class Regulator:
         rows = np.flatnonzero(distance < 1)
         return rows, 1 - distance[rows, None]
 
-    def _identify(self, seen: Array, action: Array, after: Array) -> list[Array]:
+    def _samples(self, rollouts: Sequence[Rollout]) -> Iterator[tuple[Array, Array]]:
+        """Rows of (observation, 1, action), and of the change of observation that followed."""
+        for rollout in rollouts:
+            seen, linear = rollout.critic[..., : self._size], np.argwhere(self._linear(rollout))
+            for start in range(0, len(linear), _CHUNK):
+                ticks, robots = linear[start : start + _CHUNK].T
+                now, ones = seen[ticks, robots], np.ones((len(ticks), 1))
+                inputs = np.hstack([now, ones, rollout.action[ticks, robots]])
+                yield inputs, seen[ticks + 1, robots] - now
+
+    def _identify(self, rollouts: Sequence[Rollout]) -> list[Array]:
         """For each tick, the matrix from (observation, 1, action) to (next observation, 1)."""
-        variances, models = np.r_[seen.var(0), 0, action.var(0)], []
-        for tick in range(self._period):
-            near, weight = self._near(seen, tick, 2)
-            weight = weight / max(weight.sum(), 1)
-            gram = np.diag(_RIDGE * variances.astype(float) + 1e-9)
-            moments = np.zeros((len(gram), self._size))
-            for start in range(0, len(near), _CHUNK):
-                rows = near[start : start + _CHUNK]
-                inputs = np.hstack([seen[rows], np.ones((len(rows), 1)), action[rows]])
-                weighted = (inputs * weight[start : start + _CHUNK]).T
-                gram += weighted @ inputs
-                moments += weighted @ (after[rows] - seen[rows])
-            model = np.eye(self._size + 1, len(gram))
-            model[:-1] += np.linalg.solve(gram, moments).T
+        size = self._size
+        width = size + 1 + rollouts[0].action.shape[-1]
+        grams, moments = (np.zeros((self._period, width, each)) for each in (width, size))
+        for inputs, change in self._samples(rollouts):
+            for tick in range(self._period):
+                rows, weight = self._near(inputs, tick, 2)
+                weighted = (inputs[rows] * weight).T
+                grams[tick] += weighted @ inputs[rows]
+                moments[tick] += weighted @ change[rows]
+        # The column of ones holds the sums of the weights, and of the weighted inputs.
+        whole = grams.sum(0) / max(grams[:, size, size].sum(), 1)
+        ridge = np.diag(_RIDGE * np.maximum(whole.diagonal() - whole[size] ** 2, 0) + 1e-9)
+        models = []
+        for gram, moment in zip(grams, moments, strict=True):
+            model = np.eye(size + 1, width)
+            model[:-1] += np.linalg.solve(gram + ridge * max(gram[size, size], 1), moment).T
             models.append(model)
         return models
 
