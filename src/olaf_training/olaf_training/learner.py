@@ -114,7 +114,7 @@ class Learner:
 
     def calibrate(self, rollout: Rollout) -> None:
         """Fit the scales of the inputs, and the level of the values, to a rollout."""
-        seen = self._observation(np.vstack(list(rollout.critic)))
+        seen = self._observation(rollout.critic.reshape(-1, rollout.critic.shape[-1]))
         self.actor.update_normalization(seen)
         self._ppo.critic.update_normalization(seen)
         level = (

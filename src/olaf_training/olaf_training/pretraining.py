@@ -1,11 +1,12 @@
 """Behaviour cloning of a `Regulator` into a new actor, which saves PPO a million steps."""
 
+from collections.abc import Iterator
 from copy import deepcopy
 
 import numpy as np
 import torch
 
-from olaf_core import TICK
+from olaf_core import TICK, Array
 from olaf_motion.size import small_scale
 from olaf_policy.observation import PHASE
 from olaf_policy.reference import Motions
@@ -22,6 +23,7 @@ _FEWEST_ROBOTS = 64  # with fewer, the rounds would take minutes
 _HELP = 0.6  # of the falls with no policy, at most, or the regulator is dropped
 _UPDATES = 600  # a round
 _BATCH = 256
+_BATCHES_AT_A_TIME = 30  # labelling every sample at once would take over half a gigabyte
 _RATE = 3e-3
 
 
@@ -54,15 +56,23 @@ def _falls(rollout: Rollout) -> int:
 
 
 def _imitate(learner: Learner, regulator: Regulator) -> None:
-    if not len(regulator.seen):  # he falls at once, whatever is done
+    if not regulator.samples:  # he falls at once, whatever is done
         return
     actor = learner.actor
-    seen, wanted = map(learner.tensor, (regulator.seen, regulator(regulator.seen)))
     optimiser = torch.optim.Adam(actor.mlp.parameters(), fused=True)
-    for rate in np.linspace(_RATE, 0, _UPDATES, endpoint=False):
+    rates = np.linspace(_RATE, 0, _UPDATES, endpoint=False)
+    for rate, (seen, wanted) in zip(rates, _batches(regulator), strict=False):
         optimiser.param_groups[0]["lr"] = float(rate)
-        rows = torch.randint(len(seen), (_BATCH,))
         optimiser.zero_grad()
-        action = actor.mlp(actor.obs_normalizer(seen[rows]))
-        torch.nn.functional.smooth_l1_loss(action, wanted[rows]).backward()
+        action = actor.mlp(actor.obs_normalizer(learner.tensor(seen)))
+        torch.nn.functional.smooth_l1_loss(action, learner.tensor(wanted)).backward()
         optimiser.step()
+
+
+def _batches(regulator: Regulator) -> Iterator[tuple[Array, Array]]:
+    """Random observations with the regulator's actions, without end."""
+    while True:
+        rows = torch.randint(regulator.samples, (_BATCHES_AT_A_TIME * _BATCH,))
+        seen = regulator.observations(rows.numpy())
+        parts = (np.split(each, _BATCHES_AT_A_TIME) for each in (seen, regulator(seen)))
+        yield from zip(*parts, strict=True)

@@ -45,11 +45,18 @@ class Regulator:
         }
         self._size, self._period = int(ends[-1]), period
         self._gains = self._solve(self._identify(rollouts), rollouts[0].action.shape[-1])
-        # Filled in place, since it can take a quarter of a gigabyte, and its parts as much again.
-        counts = [self._linear(rollout).sum() for rollout in rollouts]
-        self.seen = np.empty((sum(counts), self._size), dtype=np.float32)
-        for rollout, part in zip(rollouts, np.split(self.seen, np.cumsum(counts)), strict=False):
-            part[:] = rollout.critic[:-1, :, : self._size][self._linear(rollout)]
+        self._rollouts = rollouts
+        self._fitted = np.argwhere([self._linear(rollout) for rollout in rollouts])
+        self.samples = len(self._fitted)
+
+    def observations(self, rows: Array) -> Array:
+        """Some of the `samples` observations that it was fitted to."""
+        seen = np.empty((len(rows), self._size), dtype=np.float32)
+        sources, ticks, robots = self._fitted[rows].T
+        for index, rollout in enumerate(self._rollouts):
+            own = sources == index
+            seen[own] = rollout.critic[ticks[own], robots[own], : self._size]
+        return seen
 
     def __call__(self, seen: Array) -> Array:
         action = np.zeros((len(seen), self._gains.shape[1]), dtype=np.float32)
