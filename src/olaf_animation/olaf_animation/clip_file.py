@@ -47,8 +47,6 @@ def _with_easing(key: Any) -> Any:
             "a key is [time, value] or [time, value, easing], with decimal points and not commas;"
             f" found {repr(key)[:60]}"
         )
-    if any(isinstance(part, bool) for part in key):
-        raise ValueError(f"a key's time and value are numbers, found {key}")
     return (*key, None)[:3]
 
 

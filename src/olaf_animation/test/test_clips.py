@@ -115,7 +115,7 @@ def test_an_optional_key_may_be_left_empty(tmp_path):
         ("[1, 0]", "[0.5, 0]", "channels.jaw: times must rise, but 0.5 s follows 0.5 s"),
         ("[1, 0]", "[601, 0]", "less than or equal to 600"),
         ("[1, 0]", "[1, .nan]", "channels.jaw.2"),
-        ("[1, 0]", "[1, true]", "are numbers"),
+        ("[1, 0]", "[1, true]", "expected a number, found true"),
         ("{jaw: 0.5}", "{jaws: 0.5}", "mask: unknown channel 'jaws' (did you mean 'jaw'?)"),
         ("{jaw: 0.5}", "{jaw: 50}", "mask.jaw"),
         ("jaw", "left_knee", "unknown channel 'left_knee'"),

@@ -7,7 +7,15 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar, TypeVar
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
 
 from olaf_core.errors import OlafError, unknown_name
 from olaf_core.files import read_text, replace_file
@@ -34,6 +42,23 @@ class Section(BaseModel):
                 raise ValueError(unknown_name("key", key, cls.model_fields))
             folded[name] = value  # merged keys come first, so a mapping's own win
         return folded
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _numbers_are_numbers(cls, given: Any, parse: ValidatorFunctionWrapHandler) -> Any:
+        _refuse_booleans(given, parsed := parse(given))
+        return parsed
+
+
+def _refuse_booleans(given: Any, parsed: Any) -> None:
+    """Where a number is wanted, pydantic takes true for 1 and false for 0."""
+    if isinstance(given, bool) and type(parsed) in (int, float):
+        raise ValueError(f"expected a number, found {str(given).lower()}")
+    if isinstance(given, dict) and isinstance(parsed, dict):
+        given, parsed = list(given.values()), list(parsed.values())
+    if isinstance(given, list) and isinstance(parsed, list | tuple):
+        for pair in zip(given, parsed, strict=False):
+            _refuse_booleans(*pair)
 
 
 class Document(Section):

@@ -33,6 +33,8 @@ def test_a_number_is_a_plain_one_and_never_a_word(tmp_path):
     assert (type(size), size, read(tmp_path, "size: 010").size) == (float, 0.5, 10)
     with pytest.raises(OlafError, match=r"size: .*found 'on'"):
         read(tmp_path, "size: on")
+    with pytest.raises(OlafError, match="size: expected a number, found true"):
+        read(tmp_path, "size: true")
 
 
 def test_a_key_left_empty_is_named(tmp_path):
@@ -50,6 +52,7 @@ class Lists(Document):
     [
         (f"rows: [{'{a: 1}, ' * 21}]", "rows: has 21 entries, and the limit is 20$"),
         ("pair: [0.5, 1.5, 2.5]", "pair: has 3 entries, and the limit is 2$"),
+        ("pair: [0.5, false]", "pair: expected a number, found false$"),
         ("pair: [0,5, 1]", "write decimals with a point"),
         ("rows: " + "[" * 200 + "]" * 200, "nested deeper than the limit"),
         ("rows:\n\t- a", "line 3: .*not tabs"),

@@ -56,12 +56,6 @@ def _text(value: Any) -> Any:
     return value
 
 
-def _number(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise ValueError(f"expected a number, found {value}")
-    return value
-
-
 def _time(value: Any, seconds: Any) -> Any:
     written = isinstance(value, str) and re.fullmatch(r"(.*?)\s*(beats?|s)", value.strip().lower())
     if not written:
@@ -85,11 +79,11 @@ def _written(time: Any) -> Any:
 
 Words = Annotated[Text, Field(min_length=1)]
 Name = Annotated[Words, BeforeValidator(_name)]
-Seconds = Annotated[float, Field(ge=0, le=LONGEST), BeforeValidator(_number)]
+Seconds = Annotated[float, Field(ge=0, le=LONGEST)]
 Time = Annotated[Seconds, WrapValidator(_time), PlainSerializer(_written)]  # or Beats
 Pause = Annotated[Seconds, WrapValidator(_pause), PlainSerializer(_written)]  # or Beats, or GO
 Tempo = Annotated[float, Field(ge=20, le=400)]  # beats a minute
-Number = Annotated[float, Field(ge=-1000, le=1000), BeforeValidator(_number)]
+Number = Annotated[float, Field(ge=-1000, le=1000)]
 Place = tuple[Number, Number]  # m, forward and left
 Frame = Annotated[Literal["stage", "base_link"], BeforeValidator(lambda name: str(name).lower())]
 
@@ -120,7 +114,7 @@ class ShowCue(Section):
     walk: WalkSpeeds | None = None
     mark: Place | None = None
     path: Annotated[tuple[Place, ...], Field(min_length=1, max_length=MOST_POINTS)] | None = None
-    heading: Annotated[float, Field(ge=-6.3, le=6.3), BeforeValidator(_number)] | None = None  # rad
+    heading: Annotated[float, Field(ge=-6.3, le=6.3)] | None = None  # rad
     frame: Frame = "stage"  # of `look`, `mark`, `path` and `heading`
     gait: Name | None = None
     music: Annotated[Words, BeforeValidator(_music)] | None = None
