@@ -10,7 +10,7 @@ walls:
 sills:
   - {start: [3, -0.5], end: [3, 0.5], height: 0.015, thickness: 0.1}
 rugs:
-  - {at: [1.4, 0], size: [1.6, 1.8]}
+  - {at: [1.8, 0], size: [1.4, 1.8]}
 boxes:
   # A sofa's seat and back, and a toy chest.
   - &sofa {at: [1.2, -1.45], size: [1.8, 0.6, 0.42], colour: [0.3, 0.45, 0.4]}
