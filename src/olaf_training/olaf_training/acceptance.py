@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 
 from olaf_policy.contract import Verdict
+from olaf_training.ranks import Ranks
 from olaf_training.recipe import Stage
 from olaf_training.tasks import task_named
 from olaf_training.trials import plays, tracking
@@ -49,17 +50,15 @@ class AcceptanceTest:
         return steps - self.steps >= (interval if reached else max(interval, _LONGEST_WAIT))
 
     def run(self, steps: int) -> Verdict:
-        """Test the policy as last saved, which has had `steps` of training."""
-        self.steps, figures, falls = steps, dict[str, float](), 0
-        self._series.stream, began = steps, self._clock()  # also new after --resume
-        for measured, fell in self._task.trials(self._series):
-            falls += fell
-            figures |= {name: measured[name] for name in measured if name in self._bars}
-            figures["falls"] = falls
-            missed = [name for name, value in figures.items() if not self._bars[name].met_by(value)]
-            if missed:
-                break
-        self.figures, self.missed, self.passed = figures, missed, not missed
+        """Test the policy as last saved, which has had `steps` of training.
+
+        Of several ranks only the first runs the trials, since unlike processors may disagree.
+        """
+        ranks, began = Ranks(), self._clock()
+        self.steps = self._series.stream = steps  # so the robots are also new after --resume
+        self.figures = ranks.from_first({} if ranks.rank else self._measure())
+        self.missed = self._misses(self.figures)
+        self.passed = not self.missed
         self.longest = max(self.longest, (self._clock() - began) / 60)
         status = "passed" if self.passed else "failed"
         return self.untested.model_copy(update={"status": status, "summary": self.summary()})
@@ -72,3 +71,16 @@ class AcceptanceTest:
             f"{name} ({self.figures[name]:.3g}, bar {bars[name].relation} {bars[name].bound:.3g})"
             for name in self.missed
         )
+
+    def _measure(self) -> dict[str, float]:
+        figures, falls = dict[str, float](), 0
+        for measured, fell in self._task.trials(self._series):
+            falls += int(fell)
+            figures |= {name: float(measured[name]) for name in measured if name in self._bars}
+            figures["falls"] = falls
+            if self._misses(figures):
+                break
+        return figures
+
+    def _misses(self, figures: dict[str, float]) -> list[str]:
+        return [name for name, value in figures.items() if not self._bars[name].met_by(value)]

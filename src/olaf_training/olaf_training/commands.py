@@ -27,9 +27,12 @@ def train(argv: list[str]) -> int:
     refuse_installed(options.folder, "give another --out")
     require_pytorch()
     from olaf_training.ranks import Ranks
+    from olaf_training.train import refuse_unlike_saves
     from olaf_training.train import train as run
 
     with Ranks().joined():
+        if options.resume:
+            refuse_unlike_saves(options.folder)
         if isinstance(options, TrainAll):
             return _train_all(options, command)
         return 0 if run(options, command) else 130
@@ -43,11 +46,14 @@ def require_pytorch() -> None:
 
 
 def _train_all(options: TrainAll, command: str) -> int:
+    from olaf_training.ranks import Ranks
     from olaf_training.train_all import Pipeline
 
     result = Pipeline(options, command).run()
     if result.interrupted:
         return 130
+    if not Ranks().writes:
+        return 0  # the machine's first rank reports
     if options.json:
         print(json.dumps(result.as_json()))
         return 0 if result.passed else 1

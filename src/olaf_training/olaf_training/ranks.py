@@ -1,11 +1,15 @@
 """Training on several machines, under `torchrun`. rsl_rl averages the gradients itself."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 import torch
 from torch import distributed
+
+T = TypeVar("T")
 
 
 class Ranks:
@@ -37,6 +41,16 @@ class Ranks:
         sums = torch.tensor([values[name] for name in names], dtype=torch.float64)
         distributed.all_reduce(sums)
         return dict(zip(names, (sums / self.count).tolist(), strict=True))
+
+    def from_first(self, value: T) -> T:
+        """The first rank's value, which travels as JSON. Every rank must call this."""
+        if self.count == 1:
+            return value
+        text = torch.tensor(list(json.dumps(value).encode()), dtype=torch.uint8)
+        distributed.broadcast(length := torch.tensor(len(text)), src=0)
+        distributed.broadcast(text.resize_(int(length)), src=0)
+        first: T = json.loads(bytes(text.tolist()))
+        return first
 
     def all_agree(self, opinion: bool) -> bool:
         """It also waits for every rank."""

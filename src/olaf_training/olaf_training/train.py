@@ -15,12 +15,12 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 from olaf_core import Array
 from olaf_core.character import Character, load_character
 from olaf_core.errors import OlafError
-from olaf_core.files import replace_file, write_atomic
+from olaf_core.files import BACKUPS, replace_file, write_atomic
 from olaf_core.stopping import stop_handler
 from olaf_policy.contract import Metadata, contract_for
 from olaf_policy.dynamics import material_changes
 from olaf_policy.fitness import trained_on
-from olaf_policy.policy import Policy, find_policy, policy_path
+from olaf_policy.policy import Policy, find_policy, open_network, policy_path
 from olaf_policy.reference import Motions
 from olaf_policy.skills import skills_of
 from olaf_sim.variation import Variation
@@ -110,11 +110,12 @@ def train(
         task = bar.add_task("", total=1)
         start, steps, done = run.judged(test.untested), 0, False
         if ranks.all_agree(not before.steps and worthwhile(run.budget, count)):
-            steps = pretrain(learner, motions, kind, count) * ranks.count
+            steps = pretrain(learner, motions, kind, count)  # only the first rank's is kept
         learner.share()
         while not done:
             robots.settings, robots.weights = curriculum.settings, curriculum.weights
             figures = learner.iterate(run.progress)
+            learner.share()  # SOAP's axes hang on rounding, which differs between processors
             own = {"seconds": clock() - began, "stop": float(stop.is_set())}
             figures = ranks.mean(figures | own)
             now, stopped = began + figures.pop("seconds"), figures.pop("stop") > 0
@@ -141,7 +142,7 @@ def train(
                 console.print(f"Acceptance test: {kind} {test.summary()}")
                 # The test took time too, and one more update would only lead to one more test.
                 later = start.after((clock() - began) / 60, steps, curriculum.weights, push)
-                done |= ranks.all_agree(test.passed) or not ranks.all_agree(later.progress < 1)
+                done |= test.passed or not ranks.all_agree(later.progress < 1)
                 done |= (stopped := not ranks.all_agree(not stop.is_set()))
     console.print(*curriculum.unmet_targets(), f"Saved {policy}", sep="\n")
     if stopped:
@@ -187,6 +188,24 @@ def refuse_to_overwrite(policy: Path) -> None:
         raise OlafError(f"{checkpoint} exists; add --resume to carry on, or choose another --out")
     if policy.exists():
         raise OlafError(f"{policy} exists; choose another --out")
+
+
+def refuse_unlike_saves(folder: Path) -> None:
+    """Each machine resumes from its own files, and a crash can leave one of them a save behind."""
+    if (ranks := Ranks()).count == 1:
+        return
+    saves = {}
+    for policy in [*folder.glob("*.onnx"), *folder.glob("*/*.onnx")]:
+        if policy.parent.name != BACKUPS and (checkpoint := checkpoint_path(policy)).exists():
+            headers = open_network(policy)[1], load_checkpoint(checkpoint)[0]
+            saves[str(policy.relative_to(folder))] = [
+                each.provenance.model_dump_json(include={"steps", "verdict"}) for each in headers
+            ]
+    if not ranks.all_agree(ranks.from_first(saves) == saves):
+        raise OlafError(
+            f"{folder}: the machines have different saves; copy this folder from the one with "
+            "--node-rank 0 to the others, and --resume again"
+        )
 
 
 def _starting_point(

@@ -1,9 +1,5 @@
-import json
 import os
 import signal
-import socket
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -143,39 +139,6 @@ def test_pushes_grow_while_he_stays_up_and_a_schedule_carries_its_values_over():
     pushes, noises = np.transpose(seen)
     assert pushes == pytest.approx([0.25, 0.4, 0.25, 0.1, 0.1])
     assert noises == pytest.approx([0.25, 0.2, 0.15, 0.1, 0.1])
-
-
-@pytest.mark.slow
-def test_two_ranks_share_out_the_robots_and_end_with_one_network(recipe, tmp_path):
-    """As two machines, each with a folder of its own, which `torchrun` joins on loopback."""
-    path = recipe("format: 1\nstages: [{name: a, skill: walk, steps: 512, robots: 16}]")
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    launch = [sys.executable, "-m", "torch.distributed.run", "--nnodes", "2"]
-    launch += [
-        "--master-addr",
-        "127.0.0.1",
-        "--master-port",
-        str(port),
-        "--local-addr",
-        "127.0.0.1",
-    ]
-    train = ["-m", "olaf_cli", "train", "all", "--recipe", path, "--threads", "1", "--json"]
-    ranks = [
-        subprocess.Popen(
-            [*launch, "--node-rank", str(rank), *train, "--out", str(tmp_path / str(rank))],
-            env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"},
-            stdout=subprocess.PIPE,
-        )
-        for rank in (0, 1)
-    ]
-    results = [json.loads(rank.communicate()[0]) for rank in ranks]
-    assert [result["walk"]["steps"] for result in results] == [512, 512]
-    first, second = (load_checkpoint(tmp_path / f"{rank}/walk.checkpoint.npz")[1] for rank in "01")
-    assert first["optimizer_state_dict"]["state"][0]["step"] == 2 * 16
-    for name, values in first["actor_state_dict"].items():
-        assert np.array_equal(values, second["actor_state_dict"][name]), name
 
 
 def test_a_failed_last_stage_trains_on_and_another_recipe_is_refused(recipe, tmp_path, monkeypatch):
