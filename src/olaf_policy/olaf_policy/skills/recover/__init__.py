@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 # Being shoved, held back, caught or leaning takes him from a skill that steps.
 SHOVED = 0.45
 HELD_BACK = 0.115  # the mean against the way that he is sent, as at a sill
-HELD_BACK_SHARE = 0.38  # of his speed, if that is more: a fast walk lags further by itself
-CAUGHT = 0.07  # m by which a swinging foot is behind its place
+HELD_BACK_SHARE = 0.43  # of his speed, if that is more: a fast walk lags further by itself
+CAUGHT = 0.085  # m by which a swinging foot is behind its place; a scuff on the floor gives less
 LEANING = 0.27  # rad of tilt from the reference
 STEADY = 0.75  # share of those, within which he must stay before it hands back
 HOLD = 1.0  # s, for so long
