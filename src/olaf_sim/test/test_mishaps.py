@@ -159,6 +159,16 @@ def test_a_capture_point_must_be_far_past_the_soles_or_stay_past_them(motions, m
     assert loop.recoveries.tolist() == [0, 1, 1]
 
 
+def test_a_walks_capture_point_may_be_ahead_of_the_soles_but_not_beside_them(motions, monkeypatch):
+    loop = loop_of(motions, 3)
+    loop.command.walk[:], loop.command.velocity[:, 0] = True, 0.15
+    loop.run(1.0)
+    offsets = np.array([[1.4, 0], [0, 0.95], [0, -1.07]])
+    monkeypatch.setattr(Estimator, "capture_offset", lambda _: offsets)
+    loop.run(0.12)
+    assert loop.recoveries.tolist() == [0, 0, 1]
+
+
 def test_a_hot_robot_recovers_in_the_governors_care(motions):
     loop = loop_of(motions, 4, policies=OLAF / "policies" / "no_thermal")
     loop.robot.temperature[:, PITCH], loop.command.neck[:, 1], peak = 77, 0.7, 0

@@ -27,15 +27,16 @@ if TYPE_CHECKING:
 SHOVED = 0.45
 HELD_BACK = 0.115  # the mean against the way that he is sent, as at a sill
 HELD_BACK_SHARE = 0.43  # of his speed, if that is more: a fast walk lags further by itself
+HELD_BACK_CHANGE = 0.3  # of a recent change of his command, added: he takes a while to follow
 CAUGHT = 0.085  # m by which a swinging foot is behind its place; a scuff on the floor gives less
 LEANING = 0.27  # rad of tilt from the reference
 STEADY = 0.75  # share of those, within which he must stay before it hands back
 HOLD = 1.0  # s, for so long
-EDGE = 1.0  # of the capture point, where it takes him from standing; the walk must be sooner
+EDGE = 1.0  # of the capture point, where it takes him; from standing, the walk must be sooner
 HURRIED = (0.15, 0.5)  # between these the phase speeds up
 HIGHEST_RATE = 1.6  # of the phase, over the gait's own
 _SLOW = 0.14  # m/s; any slower, the way that he is sent counts for less
-_MEMORY = 0.5  # s, of that mean
+_MEMORY = 0.5  # s, of that mean and of the command's
 _SETTING_OFF = 0.2  # s after standing, in which he has yet to take up the gait's sway
 _LIFTING = 0.1  # of the phase, for which a lifted foot may lag because the stride has changed
 _PAST_EDGE = 0.2  # the excess over `EDGE`, summed over ticks; rocking on a sole gives less
@@ -63,6 +64,7 @@ class Recover(Walk):
         self._offset = np.zeros((count, 2))  # of the capture point
         self._past_edge = np.zeros(count)
         self._way = np.zeros((count, 2))  # that he is sent, as a unit vector
+        self._was_sent = np.zeros((count, 2))  # the mean of that velocity
 
     @classmethod
     def fingerprint(cls, character: Character) -> str:
@@ -70,6 +72,7 @@ class Recover(Walk):
 
     def reset(self, ids: Array) -> None:
         self._held_back[ids] = self._steady[ids] = self.footholds.shift[ids] = 0
+        self._was_sent[ids] = 0
         self._stepped[ids], self._past_edge[ids] = _SETTING_OFF, 0  # he may be in mid-stride
 
     def asked(self, command: Command) -> Array:
@@ -85,19 +88,20 @@ class Recover(Walk):
         self._shove = np.where(self._stepped < _SETTING_OFF, np.minimum(error, speed), error)
         self._way = way = sent / np.maximum(np.hypot(*sent.T), _SLOW * self._scale)[:, None]
         self._held_back -= ((self.error * way).sum(1) + self._held_back) * TICK / _MEMORY
+        self._was_sent += (sent - self._was_sent) * TICK / _MEMORY
 
     def needed(self, now: Situation, in_charge: Array) -> Array:
-        if not now.stepping.all():
-            self._offset = now.estimator.capture_offset()
-        excess = np.abs(self._offset).max(1) - EDGE
-        self._past_edge = np.clip(self._past_edge + excess, 0, 2 * _PAST_EDGE) * ~now.stepping
+        self._offset = now.estimator.capture_offset()
+        # A stride puts the capture point ahead of the feet, but never beside them.
+        ahead, beside = np.abs(self._offset).T
+        excess = np.maximum(ahead * ~now.stepping, beside) - EDGE
+        self._past_edge = np.clip(self._past_edge + excess, 0, 2 * _PAST_EDGE)
         lean = to_euler(now.estimator.state.rotation)[:, :2] - now.pose.attitude[:, :2]
         signs = self._shove / SHOVED, np.hypot(*lean.T) / LEANING
-        speed = np.hypot(*now.smooth.velocity[:, :2].T) / self._scale
-        held_back = self._held_back / np.maximum(HELD_BACK, HELD_BACK_SHARE * speed)
+        held_back = self._held_back / self._usual_lag(now.smooth.velocity[:, :2])
         stumbling = np.max([*signs, held_back], 0) > np.where(in_charge, STEADY, 1)
         stumbling |= (self._swing_lag(now) > CAUGHT * self._scale**2) & ~in_charge
-        unsteady = np.where(now.stepping, stumbling, self._past_edge > _PAST_EDGE) | now.troubled
+        unsteady = (now.stepping & stumbling) | (self._past_edge > _PAST_EDGE) | now.troubled
         self._steady = (self._steady + TICK) * (in_charge & ~unsteady)
         return unsteady | (in_charge & (self._steady < HOLD))
 
@@ -116,6 +120,13 @@ class Recover(Walk):
         for joints in (pose.joints, set_points):
             joints[:, : offsets.shape[1]] += offsets
         return pose, set_points
+
+    def _usual_lag(self, sent: Array) -> Array:
+        """m/s by which he may lag behind the velocity `sent` with nothing in his way."""
+        speed, change = (np.hypot(*v.T) / self._scale for v in (sent, sent - self._was_sent))
+        return np.asarray(
+            np.maximum(HELD_BACK, HELD_BACK_SHARE * speed) + HELD_BACK_CHANGE * change
+        )
 
     def _swing_lag(self, now: Situation) -> Array:
         """m by which the swinging sole is behind the reference's, seen from the other sole."""
